@@ -1,0 +1,1 @@
+"""Types, terms and checked-in items: the data that every other layer shares."""

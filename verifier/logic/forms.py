@@ -1,0 +1,122 @@
+"""The derived forms: what each notation of the language means in the operators of the signature."""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+
+from verifier.logic.terms import Term, abstract, make, number, variable
+from verifier.logic.types import Type
+
+TRUE, FALSE = make("true"), make("false")
+ZERO, ONE, MINUS_ONE = number(0), number(1), number(-1)
+
+
+def fresh(type_: Type, *avoiding: Term, name: str = "x") -> Term:
+    """A variable that occurs in none of the terms."""
+    serial = 0
+    while any(f"{name}#.{serial}" in term.variables for term in avoiding):
+        serial += 1
+    return variable(f"{name}#.{serial}", type_)
+
+
+def function_on(domain: Term, body: Callable[[Term], Term], *mentioned: Term) -> Term:
+    """A function on the members of a set or distribution. `mentioned` holds every term that `body` uses."""
+    point = fresh(domain.type.args[0], *mentioned)
+    return abstract(point, body(point))
+
+
+def apply(function: Term, argument: Term) -> Term:
+    return make("app", function, argument)
+
+
+def negation(formula: Term) -> Term:
+    return make("not", formula)
+
+
+def implies(premise: Term, conclusion: Term) -> Term:
+    return make("implies", premise, conclusion)
+
+
+def conjunction(formulas: Iterable[Term]) -> Term:
+    parts = list(formulas)
+    return reduce(lambda rest, first: make("and", first, rest), reversed(parts)) if parts else TRUE
+
+
+def disjunction(formulas: Iterable[Term]) -> Term:
+    parts = list(formulas)
+    return reduce(lambda rest, first: make("or", first, rest), reversed(parts)) if parts else FALSE
+
+
+def equal(a: Term, b: Term) -> Term:
+    return make("eq", a, b)
+
+
+def member(x: Term, domain: Term) -> Term:
+    return make("member", x, domain)
+
+
+def universe(type_: Type) -> Term:
+    return make("universe", of=type_)
+
+
+def forall(var: Term, domain: Term, body: Term) -> Term:
+    return make("forall", domain, abstract(var, body))
+
+
+def exists(var: Term, domain: Term, body: Term) -> Term:
+    return negation(forall(var, domain, negation(body)))
+
+
+def subset(a: Term, b: Term) -> Term:
+    return make("forall", a, function_on(a, lambda x: member(x, b), b))
+
+
+def intersection(a: Term, b: Term) -> Term:
+    return make("filter", a, function_on(a, lambda x: member(x, b), b))
+
+
+def difference(a: Term, b: Term) -> Term:
+    return make("filter", a, function_on(a, lambda x: negation(member(x, b)), b))
+
+
+def card(domain: Term) -> Term:
+    return make("sum", domain, function_on(domain, lambda _: ONE))
+
+
+def negative(x: Term) -> Term:
+    return make("mul", MINUS_ONE, x)
+
+
+def minus(a: Term, b: Term) -> Term:
+    return make("add", a, negative(b))
+
+
+def divide(a: Term, b: Term) -> Term:
+    return make("mul", a, make("inv", b))
+
+
+def indicator(formula: Term) -> Term:
+    return make("ite", formula, ONE, ZERO)
+
+
+def absolute(x: Term) -> Term:
+    return make("ite", make("le", ZERO, x), x, negative(x))
+
+
+def minimum(a: Term, b: Term) -> Term:
+    return make("ite", make("le", a, b), a, b)
+
+
+def maximum(a: Term, b: Term) -> Term:
+    return make("ite", make("le", a, b), b, a)
+
+
+def ceiling(x: Term) -> Term:
+    return negative(make("floor", negative(x)))
+
+
+def probability(var: Term, dist: Term, event: Term) -> Term:
+    return make("mean", dist, abstract(var, indicator(event)))
+
+
+def almost_surely(var: Term, dist: Term, event: Term) -> Term:
+    return equal(probability(var, dist, event), ONE)

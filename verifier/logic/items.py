@@ -1,0 +1,206 @@
+"""An item after parsing and typing: its statement and its proof, as terms.
+
+Every `let` is unfolded in the terms. Every declaration has a variable of its own, which no other declaration in the
+item shares; the items `within` one setting share that setting's header objects.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from verifier.logic.forms import conjunction, implies
+from verifier.logic.terms import Term
+from verifier.logic.types import Type
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Lines and columns count from 1, and the end is exclusive."""
+
+    file: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """One thing that must hold for a formula to have a meaning. The term includes the guards and binders around it."""
+
+    term: Term
+    span: Span
+    fault: str  # what is wrong if it fails, to follow "the statement" or "the step": "divides by t, which may be 0"
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """An expression as written. Each condition may rely on those before it."""
+
+    term: Term
+    conditions: tuple[Condition, ...]
+    span: Span
+    text: str  # in mathematical notation, with the author's names
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """One name after `by`. It is a fact in scope (`fact`), an earlier item (`item`), or, with neither, this item or a
+    later one."""
+
+    name: str
+    span: Span
+    fact: Assume | Have | Calc | Obtain | Induction | None
+    item: Item | None
+    arguments: Mapping[str, Term | Type]  # named explicitly
+    namesakes: Mapping[str, Term | Type]  # what the item's other `given` names mean here, where they mean anything
+    conditions: tuple[Condition, ...]  # of the arguments
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    name: str
+    variable: Term | Type
+    constraint: Term | None  # what the declared type says beyond the variable's own: `Nat`, `Finite`
+    span: Span
+    text: str  # the declared type
+
+
+@dataclass(frozen=True, eq=False)
+class Assume:
+    """`assume` in a header, `suppose` in a proof."""
+
+    name: str | None
+    formula: Formula
+    note: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Let:
+    """Kept for readers only."""
+
+    name: str
+    span: Span
+    text: str  # "Z(s) = ..."
+    note: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Have:
+    name: str | None
+    formula: Formula
+    by: tuple[Reference, ...]
+    note: str | None
+    proof: Proof | None
+
+
+@dataclass(frozen=True, eq=False)
+class Calc:
+    """A link's conditions are those of its right side, and for the first link of its left side too."""
+
+    name: str | None
+    links: tuple[Have, ...]
+    conclusion: Formula  # the relation between the two ends
+
+
+@dataclass(frozen=True, eq=False)
+class Binding:
+    """`x in S`. A tuple pattern has one variable, and its names stand for that variable's projections."""
+
+    variable: Term
+    domain: Formula  # a set whose members have the variable's type
+
+
+@dataclass(frozen=True, eq=False)
+class Fix:
+    bindings: tuple[Binding, ...]
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Use:
+    values: tuple[Formula, ...]
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Obtain:
+    name: str | None
+    bindings: tuple[Binding, ...]
+    existence: Formula  # `exists bindings: property`, with the conditions of the domains and of the property
+    by: tuple[Reference, ...]
+    note: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    formula: Formula
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Induction:
+    """In `base` and `step` the variable keeps its name. A reference to `ih` has this object as its fact."""
+
+    variable: Term
+    start: Formula | None
+    span: Span
+    base: list[Step]
+    step: list[Step]
+
+
+Step = Let | Have | Calc | Fix | Assume | Use | Obtain
+Header = Given | Assume | Let | Have
+
+
+@dataclass(frozen=True, eq=False)
+class Proof:
+    steps: tuple[Step, ...]
+    branches: tuple[Case, ...] | Induction | None
+    qed: Span
+    by: tuple[Reference, ...]
+    note: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Instance:
+    """The author's worked case. Its terms have no free variables, and no type variable occurs in them."""
+
+    carriers: Mapping[Type, Term]  # a finite set for each type variable
+    values: Mapping[Term, Term]
+    conditions: tuple[Condition, ...]
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    name: str
+    kind: str
+    title: str | None
+    span: Span  # of the name
+    in_foundation: bool  # read from the shipped foundation folder
+    repair: str | None  # erratum ... of REPAIR
+    header: tuple[Header, ...]  # with each `within` written out
+    shows: Formula
+    proof: Proof | None
+    source: str | None
+    notes: tuple[str, ...]
+    instances: tuple[Instance, ...]
+
+    @property
+    def hypotheses(self) -> list[Term]:
+        return [term for entry in self.header if (term := hypothesis_of(entry))]
+
+    @property
+    def statement(self) -> Term:
+        """What a citation may use. Its free variables are the `given`s, and it holds for all their values."""
+        return implies(conjunction(self.hypotheses), self.shows.term)
+
+
+def hypothesis_of(entry: Header) -> Term | None:
+    if isinstance(entry, Given):
+        return entry.constraint
+    return entry.formula.term if isinstance(entry, Assume) else None

@@ -1,0 +1,208 @@
+"""Terms: immutable, well typed and shared, so that equal terms are the same object.
+
+There is one binder, `lam`, and its variable is nameless. Construction applies the definitional equalities in `_reduce`
+(beta, projections, membership of a set former, arithmetic on numerals) and eta, and no other simplification.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from verifier.logic.signature import SIGNATURE, TYPED
+from verifier.logic.types import INT, REAL, IllFormed, Type, fits, function, substitute_type
+
+NUMERAL_BITS = 20_000  # arithmetic on numerals is left undone past this size
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Term:
+    op: str  # a key of SIGNATURE, or var, bound, lam, num
+    args: tuple[Term, ...]
+    data: Any  # var: its name. bound: its index. num: a Fraction. lam and TYPED operators: a Type
+    type: Type
+    loose: int  # how many enclosing binders it needs; 0 for a term that stands alone
+    variables: frozenset[str]  # the names of its free variables
+    hint: str  # lam: a name to print its variable with
+
+    def __repr__(self) -> str:
+        if self.op in ("var", "num"):
+            return str(self.data)
+        return f"${self.data}" if self.op == "bound" else f"{self.op}({', '.join(map(repr, self.args))})"
+
+
+_TERMS: dict[tuple[object, ...], Term] = {}
+
+
+def _shared(op: str, args: tuple[Term, ...], data: object, type_: Type, hint: str = "") -> Term:
+    key = (op, args, data, type_)
+    if key not in _TERMS:
+        loose = data + 1 if op == "bound" and isinstance(data, int) else max((a.loose for a in args), default=0)
+        names = frozenset([str(data)]) if op == "var" else frozenset().union(*(a.variables for a in args))
+        _TERMS[key] = Term(op, args, data, type_, max(loose - (op == "lam"), 0), names, hint)
+    return _TERMS[key]
+
+
+def variable(name: str, type_: Type) -> Term:
+    """Text from a `#` onwards tells variables apart and is not shown to readers."""
+    return _shared("var", (), name, type_)
+
+
+def number(value: int | Fraction) -> Term:
+    exact = Fraction(value)
+    return _shared("num", (), exact, INT if exact.denominator == 1 else REAL)
+
+
+def make(op: str, *args: Term, of: Type | None = None) -> Term:
+    """The operator applied to `args`, and to the type `of` if it is one of TYPED. Raises IllFormed."""
+    if op not in SIGNATURE or (op in TYPED) != (of is not None):
+        raise IllFormed(f"no operator {op}")
+    type_ = SIGNATURE[op](*([of] if of else []), *(arg.type for arg in args))
+    return _reduce(op, args) or _shared(op, args, of, type_)
+
+
+def _reduce(op: str, args: tuple[Term, ...]) -> Term | None:
+    if op == "app" and args[0].op == "lam":
+        return _rebind(args[0].args[0], lambda index, depth, type_: _beta(args[1], index, depth, type_))
+    if op in ("fst", "snd") and args[0].op == "pair":
+        return args[0].args[op == "snd"]
+    if op == "member":
+        return _membership(*args)
+    if op in ("add", "mul", "inv", "pow") and all(arg.op == "num" for arg in args):
+        return _calculate(op, args[0].data, args[-1].data)
+    return None
+
+
+def _calculate(op: str, a: Fraction, b: Fraction) -> Term | None:
+    size_a, size_b = (x.numerator.bit_length() + x.denominator.bit_length() for x in (a, b))
+    if op == "pow":
+        exact = b.denominator == 1 and (a != 0 or b >= 0) and (size_a - 1) * abs(b) <= NUMERAL_BITS
+        return number(a ** int(b)) if exact else None
+    if size_a + size_b > 2 * NUMERAL_BITS or (op == "inv" and a == 0):
+        return None
+    return number(a + b if op == "add" else a * b if op == "mul" else 1 / a)
+
+
+def _membership(x: Term, domain: Term) -> Term | None:
+    op, parts, element = domain.op, domain.args, domain.type.args[0]
+    if not fits(x.type, element):
+        whole = make("floor", x) if element is INT else None
+        return whole and make("and", make("eq", x, whole), make("member", whole, domain))
+    if op in ("universe", "empty"):
+        return make("true" if op == "universe" else "false")
+    if op == "single":
+        return make("eq", x, parts[0])
+    if op == "union":
+        return make("or", make("member", x, parts[0]), make("member", x, parts[1]))
+    if op == "range":
+        return make("and", make("le", parts[0], x), make("le", x, parts[1]))
+    if op == "filter":
+        return make("and", make("member", x, parts[0]), make("app", parts[1], x))
+    if op == "image":
+        point = _shared("bound", (), 0, parts[0].type.args[0])
+        missed = make("not", make("eq", _shift(x, 1), make("app", _shift(parts[1], 1), point)))
+        return make("not", make("forall", parts[0], _lambda(point.type, missed, parts[1].hint)))
+    if op == "subsets":
+        point = _shared("bound", (), 0, x.type.args[0])
+        return make("forall", x, _lambda(point.type, make("member", point, _shift(parts[0], 1)), "x"))
+    return None
+
+
+def _lambda(domain: Type, body: Term, hint: str) -> Term:
+    if body.op == "app" and body.args[1] is _shared("bound", (), 0, domain):
+        head = body.args[0]
+        if head.type.args[0] is domain and not _mentions_bound(head, 0):
+            return _shift(head, -1)
+    return _shared("lam", (body,), domain, function(domain, body.type), hint)
+
+
+def _mentions_bound(term: Term, index: int) -> bool:
+    if term.loose <= index:
+        return False
+    if term.op == "bound":
+        return bool(term.data == index)
+    return any(_mentions_bound(arg, index + (term.op == "lam")) for arg in term.args)
+
+
+def _transform(term: Term, visit: Callable[[Term, int], Term | None], types: Mapping[Type, Type]) -> Term:
+    """Rebuild a term. `visit` sees each subterm with its binder depth, and returns its replacement or None to go in."""
+    done: dict[tuple[Term, int], Term] = {}
+
+    def go(node: Term, depth: int) -> Term:
+        result = done.get((node, depth)) or visit(node, depth)
+        if result is None:
+            of = node.data if not types or node.data is None else substitute_type(node.data, types)
+            if node.op == "lam":
+                result = _lambda(of, go(node.args[0], depth + 1), node.hint)
+            else:
+                result = make(node.op, *[go(arg, depth) for arg in node.args], of=of)
+        done[node, depth] = result
+        return result
+
+    return go(term, 0)
+
+
+def _rebind(term: Term, replace: Callable[[int, int, Type], Term]) -> Term:
+    def visit(node: Term, depth: int) -> Term | None:
+        if node.loose <= depth:
+            return node
+        return replace(node.data, depth, node.type) if node.op == "bound" else None
+
+    return _transform(term, visit, {})
+
+
+def _shift(term: Term, by: int) -> Term:
+    return _rebind(term, lambda index, _, type_: _shared("bound", (), index + by, type_)) if term.loose else term
+
+
+def _beta(argument: Term, index: int, depth: int, type_: Type) -> Term:
+    return _shift(argument, depth) if index == depth else _shared("bound", (), index - 1, type_)
+
+
+def abstract(var: Term, body: Term) -> Term:
+    """The function that takes `var` to `body`."""
+    if var.op != "var" or body.loose:
+        raise IllFormed("only a variable of a whole term can be bound")
+
+    def visit(node: Term, depth: int) -> Term | None:
+        if node is var:
+            return _shared("bound", (), depth, var.type)
+        return node if node.op == "var" or var.data not in node.variables else None
+
+    return _lambda(var.type, _transform(body, visit, {}), var.data.partition("#")[0])
+
+
+def substitute(term: Term, values: Mapping[Term, Term], types: Mapping[Type, Type] | None = None) -> Term:
+    """Replace variables and type variables, all at once. The keys of `values` have their types as in `term`."""
+    types = types or {}
+    for var, value in values.items():
+        if var.op != "var" or value.loose or not fits(value.type, substitute_type(var.type, types)):
+            raise IllFormed(f"{value} cannot stand for {var}")
+    names = {var.data for var in values}
+
+    def visit(node: Term, _depth: int) -> Term | None:
+        if node.op == "num" or (not types and names.isdisjoint(node.variables)):
+            return node
+        if node.op in ("var", "bound"):
+            return values.get(node) or _shared(node.op, (), node.data, substitute_type(node.type, types))
+        return None
+
+    return _transform(term, visit, types)
+
+
+def subterms(*terms: Term) -> Iterator[Term]:
+    """Each distinct subterm once, in reading order, including those with loose bound variables."""
+    seen: set[Term] = set()
+    stack = list(reversed(terms))
+    while stack:
+        term = stack.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            stack.extend(reversed(term.args))
+
+
+def free_variables(terms: Iterable[Term]) -> list[Term]:
+    return [term for term in subterms(*terms) if term.op == "var"]

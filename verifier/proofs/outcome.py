@@ -1,0 +1,41 @@
+"""What checking one item's proof yields, before small cases and verdicts."""
+
+from dataclasses import dataclass
+
+from verifier.logic.items import Condition, Item, Span
+from verifier.logic.terms import Term
+
+
+@dataclass(frozen=True, eq=False)
+class Obligation:
+    """One thing that had to be proved, with everything in scope at that point."""
+
+    claim: Term
+    assumptions: tuple[Term, ...]  # hypotheses, and what `fix`, `suppose`, `case`, `obtain` and `ih` put in scope
+    earlier: tuple[Term, ...]  # the claims of earlier steps, whether they were proved or not
+    proved: bool
+    condition: Condition | None = None  # set when this is about definedness
+
+
+@dataclass(frozen=True, eq=False)
+class StepOutcome:
+    """One line of the proof. A line that only introduces something (`let`, `fix`, `case`) may have no obligation."""
+
+    kind: str  # given, assume, let, shows, have, calc, fix, suppose, use, obtain, case, cases, base, step, cite, qed
+    span: Span
+    depth: int  # how many blocks are open around it
+    name: str | None
+    text: str  # in mathematical notation; empty where the line is the goal of its block
+    reasons: tuple[str, ...]
+    note: str | None
+    in_statement: bool  # its obligations are the definedness of an `assume` or of `shows`
+    obligations: tuple[Obligation, ...]
+    engines: tuple[str, ...]  # "z3", "sympy", "numbers"; empty when the kernel's own rules were enough
+    problem: str | None  # why it is not proved and what was tried; None exactly when it is proved
+
+
+@dataclass(frozen=True, eq=False)
+class ProofOutcome:
+    steps: tuple[StepOutcome, ...]
+    certified: bool  # the kernel has the statement's definedness and, unless it is an axiom, its truth
+    uses: tuple[Item, ...]  # the earlier items, foundation included, that those theorems and the steps took as given
