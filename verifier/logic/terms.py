@@ -9,7 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Any
+from zlib import crc32
 
 from verifier.logic.signature import SIGNATURE, TYPED
 from verifier.logic.types import INT, REAL, IllFormed, Type, fits, function, substitute_type
@@ -26,6 +28,7 @@ class Term:
     loose: int  # how many enclosing binders it needs; 0 for a term that stands alone
     variables: frozenset[str]  # the names of its free variables
     hint: str  # lam: a name to print its variable with
+    rank: int  # a hash of its structure, the same in every run: it orders terms repeatably
 
     def __repr__(self) -> str:
         if self.op in ("var", "num"):
@@ -38,11 +41,19 @@ _TERMS: dict[tuple[object, ...], Term] = {}
 
 def _shared(op: str, args: tuple[Term, ...], data: object, type_: Type, hint: str = "") -> Term:
     key = (op, args, data, type_)
-    if key not in _TERMS:
+    term = _TERMS.get(key)
+    if term is None:
         loose = data + 1 if op == "bound" and isinstance(data, int) else max((a.loose for a in args), default=0)
         names = frozenset([str(data)]) if op == "var" else frozenset().union(*(a.variables for a in args))
-        _TERMS[key] = Term(op, args, data, type_, max(loose - (op == "lam"), 0), names, hint)
-    return _TERMS[key]
+        shown = f"{data.numerator:x}/{data.denominator:x}" if isinstance(data, Fraction) else data
+        rank = hash((_label(op, shown, type_), *[a.rank for a in args])) % 2**61
+        term = _TERMS[key] = Term(op, args, data, type_, max(loose - (op == "lam"), 0), names, hint, rank)
+    return term
+
+
+@cache
+def _label(op: str, data: object, type_: Type) -> tuple[int, int]:
+    return crc32(f"{op} {data}".encode()), crc32(repr(type_).encode())
 
 
 def variable(name: str, type_: Type) -> Term:
