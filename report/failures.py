@@ -1,0 +1,116 @@
+"""Messages that name the place, the thing and the way out."""
+
+from collections.abc import Iterator, Mapping
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from report.model import InputError, ItemResult, Place, StepResult, Verdict, Witness
+from report.text import Excerpt, indented, plain, printable, values, verdict_text, where
+
+
+def input_error(error: InputError) -> Group:
+    return _message(error.place or error.file, Text("bad input", "red"), error.message, [])
+
+
+def fault(item: ItemResult) -> Group:
+    lines = [Text(printable(line)) for line in (item.fault or "").splitlines()]
+    return Group(
+        _message(item.place, Text("fault", "red"), f"the checker went wrong on {item.name}", []),
+        indented(Group(*lines)),
+    )
+
+
+def explanation(item: ItemResult, results: Mapping[str, ItemResult]) -> Group:
+    """Why an item is neither `proved` nor `assumed`."""
+    place, headline, details = _diagnosis(item, results)
+    if item.kind == "erratum" and item.ok:
+        details += [*item.notes, f"{item.repair} repairs it"] if item.repair else item.notes
+    elif item.kind == "erratum":
+        details.append("an erratum must be shown undefined, refuted or flawed")
+    return _message(place, verdict_text(item), f"{item.name}: {headline}", details)
+
+
+def _message(place: Place | str, label: Text, headline: str, details: list[str]) -> Group:
+    start = plain(place if isinstance(place, str) else where(place), "bold")
+    parts: list[RenderableType] = [Text("  ").join([start, label, plain(headline)])]
+    if isinstance(place, Place) and place.line_text:
+        parts.append(Excerpt(place))
+    return Group(*parts, *(indented(plain(detail)) for detail in details))
+
+
+def _diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Place, str, list[str]]:
+    step = item.culprit
+    failure = step.failure if step else None
+    if item.verdict is Verdict.UNDEFINED and failure and item.witness:
+        advice = f"assuming {failure.claim} would give it a meaning"
+        return failure.place, f"the statement {failure.undefined}", [*_case(item.witness, sides=False), advice]
+    if item.verdict is Verdict.REFUTED and item.witness:
+        return item.statement_place, "the statement is false", [*_case(item.witness), *_blame(item)]
+    if item.verdict is Verdict.VACUOUS:
+        return item.place, "the hypotheses contradict each other", ["no values meet them, so the result says nothing"]
+    if item.verdict is Verdict.FLAWED and failure and item.witness:
+        details = _case(item.witness, sides=not failure.undefined)
+        details += [f"it needs {failure.claim}", *_others(item), *_statement_held(item)]
+        return failure.place, f"the step {failure.undefined or 'is false'}", details
+    if item.verdict is Verdict.UNPROVED and step:
+        place = failure.place if failure else step.place
+        return place, _open_headline(step), [*_open_step(step), *_others(item), *_statement_held(item)]
+    if item.verdict is Verdict.UNPROVED:
+        return item.place, item.problem or "the steps hold, but the kernel did not get the statement from them", []
+    if item.verdict is Verdict.CONDITIONAL:
+        weak = [f"{used.name} is {used.verdict}" for used in _weak_supports(item, results)]
+        return item.place, "every step holds, but it rests on what is not proved", weak
+    return item.place, f"the statement is {item.verdict}", []
+
+
+def _case(witness: Witness, *, sides: bool = True) -> list[str]:
+    lines = [f"with {values(witness)}, which meets every hypothesis"] if witness.values else []
+    if sides and witness.sides:
+        lines.append(f"the left side is {witness.sides[0]} and the right side is {witness.sides[1]}")
+    return lines
+
+
+def _blame(item: ItemResult) -> Iterator[str]:
+    step = item.culprit
+    if step and step.failure and step.witness and step.kind != "shows":
+        yield f"the first bad step is on line {step.failure.place.line}: it needs {step.failure.claim}"
+
+
+def _open_headline(step: StepResult) -> str:
+    subject = "the statement" if step.in_statement else "the step"
+    if step.failure and step.failure.undefined:
+        return f"{subject} was not shown to have a meaning"
+    return f"{subject} was neither proved nor refuted"
+
+
+def _open_step(step: StepResult) -> Iterator[str]:
+    if step.failure:
+        yield f"still open: {step.failure.claim}"
+    if step.problem:
+        yield step.problem
+    if step.failure and step.failure.held_on:
+        yield f"it held in small cases: {step.failure.held_on}"
+
+
+def _others(item: ItemResult) -> Iterator[str]:
+    others = [step for step in item.outline if step.verdict is not Verdict.PROVED and step != item.culprit]
+    if others:
+        yield "also " + ", ".join(f"line {step.place.line} is {step.verdict}" for step in others)
+
+
+def _statement_held(item: ItemResult) -> Iterator[str]:
+    if item.held_on and item.verdict is Verdict.FLAWED:
+        yield f"the statement itself held in small cases: {item.held_on}"
+
+
+def _weak_supports(item: ItemResult, results: Mapping[str, ItemResult]) -> list[ItemResult]:
+    """Where the trouble starts: a `conditional` item only passes it on."""
+    reached, pending = set(item.uses), list(item.uses)
+    for used in pending:
+        if results[used].verdict is Verdict.CONDITIONAL:
+            pending += [further for further in results[used].uses if further not in reached]
+            reached.update(results[used].uses)
+    roots = (results[used] for used in pending)
+    passing = (Verdict.PROVED, Verdict.CONDITIONAL)
+    return [r for r in roots if r.verdict not in passing and not (r.in_foundation and r.verdict is Verdict.ASSUMED)]

@@ -1,0 +1,204 @@
+"""What a check yields. Every rendering starts from these objects."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    """In order of precedence: an item gets the first that the checker can establish."""
+
+    UNDEFINED = "undefined"
+    REFUTED = "refuted"
+    VACUOUS = "vacuous"
+    FLAWED = "flawed"
+    UNPROVED = "unproved"
+    ASSUMED = "assumed"
+    CONDITIONAL = "conditional"
+    PROVED = "proved"
+
+
+WITNESSED = frozenset({Verdict.UNDEFINED, Verdict.REFUTED, Verdict.FLAWED})
+
+
+@dataclass(frozen=True)
+class Place:
+    """Lines and columns count from 1."""
+
+    file: str
+    line: int
+    column: int
+    end_column: int | None  # exclusive; None when the place runs on past this line
+    line_text: str = ""
+
+
+@dataclass(frozen=True)
+class Witness:
+    """Values for the author's names, confirmed by exact evaluation."""
+
+    values: dict[str, str]
+    sides: tuple[str, str] | None = None  # of the relation that fails there
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The first obligation of a step that is false, or else the first that is open."""
+
+    place: Place
+    claim: str
+    undefined: str | None  # if it is about definedness: "divides by t, which may be 0"
+    witness: Witness | None
+    held_on: str  # the sizes at which small cases found nothing against it
+
+
+@dataclass(frozen=True)
+class StepResult:
+    """One line of a header or a proof. Its verdict is `proved`, `unproved`, `refuted` or `undefined`."""
+
+    kind: str
+    place: Place
+    depth: int
+    name: str | None
+    text: str
+    reasons: tuple[str, ...]
+    note: str | None
+    in_statement: bool
+    obligations: int
+    verdict: Verdict
+    engines: tuple[str, ...]
+    problem: str | None  # what was tried; None exactly when the kernel accepted the step
+    failure: Failure | None
+
+    @property
+    def witness(self) -> Witness | None:
+        return self.failure.witness if self.failure else None
+
+
+@dataclass(frozen=True)
+class ItemResult:
+    name: str
+    kind: str
+    title: str | None
+    place: Place
+    source: str | None
+    notes: tuple[str, ...]
+    repair: str | None  # for an erratum, the name of the item that repairs it
+    in_foundation: bool
+    statement: str
+    statement_place: Place
+    verdict: Verdict
+    ok: bool
+    outline: tuple[StepResult, ...]  # every line, also those with nothing to prove
+    culprit: StepResult | None  # the first step that is false or undefined, or else the first that is open
+    witness: Witness | None  # behind `undefined`, `refuted` and `flawed`
+    instance: Witness | None  # values that meet every hypothesis
+    uses: tuple[str, ...]  # the ids of the items that its proof takes as given
+    rests_on: tuple[str, ...]  # the names of those, and of what they use in turn
+    small_cases: int  # how many held, over the statement and all steps
+    held_on: str  # the sizes at which the statement held
+    problem: str | None  # why the check did not finish
+    fault: str | None  # a defect of the checker that this item brought out
+    seconds: float
+    cached: bool = field(compare=False)
+
+    @property
+    def id(self) -> str:
+        return f"{self.place.file}:{self.name}"
+
+    @property
+    def steps(self) -> tuple[StepResult, ...]:
+        """The lines that had something to prove."""
+        return tuple(step for step in self.outline if step.obligations or step.problem)
+
+    @property
+    def engine_counts(self) -> Counter[str]:
+        """How many proved steps each engine took part in. `rules` stands for the kernel's own rules alone."""
+        proved = (step for step in self.steps if step.verdict is Verdict.PROVED)
+        return Counter(engine for step in proved for engine in step.engines or ("rules",))
+
+
+@dataclass(frozen=True)
+class InputError:
+    file: str
+    place: Place | None
+    message: str
+
+
+@dataclass(frozen=True)
+class NotChecked:
+    """A claim of a source that the library leaves out."""
+
+    source: str  # the start of the `source` of that document's items
+    claim: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Report:
+    items: tuple[ItemResult, ...]  # what was asked for
+    supports: tuple[ItemResult, ...] = ()  # the other items that those rest on
+    errors: tuple[InputError, ...] = ()
+    not_checked: tuple[NotChecked, ...] = ()
+    whole_library: bool = False
+
+    def __getitem__(self, name: str) -> ItemResult:
+        """The first item of that name among those asked for."""
+        return {item.name: item for item in reversed(self.items)}[name]
+
+    @property
+    def by_id(self) -> Mapping[str, ItemResult]:
+        return {item.id: item for item in (*self.supports, *self.items)}
+
+    @property
+    def faults(self) -> list[ItemResult]:
+        return [item for item in (*self.items, *self.supports) if item.fault]
+
+    @property
+    def exit_code(self) -> int:
+        if self.faults:
+            return 3
+        if self.errors:
+            return 2
+        return 0 if all(item.ok for item in self.items) else 1
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An item of the library as listed, without checking it."""
+
+    name: str
+    kind: str
+    module: str  # what to `import`
+    title: str | None
+    source: str | None
+    statement: str
+
+
+class Need(StrEnum):
+    NEEDED = "needed"  # the statement is false or undefined without it
+    UNUSED = "unused"  # the proof goes through without it
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class HypothesisAudit:
+    text: str
+    need: Need
+    without: ItemResult  # the item checked without this hypothesis
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Advice on one item. It never changes a verdict."""
+
+    item: ItemResult
+    hypotheses: tuple[HypothesisAudit, ...]
+    spare_reasons: tuple[tuple[str, Place], ...]  # cited results that the proof can do without, one at a time
+    is_bound: bool  # the statement is a `<=` or a `>=`
+    attained: Witness | None  # where its two sides are equal
+    dependents: tuple[str, ...]  # the items of its file, or of the library, that rest on it

@@ -1,0 +1,56 @@
+"""Results grouped by the document that they come from, and how each document stands."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from report.model import ItemResult, NotChecked, Report, Verdict
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The names of one document's items, by what became of the printed claim."""
+
+    source: str
+    as_printed: tuple[str, ...]
+    after_repair: tuple[str, ...]
+    false_as_printed: tuple[str, ...]
+    unsettled: tuple[str, ...]
+    not_checked: tuple[NotChecked, ...]
+
+
+def document(source: str) -> str:
+    """Of "Author, Title: Theorem 1", the author and title."""
+    return source.rpartition(": ")[0] or source
+
+
+def by_source(items: Iterable[ItemResult]) -> dict[str, list[ItemResult]]:
+    """An item that names no source goes with its file."""
+    groups: dict[str, list[ItemResult]] = {}
+    for item in items:
+        groups.setdefault(document(item.source) if item.source else item.place.file, []).append(item)
+    return groups
+
+
+def standings(report: Report) -> list[Standing]:
+    cited = [item for item in report.items if item.source and not item.in_foundation]
+    repairs = {item.repair for item in report.items if item.kind == "erratum" and item.ok}
+    groups = by_source(cited)
+    left_out: dict[str, list[NotChecked]] = {}
+    for claim in report.not_checked:
+        source = next((source for source in groups if source.startswith(claim.source)), claim.source)
+        left_out.setdefault(source, []).append(claim)
+    return [_standing(s, groups.get(s, []), repairs, left_out.get(s, [])) for s in {**groups, **left_out}]
+
+
+def _standing(source: str, items: list[ItemResult], repairs: set[str | None], left_out: list[NotChecked]) -> Standing:
+    proved = [item.name for item in items if item.verdict is Verdict.PROVED and item.kind != "erratum"]
+    false = [item.name for item in items if item.witness]
+    settled = {*proved, *false}
+    return Standing(
+        source,
+        as_printed=tuple(name for name in proved if name not in repairs),
+        after_repair=tuple(name for name in proved if name in repairs),
+        false_as_printed=tuple(false),
+        unsettled=tuple(item.name for item in items if item.name not in settled),
+        not_checked=tuple(left_out),
+    )

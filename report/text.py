@@ -1,0 +1,87 @@
+"""The pieces that every terminal rendering shares. Users' text reaches the terminal only through `plain`."""
+
+import unicodedata
+from collections.abc import Iterable
+
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.padding import Padding
+from rich.text import Text
+
+from report.model import ItemResult, Place, Verdict, Witness
+
+_HIDDEN = frozenset({"Cc", "Cf", "Cs", "Co", "Zl", "Zp"})  # controls, direction marks and the like
+_STYLES = {Verdict.PROVED: "green", Verdict.ASSUMED: "cyan", Verdict.CONDITIONAL: "yellow", Verdict.UNPROVED: "yellow"}
+
+
+def console(*, stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def print_blocks(output: Console, blocks: Iterable[RenderableType]) -> None:
+    for number, block in enumerate(blocks):
+        output.print(Group(Text(), block) if number else block)
+
+
+def printable(text: str) -> str:
+    """The same number of characters, none of which can steer a terminal."""
+    return "".join(" " if c.isspace() else "?" if unicodedata.category(c) in _HIDDEN else c for c in text)
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(" ".join(text.split())), style)
+
+
+def indented(content: RenderableType, by: int = 3) -> Padding:
+    return Padding(content, (0, 0, 0, by), expand=False)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def verdict_style(verdict: Verdict) -> str:
+    return _STYLES.get(verdict, "red")
+
+
+def verdict_text(item: ItemResult) -> Text:
+    expected = item.ok and item.kind == "erratum"
+    return Text(item.verdict.value, "magenta" if expected else verdict_style(item.verdict))
+
+
+def where(place: Place) -> str:
+    return f"{place.file}:{place.line}:{place.column}"
+
+
+def values(witness: Witness) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in witness.values.items())
+
+
+def instance_line(item: ItemResult) -> Text | None:
+    if item.instance is None:
+        return plain("no instance of the hypotheses was found", "yellow")
+    return plain(f"for instance {values(item.instance)}", "dim") if item.instance.values else None
+
+
+def present(parts: Iterable[RenderableType | None]) -> list[RenderableType]:
+    return [part for part in parts if part is not None]
+
+
+class Excerpt:
+    """A line of a file with carets under a place. A long line is cut to a window around the place."""
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        line, start = self.place.line_text.rstrip(), self.place.column - 1
+        end = self.place.end_column - 1 if self.place.end_column else len(line)
+        number = f"{self.place.line:>5}"
+        room = max(options.max_width - len(number) - 3, 8)
+        cut = max(0, min(start - 8, end + 2 - room)) if len(line) > room else 0
+        shown = printable(line[cut : cut + room + 1])
+        shown = "…" + shown[1:] if cut else shown
+        before, marked = shown[: start - cut], shown[start - cut : end - cut]
+        carets = " " * cell_len(before) + "^" * max(cell_len(marked), 1)
+        yield Text.assemble((f"{number} | ", "dim"), shown, no_wrap=True, overflow="ellipsis")
+        yield Text.assemble((f"{' ' * len(number)} | ", "dim"), (carets, "red"), no_wrap=True, overflow="crop")
