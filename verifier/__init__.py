@@ -1,0 +1,1 @@
+"""Checks proofs in probability and learning theory. The API is in `verifier.api`."""

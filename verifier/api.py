@@ -1,0 +1,75 @@
+"""The Python API. Bad input never raises: it is listed in the report's `errors`.
+
+The parser and the solvers are imported inside the functions, because a cached report needs neither.
+"""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from report.model import Audit, Entry, InputError, Report
+from verifier import cache, shipped
+from verifier.options import Options
+
+Target = str | os.PathLike[str]
+_DEFAULTS = Options()
+
+
+def check(*targets: Target, options: Options = _DEFAULTS) -> Report:
+    """Check files, folders, `FILE:NAME`s and names from the library; with no target, the whole library."""
+    names = _spelled(targets)
+    if any(map(shipped.path_in, names)):
+        return _check(names, options)
+
+    def library_key() -> str:
+        content = cache.digest_of_files(shipped.LIBRARY, ["*.proof", "*.toml"])
+        return cache.key_of(content, str(shipped.LIBRARY), names, options.allow_axioms, options.small_cases)
+
+    key = library_key()
+    if options.cache and (known := cache.load(key, Report)):
+        return known
+    report = _check(names, options)
+    finished = not report.errors and not any(item.problem for item in (*report.items, *report.supports))
+    if finished and key == library_key():
+        items, supports = (tuple(replace(r, cached=True) for r in group) for group in (report.items, report.supports))
+        cache.store(key, replace(report, items=items, supports=supports))
+    return report
+
+
+def check_text(text: str, *, file: str = "<text>", folder: Path | None = None, options: Options = _DEFAULTS) -> Report:
+    """`file` is the name to report. An `import` looks in `folder`, if there is one, before the library."""
+    from verifier.results import check_selection
+    from verifier.targets import select_text
+
+    return check_selection(select_text(text, file, folder), options)
+
+
+def audit(*targets: Target, options: Options = _DEFAULTS) -> tuple[Report, list[Audit]]:
+    """Check the targets, and ask of each item what it could do without."""
+    from verifier.auditing import audit_selection
+    from verifier.targets import select
+
+    return audit_selection(select(_spelled(targets)), options)
+
+
+def library(word: str = "") -> tuple[list[Entry], list[InputError]]:
+    """The library's items whose name, module, title or source contains the word, and any files that did not load."""
+    from verifier.targets import library_entries
+
+    entries, errors = library_entries()
+    wanted = word.casefold()
+    return [e for e in entries if wanted in f"{e.name} {e.module} {e.title or ''} {e.source or ''}".casefold()], errors
+
+
+def _spelled(targets: tuple[Target, ...]) -> list[str]:
+    """A path object is a path even where nothing of that name exists."""
+    spelled = [(os.fspath(target), isinstance(target, str)) for target in targets]
+    return [text if is_text or shipped.path_in(text) else f"./{text}" for text, is_text in spelled]
+
+
+def _check(names: list[str], options: Options) -> Report:
+    from verifier.results import check_selection
+    from verifier.targets import select
+
+    report = check_selection(select(names), options)
+    return report if names else replace(report, whole_library=True, not_checked=shipped.not_checked())

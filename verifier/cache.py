@@ -1,0 +1,69 @@
+"""Results on disk, in the user's cache folder. Whatever is wrong with an entry, it is a miss."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from platformdirs import user_cache_path
+
+import report
+import verifier
+
+Value = TypeVar("Value")
+
+_ENGINES = ("z3-solver", "sympy", "python-flint", "lark")
+
+
+def folder() -> Path:
+    return Path(os.environ.get("VERIFIER_CACHE") or user_cache_path("proof-verifier"))
+
+
+def digest_of_files(root: Path, patterns: Iterable[str]) -> str:
+    files = sorted(file for pattern in patterns for file in root.rglob(pattern))
+    return _digest([(str(file.relative_to(root)), sha256(file.read_bytes()).hexdigest()) for file in files])
+
+
+@cache
+def checker_digest() -> str:
+    sources = [digest_of_files(Path(package.__path__[0]), ["*.py", "*.lark"]) for package in (verifier, report)]
+    return _digest([sources, [version(engine) for engine in _ENGINES], sys.version])
+
+
+def key_of(*parts: object) -> str:
+    """A key that holds for this checker and these engines only."""
+    return _digest([checker_digest(), parts])
+
+
+def load(key: str, shape: type[Value]) -> Value | None:
+    try:
+        seal, _, payload = (folder() / f"{key}.jsonl").read_bytes().partition(b"\n")
+        return msgspec.json.decode(payload, type=shape) if seal == _seal(key, payload) else None
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+def store(key: str, value: object) -> None:
+    with suppress(OSError, UnicodeError):
+        payload = msgspec.json.encode(value)
+        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder()) as scratch:
+            draft = Path(scratch, "draft")
+            draft.write_bytes(_seal(key, payload) + b"\n" + payload)
+            draft.replace(folder() / f"{key}.jsonl")
+
+
+def _seal(key: str, payload: bytes) -> bytes:
+    """Shows up a changed byte, and an entry under the wrong name."""
+    return msgspec.json.encode(sha256(key.encode() + payload).hexdigest())
+
+
+def _digest(data: object) -> str:
+    return sha256(repr(data).encode()).hexdigest()

@@ -1,0 +1,176 @@
+"""The command line, a thin layer over `verifier.api`. rich is imported only to draw, so that `--json` starts fast."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from report.model import InputError, Report
+from verifier import api
+from verifier.options import Options
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+FAULT, INTERRUPTED = 3, 130
+
+
+def _checking_options(command: Callable[..., int]) -> Callable[..., int]:
+    """Their names are the fields of `Options`."""
+    for option in (
+        click.option(
+            "--time-limit",
+            type=click.FloatRange(0.001, 100_000),
+            default=Options.time_limit,
+            metavar="SECONDS",
+            show_default=True,
+            help="Processor time for one item.",
+        ),
+        click.option(
+            "--jobs",
+            "-j",
+            type=click.IntRange(1),
+            default=Options.jobs,
+            metavar="N",
+            help="Worker processes; one for each core unless given.",
+        ),
+        click.option("--allow-axioms", is_flag=True, help="Accept items that are conditional on axioms alone."),
+        click.option("--cache/--no-cache", default=True, help="Reuse results, or check what is named afresh."),
+    ):
+        command = option(command)
+    return command
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="proof-verifier")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Check proofs in probability and learning theory. With no command, check the shipped library.
+
+    A TARGET is a .proof file, a folder, FILE:NAME, or the name of an item or a module of the library.
+
+    Exit status: 0 if every item is ok, 1 if one is not, 2 for bad input, 3 for a fault in the checker.
+    """
+    if context.invoked_subcommand is None:
+        context.exit(context.invoke(check))
+
+
+@cli.command()
+@click.argument("targets", nargs=-1, metavar="[TARGET]...")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the report.")
+@click.option("--watch", is_flag=True, help="Check again whenever a .proof file is saved.")
+@_checking_options
+def check(targets: tuple[str, ...], as_json: bool, watch: bool, **settings: Any) -> int:
+    """Check the targets, or the whole library."""
+    options = Options(**settings)
+    if watch:
+        from verifier.watching import saves
+
+        for _ in saves(targets):
+            click.clear()
+            _check(targets, options, as_json=as_json)
+            click.echo("Watching for changes. Ctrl-C stops.", err=True)
+        return INTERRUPTED
+    return _check(targets, options, as_json=as_json)
+
+
+def _check(targets: tuple[str, ...], options: Options, *, as_json: bool) -> int:
+    if as_json:
+        from report.data import to_json
+
+        report = api.check(*targets, options=options)
+        click.echo(to_json(report))
+        _print_errors(report.errors)
+    else:
+        from report.terminal import render
+
+        with _with_progress(options) as options:
+            report = api.check(*targets, options=options)
+        _print(render(report), report.errors)
+    return report.exit_code
+
+
+@cli.command()
+@click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
+@_checking_options
+def show(targets: tuple[str, ...], **settings: Any) -> int:
+    """Show a statement, each step of its proof, and what it rests on."""
+    from report.detail import render
+
+    with _with_progress(Options(**settings)) as options:
+        report = api.check(*targets, options=options)
+    _print(render(report), report.errors)
+    return report.exit_code
+
+
+@cli.command()
+@click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
+@_checking_options
+def audit(targets: tuple[str, ...], **settings: Any) -> int:
+    """Ask which hypotheses and reasons are needed, and if a bound is attained."""
+    from report.audits import render
+
+    with _with_progress(Options(**settings)) as options:
+        report, audits = api.audit(*targets, options=options)
+    _print(render(report, audits), report.errors)
+    return report.exit_code
+
+
+@cli.command("list")
+@click.argument("word", default="")
+def list_library(word: str) -> int:
+    """List the library, or the items that mention WORD."""
+    from report.detail import listing
+
+    entries, errors = api.library(word)
+    _print(listing(entries), errors)
+    if not entries:
+        click.echo(f"Nothing in the library mentions {word!r}.", err=True)
+    return Report((), errors=tuple(errors)).exit_code
+
+
+@contextmanager
+def _with_progress(options: Options) -> Iterator[Options]:
+    from report.terminal import progress_bar
+    from report.text import console
+
+    with progress_bar(console(stderr=True)) as progress:
+        yield replace(options, progress=progress)
+
+
+def _print(blocks: Iterable[RenderableType], errors: Iterable[InputError]) -> None:
+    from report.text import console, print_blocks
+
+    print_blocks(console(), blocks)
+    _print_errors(errors)
+
+
+def _print_errors(errors: Iterable[InputError]) -> None:
+    for error in errors:
+        from report.failures import input_error
+        from report.text import console
+
+        console(stderr=True).print(input_error(error))
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # a terminal may lack ≤ or ε
+    try:
+        status = cli.main(prog_name="verifier", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except click.Abort:
+        status = INTERRUPTED
+    except Exception:
+        traceback.print_exc()
+        click.echo("This is a fault in the checker, and says nothing about the proofs.", err=True)
+        status = FAULT
+    sys.exit(status)

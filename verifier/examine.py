@@ -1,0 +1,98 @@
+"""Puts one item before the kernel and before the small cases, and records what each said."""
+
+import time
+from collections.abc import Iterable, Sequence
+
+from report.model import Failure, StepResult, Verdict, Witness
+from verifier.findings import Findings
+from verifier.fingerprint import Fingerprint
+from verifier.logic.items import Assume, Item
+from verifier.models import cases
+from verifier.proofs.check import check_item, contradiction
+from verifier.proofs.outcome import Obligation, StepOutcome
+from verifier.syntax.printer import show_term
+
+_UNTRIED = cases.Trial(counterexample=None, held=0, sizes="")
+
+
+def examine(item: Item, foundation: Sequence[Item], fingerprint: Fingerprint, *, small_cases: bool) -> Findings:
+    started = time.perf_counter()
+    search = cases.SmallCases(item) if small_cases else None
+    try:
+        instance = search.confirmed_instance() if search else None
+    except cases.BadInstance as error:
+        bad = (fingerprint.place(error.span), error.message)
+        return Findings(bad_instance=bad, problem="its instance is bad input, so it was not checked")
+
+    outcome = check_item(item, foundation)
+    outline, held = [], 0
+    for step in outcome.steps:
+        trials = [
+            search.test(duty.claim, duty.assumptions, duty.earlier, thorough=not duty.proved) if search else _UNTRIED
+            for duty in step.obligations
+        ]
+        held += sum(trial.held for trial in trials)
+        outline.append(_step_result(step, trials, fingerprint))
+
+    # The kernel does not vouch for a user's axiom, nor for what follows from one.
+    on_trust = any(other.kind == "axiom" and not other.in_foundation for other in (item, *outcome.uses))
+    doubted = on_trust or not outcome.certified or any(step.verdict is not Verdict.PROVED for step in outline)
+    statement = search.test(item.shows.term, tuple(item.hypotheses), thorough=doubted) if search else _UNTRIED
+
+    may_be_vacuous = not (instance or statement.counterexample) and any(isinstance(h, Assume) for h in item.header)
+    contradicting = contradiction(item, foundation) if may_be_vacuous else None
+
+    def indices(items: Iterable[Item]) -> tuple[int, ...]:
+        return tuple(sorted({fingerprint.citable.index(used) for used in items}))
+
+    return Findings(
+        outline=tuple(outline),
+        certified=outcome.certified,
+        uses=indices(outcome.uses),
+        counterexample=_witness(statement.counterexample),
+        instance=_witness(instance),
+        contradiction=None if contradicting is None else indices(contradicting),
+        small_cases=held + statement.held,
+        held_on=statement.sizes if statement.held else "",
+        seconds=time.perf_counter() - started,
+    )
+
+
+def _step_result(step: StepOutcome, trials: Sequence[cases.Trial], fingerprint: Fingerprint) -> StepResult:
+    tried = list(zip(step.obligations, trials, strict=True))
+    false = [(duty, trial) for duty, trial in tried if trial.counterexample]
+    still_open = [(duty, trial) for duty, trial in tried if not duty.proved]
+    failed = false or still_open
+    if false:
+        verdict = Verdict.UNDEFINED if step.in_statement or false[0][0].condition else Verdict.REFUTED
+    else:
+        verdict = Verdict.UNPROVED if still_open or step.problem is not None else Verdict.PROVED
+    return StepResult(
+        kind=step.kind,
+        place=fingerprint.place(step.span),
+        depth=step.depth,
+        name=step.name,
+        text=step.text,
+        reasons=step.reasons,
+        note=step.note,
+        in_statement=step.in_statement,
+        obligations=len(step.obligations),
+        verdict=verdict,
+        engines=step.engines,
+        problem=step.problem,
+        failure=_failure(step, *failed[0], fingerprint) if failed else None,
+    )
+
+
+def _failure(step: StepOutcome, duty: Obligation, trial: cases.Trial, fingerprint: Fingerprint) -> Failure:
+    return Failure(
+        place=fingerprint.place(duty.condition.span if duty.condition else step.span),
+        claim=show_term(duty.claim),
+        undefined=duty.condition.fault if duty.condition else None,
+        witness=_witness(trial.counterexample),
+        held_on=trial.sizes if trial.held else "",
+    )
+
+
+def _witness(found: cases.Witness | None) -> Witness | None:
+    return found and Witness(dict(found.values), found.sides)

@@ -1,0 +1,82 @@
+"""The identity of an item by content: everything that checking it can read, apart from where it stands."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, is_dataclass
+from fractions import Fraction
+from hashlib import sha256
+
+from report.model import Place
+from verifier.logic.items import Given, Item, Reference, Span
+from verifier.logic.terms import Term
+from verifier.logic.types import Type
+
+
+class Fingerprint:
+    """An item counts in full, and an item that it cites by its statement, since a citation takes that as given.
+
+    Objects and lines are numbered in order of appearance, so an edit elsewhere in the file leaves the digest alone.
+    """
+
+    def __init__(self, item: Item, foundation: Sequence[Item]) -> None:
+        self._tokens: list[object] = []
+        self._numbers: dict[object, int] = {}
+        self._line_numbers: dict[tuple[str, int], int] = {}
+        self.cited: list[Item] = []
+        self._record(item)
+        self.citable = [*self.cited, *foundation]
+        self.lines = list(self._line_numbers)
+        self.digest = sha256(repr(self._tokens).encode()).hexdigest()
+
+    @property
+    def references(self) -> list[Reference]:
+        return [part for part in self._numbers if isinstance(part, Reference)]
+
+    def place(self, span: Span) -> Place:
+        """With the line as an index into `lines`."""
+        line = self._line_numbers.get((span.file, span.line), 0)
+        return Place("", line, span.column, span.end_column if span.end_line == span.line else None)
+
+    def _visit(self, value: object) -> None:
+        if value is None or isinstance(value, str | int):
+            self._tokens.append(value)
+        elif isinstance(value, Fraction):  # Python refuses to write a very long integer in decimal
+            self._tokens.append(("number", hex(value.numerator), hex(value.denominator)))
+        elif isinstance(value, Span):
+            lines = self._line_numbers
+            start, end = (lines.setdefault((value.file, line), len(lines)) for line in (value.line, value.end_line))
+            self._tokens.append(("span", start, value.column, end, value.end_column))
+        elif isinstance(value, tuple | list):
+            self._tokens.append(("sequence", len(value)))
+            for part in value:
+                self._visit(part)
+        elif isinstance(value, Mapping):
+            self._visit(list(value.items()))
+        elif value in self._numbers:
+            self._tokens.append(("again", self._numbers[value]))
+        elif isinstance(value, Item):
+            self._numbers[value] = len(self._numbers)
+            self.cited.append(value)
+            givens = [(entry.name, entry.variable) for entry in value.header if isinstance(entry, Given)]
+            self._tokens.append(("cited",))
+            self._visit((value.name, value.kind, value.in_foundation, givens, value.statement))
+        else:
+            self._record(value)
+
+    def _record(self, value: object) -> None:
+        self._numbers[value] = len(self._numbers)
+        self._tokens.append((type(value).__name__,))
+        if isinstance(value, Term):
+            data = _shown(value.data) if value.op == "var" else value.data
+            parts: Sequence[object] = (value.op, data, value.type, *value.args)
+        elif isinstance(value, Type):
+            parts = (value.kind, _shown(value.name), *value.args)
+        elif is_dataclass(value):
+            parts = [getattr(value, field.name) for field in fields(value)]
+        else:
+            raise TypeError(f"no fingerprint for {type(value).__name__}")
+        self._visit(parts)
+
+
+def _shown(name: str) -> str:
+    """The serial after `#` depends on the rest of the file. The numbering of objects tells namesakes apart instead."""
+    return name.partition("#")[0]

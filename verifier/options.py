@@ -1,0 +1,19 @@
+"""How to check."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    cache: bool = True  # if False, what is asked for is checked afresh; what it rests on may still come from the cache
+    allow_axioms: bool = False
+    jobs: int = os.cpu_count() or 1
+    time_limit: float = 60.0  # seconds of processor time for one item
+    small_cases: bool = True  # off only to test the kernel without its second opinion
+    progress: Callable[[int, int], None] = field(default=lambda done, total: None, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.jobs < 1 or not 0 < self.time_limit < 1e6:
+            raise ValueError("jobs and time_limit must be positive, and time_limit below a million seconds")

@@ -1,0 +1,25 @@
+"""The shipped library as files. Nothing here parses them, so a cached report is served without loading the parser."""
+
+import os
+import tomllib
+from pathlib import Path
+
+import theorems
+from report.model import NotChecked
+
+LIBRARY = Path(theorems.__path__[0]).resolve()
+
+
+def not_checked() -> tuple[NotChecked, ...]:
+    sources = tomllib.loads((LIBRARY / "not_checked.toml").read_text(encoding="utf-8"))
+    return tuple(NotChecked(source, *claim) for source, claims in sources.items() for claim in claims.items())
+
+
+def path_in(target: str) -> tuple[Path, str | None] | None:
+    """The path that a target names, and the item if it is `FILE:NAME`. None if it can only be a library name."""
+    path, colon, name = target.rpartition(":")
+    if colon and path.endswith(".proof"):
+        return Path(path), name
+    if target.endswith(".proof") or "/" in target or (target and os.path.exists(target)):
+        return Path(target), None
+    return None

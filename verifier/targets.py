@@ -1,0 +1,131 @@
+"""From what the user names to loaded items. A file that does not load becomes an error and hides no other."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import partial
+from pathlib import Path
+
+from report.model import Entry, InputError, Place
+from verifier.logic.items import Item, Span
+from verifier.shipped import LIBRARY, path_in
+from verifier.syntax.errors import BadInput
+from verifier.syntax.loader import Loader, Module
+
+Lines = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Selection:
+    items: tuple[Item, ...]  # what was asked for
+    loaded: tuple[Item, ...]  # every item that was read on the way
+    foundation: tuple[Item, ...]
+    lines: Lines  # of each file that was read
+    errors: tuple[InputError, ...]
+
+
+def select(targets: Sequence[str]) -> Selection:
+    reader = _Reader()
+    items = [item for target in targets for item in reader.target(target)] if targets else _items(reader.library())
+    return reader.selection(items)
+
+
+def select_text(text: str, file: str, folder: Path | None) -> Selection:
+    reader = _Reader()
+    return reader.selection(_items(reader.attempt(lambda: reader.loader.load_text(text, file, folder))))
+
+
+def library_entries() -> tuple[list[Entry], list[InputError]]:
+    reader = _Reader()
+    entries = [
+        Entry(item.name, item.kind, name, item.title, item.source, item.shows.text)
+        for name, module in reader.named_library().items()
+        for item in module.items
+    ]
+    return entries, list(reader.errors)
+
+
+def place_of(span: Span, lines: Lines) -> Place:
+    return _place(span, lines[span.file][span.line - 1])
+
+
+def _place(span: Span, line_text: str) -> Place:
+    return Place(span.file, span.line, span.column, span.end_column if span.end_line == span.line else None, line_text)
+
+
+def _items(modules: Iterable[Module]) -> list[Item]:
+    return [item for module in modules for item in module.items]
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.loader = Loader()
+        self.errors: dict[InputError, None] = {}  # two files may fail on the same import
+        self._modules: dict[str, Module] = {}  # each after those that it imports
+
+    def attempt(self, load: Callable[[], Module]) -> list[Module]:
+        try:
+            module = load()
+        except BadInput as error:
+            place = error.span and _place(error.span, error.line_text or "")
+            self.errors[InputError(error.file, place, error.message)] = None
+            return []
+        self._note(module)
+        return [module]
+
+    def _note(self, module: Module) -> None:
+        if module.file not in self._modules:
+            for imported in module.imports:
+                self._note(imported)
+            self._modules[module.file] = module
+
+    def files(self, paths: Iterable[Path]) -> list[Module]:
+        return [module for path in paths for module in self.attempt(partial(self.loader.load_path, path))]
+
+    def named_library(self) -> dict[str, Module]:
+        paths = sorted(LIBRARY.rglob("*.proof"))
+        names = (".".join(path.relative_to(LIBRARY).with_suffix("").parts) for path in paths)
+        return {name: module for name, path in zip(names, paths, strict=True) for module in self.files([path])}
+
+    def library(self) -> list[Module]:
+        self.named_library()
+        return list(self._modules.values())
+
+    def target(self, target: str) -> list[Item]:
+        named = path_in(target)
+        if named is None:
+            return self._from_library(target)
+        path, name = named
+        paths = sorted(path.rglob("*.proof")) if os.path.isdir(path) else [path]
+        if not paths:
+            self.errors[InputError(target, None, "this folder has no .proof files")] = None
+        modules = self.files(paths)
+        if name is None or not modules:
+            return _items(modules)
+        found = [item for item in _items(modules) if item.name == name]
+        return found or self._unknown(str(path), f"no item is named {name}", name, (i.name for i in _items(modules)))
+
+    def _from_library(self, name: str) -> list[Item]:
+        modules = self.named_library()
+        items = _items(modules.values())
+        found = [item for item in items if item.name == name]
+        found = found or _items(module for key, module in modules.items() if f"{key}.".startswith(f"{name}."))
+        known = [*(item.name for item in items), *modules, *(key.partition(".")[0] for key in modules)]
+        return found or self._unknown(name, "this is no file, no folder and no name in the library", name, known)
+
+    def _unknown(self, file: str, message: str, name: str, known: Iterable[str]) -> list[Item]:
+        hint = "".join(f"; did you mean {close}?" for close in get_close_matches(name, list(known), n=1))
+        self.errors[InputError(file, None, message + hint)] = None
+        return []
+
+    def selection(self, items: Iterable[Item]) -> Selection:
+        paths = sorted((LIBRARY / "foundation").rglob("*.proof"))
+        sound = len(self.files(paths)) == len(paths)
+        return Selection(
+            items=tuple(dict.fromkeys(items)) if sound else (),
+            loaded=tuple(_items(self._modules.values())),
+            foundation=self.loader.foundation() if sound else (),
+            lines={file: module.text.split("\n") for file, module in self._modules.items()},
+            errors=tuple(self.errors),
+        )

@@ -1,0 +1,121 @@
+"""Forked processes that run numbered tasks, so that one that hangs or dies costs only its own task."""
+
+import multiprocessing
+import resource
+import signal
+import traceback
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from typing import Generic, Self, TypeVar
+
+Result = TypeVar("Result")
+
+MEMORY_LIMIT = 4 << 30
+_WALL_CLOCK_FACTOR = 10  # the limit is on processor time, so that load does not change it; this ends a task that sleeps
+
+
+@dataclass(frozen=True)
+class Lost:
+    reason: str
+    traceback: str | None = None  # when the task raised an exception
+
+
+class Workers(Generic[Result]):
+    """Workers inherit `work` and all that it refers to, so terms keep their identity and only results are pickled."""
+
+    def __init__(self, work: Callable[[int], Result], jobs: int, time_limit: float) -> None:
+        self._work, self._jobs, self._time_limit = work, jobs, time_limit
+        self._waiting: deque[int] = deque()
+        self._processes: dict[Connection, BaseProcess] = {}
+        self._busy: dict[Connection, int] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for pipe in list(self._processes):
+            self._retire(pipe)
+
+    @property
+    def unfinished(self) -> int:
+        return len(self._waiting) + len(self._busy)
+
+    def submit(self, task: int) -> None:
+        self._waiting.append(task)
+
+    def next_result(self) -> tuple[int, Result | Lost]:
+        while self._waiting and len(self._busy) < self._jobs:
+            pipe = next((idle for idle in self._processes if idle not in self._busy), None) or self._start()
+            self._busy[pipe] = self._waiting.popleft()
+            with suppress(OSError):  # a dead worker shows when its answer is read
+                pipe.send(self._busy[pipe])
+        ready = wait(list(self._busy))
+        pipe = next(busy for busy in self._busy if busy in ready)
+        task = self._busy.pop(pipe)
+        try:
+            answer: Result | Lost = pipe.recv()
+        except (EOFError, OSError):
+            return task, self._cause_of_death(self._retire(pipe))
+        if isinstance(answer, Lost):
+            self._retire(pipe)  # the exception may have left its tables half written
+        return task, answer
+
+    def _start(self) -> Connection:
+        ours, theirs = multiprocessing.Pipe()
+        process = multiprocessing.get_context("fork").Process(target=self._serve, args=(theirs,), daemon=True)
+        # Ctrl-C is for the parent alone, and must not come before the parent knows of the child.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            self._processes[ours] = process
+            process.start()
+        finally:
+            theirs.close()
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        return ours
+
+    def _retire(self, pipe: Connection) -> int | None:
+        process = self._processes.pop(pipe)
+        if process.pid:
+            process.kill()
+            process.join()
+        pipe.close()
+        return process.exitcode
+
+    def _cause_of_death(self, exit_code: int | None) -> Lost:
+        if exit_code in (-signal.SIGPROF, -signal.SIGALRM):
+            return Lost(f"the check was stopped at the time limit of {self._time_limit:g} s")
+        return Lost(f"the process that checked it died with exit code {exit_code}")
+
+    def _serve(self, pipe: Connection) -> None:
+        for parents_end in self._processes:
+            parents_end.close()  # or this worker would never see that the parent has gone
+        for timer in (signal.SIGPROF, signal.SIGALRM):
+            signal.signal(timer, signal.SIG_DFL)  # which ends the process, even inside a solver
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY or soft > MEMORY_LIMIT:
+            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, hard))
+        with suppress(EOFError, OSError):
+            while True:
+                pipe.send(self._attempt(pipe.recv()))
+
+    def _attempt(self, task: int) -> Result | Lost:
+        _set_timers(self._time_limit)
+        try:
+            return self._work(task)
+        except MemoryError:
+            return Lost("the check ran out of memory")
+        except RecursionError:
+            return Lost("its formulas are nested too deeply to check")
+        except Exception:
+            return Lost("the checker raised an exception", traceback.format_exc())
+        finally:
+            _set_timers(0)
+
+
+def _set_timers(seconds: float) -> None:
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.setitimer(signal.ITIMER_REAL, seconds * _WALL_CLOCK_FACTOR)
