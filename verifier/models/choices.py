@@ -1,0 +1,182 @@
+"""A value of any type, built from a flat table of choices.
+
+Each choice is one number at an address. To draw a value is to fill the table, to change or shrink it is to change one
+entry, and to hand it to a solver is to put symbols for the entries.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice, product
+
+from flint import fmpq
+
+from verifier.logic.types import BOOL, INT, REAL, Type, is_number
+from verifier.models.context import Context, Value
+from verifier.models.curves import CURVES, curve
+from verifier.models.dice import Dice
+from verifier.models.numbers import Number, Unknown
+from verifier.models.probability import discrete, merged
+from verifier.models.symbolic import Expr, Truth, compare, negate, subtract
+from verifier.models.universes import conform
+from verifier.models.values import Described, FiniteSet, Path, Table, finite_set, is_plain, possible_members
+
+Address = tuple[Hashable, ...]
+Kind = str | int  # real, weight, int, bit, length; or a count of options, of which the choice is an index
+FULL_TABLE = 64  # a larger domain gets a sparse table
+
+
+@dataclass
+class Choices:
+    numbers: dict[Address, Number] = field(default_factory=dict)
+    keys: dict[Address, Sequence[Value]] = field(default_factory=dict)  # of each sparse table
+
+    def copy(self) -> Choices:
+        return Choices(dict(self.numbers), dict(self.keys))
+
+
+def draw(dice: Dice, kind: Kind) -> Number:
+    if isinstance(kind, int):
+        return dice.below(kind)
+    if kind in ("bit", "length"):
+        return dice.below(2 if kind == "bit" else min(dice.scale, 6) + 2)
+    if kind == "weight":
+        return dice.weights(3)[0]
+    return dice.integer() if kind == "int" else dice.real()
+
+
+class Builder:
+    """Missing choices are drawn with the dice, or without dice are the simplest. Raises Unknown on bad weights."""
+
+    def __init__(
+        self,
+        world: Context,
+        choices: Choices,
+        dice: Dice | None,
+        opened: Callable[[Address, Kind], Expr | None] | None = None,
+    ) -> None:
+        self.world, self.choices, self.dice, self.opened = world, choices, dice, opened
+        self.kinds: dict[Address, Kind] = {}  # the choices that were used
+        self.sparse: dict[Address, Table] = {}
+        self.conditions: list[Truth] = []  # what the symbols must meet for the value to be one of its type
+
+    def build(self, type_: Type, at: Address = ()) -> Value:
+        self.world.budget.spend(5)
+        if type_ is REAL or type_ is INT:
+            return self._choice(at, "real" if type_ is REAL else "int")
+        if type_ is BOOL:
+            return self._bit(at)
+        if type_.kind == "Var":
+            return self._member(self.world.universe(type_), at)
+        if type_.kind == "Pair":
+            return self.build(type_.args[0], (*at, 0)), self.build(type_.args[1], (*at, 1))
+        if type_.kind == "Seq":
+            return tuple(self._several(type_.args[0], at, 0))
+        if type_.kind == "Fun":
+            return self._function(type_.args[0], type_.args[1], at)
+        return self._set(type_.args[0], at) if type_.kind == "Set" else self._distribution(type_.args[0], at)
+
+    def _choice(self, at: Address, kind: Kind) -> Number:
+        self.kinds[at] = kind
+        if at not in self.choices.numbers:
+            self.choices.numbers[at] = draw(self.dice, kind) if self.dice else 0
+        opened = self.opened(at, kind) if self.opened else None
+        return self.choices.numbers[at] if opened is None else opened
+
+    def _bit(self, at: Address) -> Truth:
+        bit = self._choice(at, "bit")
+        return bit if type(bit) is Expr else bool(bit)
+
+    def _member(self, carrier: Value, at: Address) -> Value:
+        if isinstance(carrier, FiniteSet):
+            return carrier.members[min(self._choice(at, len(carrier.members)), len(carrier.members) - 1)]
+        member = self.build(carrier.element, at)
+        self.world.require(carrier.passes(self.world, member))
+        return member
+
+    def _several(self, type_: Type, at: Address, least: int) -> list[Value]:
+        return [self.build(type_, (*at, i)) for i in range(max(self._choice((*at, "length"), "length"), least))]
+
+    def _listed(self, type_: Type) -> Sequence[Value] | None:
+        whole = self.world.universe(type_)
+        return whole.members if isinstance(whole, FiniteSet) and len(whole.members) <= FULL_TABLE else None
+
+    def _set(self, element: Type, at: Address) -> Value:
+        listed = self._listed(element)
+        if listed is not None:
+            bits = [self._bit(address) for address in _addresses(at, listed)]
+            return possible_members(element, zip(listed, bits, strict=True))
+        shape = self._choice((*at, "shape"), 6)
+        if shape == 5 and is_number(element):
+            start = self.build(element, (*at, "start"))
+            return Described(element, lambda _, x: compare("le", start, x), start=start)
+        few = finite_set(self.world, self._several(element, at, 0))
+        if shape == 4:
+            return Described(element, lambda w, x: negate(few.contains(w, x)), excluded=few)
+        return few
+
+    def _distribution(self, element: Type, at: Address) -> Value:
+        points = self._listed(element) or self._several(element, (*at, "point"), 1)
+        addresses = [(*at, "weight", i) for i in range(len(points) - 1)]
+        if any(address not in self.choices.numbers for address in addresses):
+            drawn = self.dice.weights(len(points)) if self.dice else [fmpq(1, len(points))] * len(points)
+            self.choices.numbers.update(zip(addresses, drawn, strict=False))
+        weights = [self._choice(address, "weight") for address in addresses]
+        weights.append(subtract(1, sum(weights)))
+        for condition in (compare("le", 0, weight) for weight in weights):
+            if condition is False:
+                raise Unknown
+            self.conditions.append(condition)
+        return discrete(merged(list(zip(points, weights, strict=True))).atoms)
+
+    def _function(self, domain: Type, result: Type, at: Address) -> Value:
+        listed = self._listed(domain)
+        if listed is not None:
+            results = [self.build(result, address) for address in _addresses(at, listed)]
+            return Table(domain, listed, results, results[-1])
+        # A function declared on Nat has the default result at negative arguments.
+        naturals = [path for path in _integer_paths(domain) if self._choice(("natural", str(domain), path), 2)]
+        numeric = self._number_type(domain), self._number_type(result)
+        if numeric in ((INT, INT), (INT, REAL), (REAL, REAL)):
+            shapes = len(CURVES) if numeric[1] is REAL else 3
+            shape = self._choice((*at, "shape"), shapes + (2 if numeric[0] is REAL else 12)) - 1
+            if 0 <= shape < shapes:
+                coefficients = [self.build(result, (*at, "coefficient", i)) for i in range(CURVES[shape].arity)]
+                return curve(CURVES[shape], domain, coefficients, natural=bool(naturals))
+        if at not in self.choices.keys:
+            self.choices.keys[at] = self._window(domain) if self.dice else ()
+        keys = list(self._fitting(self.choices.keys[at], domain))
+        results = [self.build(result, address) for address in _addresses(at, keys)]
+        below = self.world.default(result) if naturals else None
+        self.sparse[at] = Table(domain, keys, results, self.build(result, (*at, "else")), naturals, below, [])
+        return self.sparse[at]
+
+    def _number_type(self, type_: Type) -> Type | None:
+        whole = self.world.universe(type_)
+        return whole.element if isinstance(whole, Described) and not whole.test else None
+
+    def _fitting(self, keys: Sequence[Value], domain: Type) -> Iterator[Value]:
+        """A key may name a member that a carrier has since lost."""
+        for key in keys:
+            with suppress(Unknown):
+                yield conform(self.world, key, domain)
+
+    def _window(self, domain: Type) -> Sequence[Value]:
+        """The arguments at which a small case is most likely to ask."""
+        if domain.kind == "Pair":
+            return list(islice(product(*map(self._window, domain.args)), FULL_TABLE))
+        if self._number_type(domain) in (INT, REAL):
+            return range(min(self.dice.scale if self.dice else 0, 6) + 2)
+        return self._listed(domain) or ()
+
+
+def _addresses(at: Address, keys: Sequence[Value]) -> list[Address]:
+    return [(*at, ("key", key) if is_plain(key) else ("position", i)) for i, key in enumerate(keys)]
+
+
+def _integer_paths(type_: Type) -> list[Path]:
+    if type_.kind == "Pair":
+        return [(side, *path) for side in (0, 1) for path in _integer_paths(type_.args[side])]
+    return [()] if type_ is INT else []

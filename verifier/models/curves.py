@@ -1,0 +1,52 @@
+"""Functions from numbers to numbers that are given by a formula, for claims that a table cannot meet."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from verifier.logic.types import Type
+from verifier.models.context import Context
+from verifier.models.numbers import Number
+from verifier.models.symbolic import call, choose, compare, subtract
+from verifier.models.values import Rule
+
+
+def _absolute(x: Number) -> Number:
+    return choose(compare("le", 0, x), x, x * -1)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A linear combination of these functions of x, each with its notation."""
+
+    parts: tuple[tuple[str, Callable[[Number], Number]], ...]
+
+    @property
+    def arity(self) -> int:
+        return len(self.parts)
+
+
+_AFFINE: tuple[tuple[str, Callable[[Number], Number]], ...] = (("x", lambda x: x), ("", lambda _: 1))
+# The first three keep integers whole.
+CURVES = (
+    Shape(_AFFINE),
+    Shape((("x^2", lambda x: x * x), *_AFFINE)),
+    Shape((("abs(x)", _absolute), *_AFFINE)),
+    Shape((("x^3", lambda x: x * x * x), *_AFFINE)),
+    Shape((("exp(x)", lambda x: call("exp", x)), _AFFINE[1])),
+    Shape((("ind(x > 0)", lambda x: subtract(1, choose(compare("le", x, 0), 1, 0))), _AFFINE[1])),
+    Shape((("(1 / (1 + abs(x)))", lambda x: call("inv", _absolute(x) + 1)), _AFFINE[1])),
+)
+
+
+@dataclass(eq=True)
+class Curve(Rule):
+    terms: Sequence[tuple[Number, str]]  # each coefficient, with the notation of what it multiplies
+    natural: bool  # it is 0 at negative arguments
+
+
+def curve(shape: Shape, domain: Type, coefficients: Sequence[Number], *, natural: bool) -> Curve:
+    def at(_: Context, x: Number) -> Number:
+        value = sum(c * part(x) for c, (_, part) in zip(coefficients, shape.parts, strict=True))
+        return choose(compare("lt", x, 0), 0, value) if natural else value
+
+    return Curve(domain, at, [(c, text) for c, (text, _) in zip(coefficients, shape.parts, strict=True)], natural)

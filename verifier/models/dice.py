@@ -1,0 +1,62 @@
+"""Seeded draws of numbers that favour edge values."""
+
+from collections.abc import Sequence
+from random import Random
+
+from flint import fmpq
+
+from verifier.models.numbers import Number
+
+_HALF, _THIRD, _QUARTER = fmpq(1, 2), fmpq(1, 3), fmpq(1, 4)
+_UNIT = (0, 1, _HALF, _HALF, _THIRD, _QUARTER, 2 * _THIRD, 3 * _QUARTER, fmpq(1, 10), fmpq(9, 10))
+_POSITIVE = (0, 1, 1, 2, 2, 3, 4, _HALF, _HALF, _QUARTER, 3 * _HALF, _THIRD)
+_SIGNED = (*_POSITIVE, 0, -1, -1, -1, -2, -2, -3, -_HALF, -_HALF)
+_EXTREME = (10, 100, 1000, 10**6, 10**12, fmpq(1, 10), fmpq(1, 100), fmpq(1, 1000), fmpq(1, 10**6), fmpq(1, 10**12))
+# All the numbers in one value come from one palette, so that a table is often non-negative or often in [0, 1].
+_PALETTES = (_SIGNED, _SIGNED, _SIGNED, _POSITIVE, _POSITIVE, _UNIT, _UNIT, (0, 1), (-1, 1))
+
+
+class Dice:
+    def __init__(self, seed: int, scale: int, numerals: Sequence[Number] = (), wildness: float = 0.0) -> None:
+        self.random = Random(seed)
+        self.scale = scale  # about how large an integer or a collection is
+        self.numerals = numerals  # those in the formulas at hand
+        self.wildness = wildness  # the chance of a number far from the usual ones
+        self._palette: Sequence[Number] = _SIGNED
+
+    def chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def below(self, bound: int) -> int:
+        return int(self.random.random() * bound)
+
+    def pick(self, options: Sequence[Number]) -> Number:
+        return options[self.below(len(options))]
+
+    def new_palette(self) -> None:
+        self._palette = _PALETTES[self.below(len(_PALETTES))]
+
+    def real(self) -> Number:
+        if not self.chance(self.wildness):
+            return self.pick(self._palette)
+        tiny = self.pick((0, 0, 1, -1)) / fmpq(self.pick((2, 100, 10**6)))
+        if self.numerals and self.chance(0.35):
+            return self.pick(self.numerals) + tiny
+        size = self.pick(_EXTREME) if self.chance(0.5) else fmpq(self.below(60), self.pick((5, 10, 20, 60)))
+        return -size if self._palette is _SIGNED and self.chance(0.4) else size
+
+    def integer(self) -> int:
+        if self.numerals and self.chance(self.wildness):
+            return int(fmpq(self.pick(self.numerals)).floor()) + self.below(3) - 1
+        if self._palette is _SIGNED and self.chance(0.4):
+            return -1 - self.below(self.scale + 1)
+        return self.scale if self.chance(0.3) else self.below(self.scale + 2)
+
+    def weights(self, count: int) -> list[Number]:
+        options = self.pick(((1,), (1,), (0, 1), (0, 1, 2), (1, 2, 3), (1, 2, 3), (1, 3, 9)))
+        if self.chance(self.wildness):
+            options = (1, 1, 9, 99)
+        raw = [self.pick(options) for _ in range(count)]
+        if not any(raw):
+            raw[self.below(count)] = 1
+        return [fmpq(weight, sum(raw)) for weight in raw]

@@ -1,0 +1,94 @@
+"""The author's `instance`, as a case."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from verifier.logic.items import Assume, Given, Instance, Item, Span, hypothesis_of
+from verifier.logic.terms import Term
+from verifier.logic.types import Type
+from verifier.models.budget import Budget
+from verifier.models.case import Case
+from verifier.models.evaluator import World
+from verifier.models.notation import shown_name
+from verifier.models.numbers import Unknown
+from verifier.models.quantifiers import is_finite
+from verifier.models.symbolic import Expr
+from verifier.models.universes import Carriers, Misfit, conform
+from verifier.models.values import FiniteSet
+
+STEPS = 500_000
+
+
+class BadInstance(Exception):
+    """The author's `instance` is undefined or breaks a hypothesis."""
+
+    def __init__(self, span: Span, message: str) -> None:
+        super().__init__(message)
+        self.span, self.message = span, message
+
+
+def read_instance(item: Item, instance: Instance) -> tuple[Case | None, bool]:
+    """The case, if its values can be computed, and whether every hypothesis is confirmed in it. Raises BadInstance."""
+    budget = Budget(4 * STEPS)
+    closed = World({}, {}, budget, thorough=True)
+    for condition in instance.conditions:
+        truth = closed.truth(condition.term, STEPS)
+        if truth is False:
+            raise BadInstance(condition.span, f"the instance {condition.fault}")
+    givens = [entry for entry in item.header if isinstance(entry, Given)]
+    with budget.at_most(STEPS):
+        try:
+            case = _case(closed, instance, givens)
+        except Unknown:
+            return None, False
+        return case, all(list(_hypotheses(item, instance, case, budget)))
+    return None, False
+
+
+def _case(closed: World, instance: Instance, givens: Sequence[Given]) -> Case:
+    carriers: Carriers = {type_: _carrier(closed, instance, type_) for type_ in instance.carriers}
+    world, values = World(carriers, {}, closed.budget, thorough=True), {}
+    for given in givens:
+        if isinstance(given.variable, Term) and given.variable in instance.values:
+            value = closed.value(instance.values[given.variable])
+            if type(value) is Expr:
+                raise Unknown
+            try:
+                values[given.variable] = conform(world, value, given.variable.type)
+            except Misfit:
+                raise BadInstance(instance.span, f"the value of {given.name} is not in {given.text}") from None
+    texts = _written(instance.text)
+    written = {given.variable: texts[given.name] for given in givens if given.name in texts}
+    return Case(carriers, values, {}, written)
+
+
+def _carrier(closed: World, instance: Instance, type_: Type) -> FiniteSet:
+    members = closed.value(instance.carriers[type_])
+    if not is_finite(closed, members):
+        return members  # type: ignore[no-any-return]
+    if not closed.members(members):
+        raise BadInstance(instance.span, f"{shown_name(type_.name)} is empty here, and a type never is")
+    return FiniteSet(closed.members(members))
+
+
+def _hypotheses(item: Item, instance: Instance, case: Case, budget: Budget) -> Iterator[bool]:
+    world = case.world(budget, thorough=True)
+    for entry in item.header:
+        hypothesis = hypothesis_of(entry)
+        truth = hypothesis is None or world.truth(hypothesis, STEPS)
+        if truth is False and isinstance(entry, Given):
+            raise BadInstance(instance.span, f"the value of {entry.name} is not in {entry.text}")
+        if truth is False and isinstance(entry, Assume):
+            raise BadInstance(instance.span, f"the instance breaks the hypothesis {entry.formula.text}")
+        yield bool(truth)
+
+
+def _written(text: str) -> dict[str, str]:
+    """Split `a = ..., b = ...` at the commas that are outside all brackets and come before `name =`."""
+    starts = [
+        match
+        for match in re.finditer(r"(?:^(?:instance\s)?|,)\s*([^\s,=(){}\[\]]+)\s*=(?!=)", text)
+        if sum(map(text[: match.start()].count, "([{")) == sum(map(text[: match.start()].count, ")]}"))
+    ]
+    ends = [*(match.start() for match in starts[1:]), len(text)]
+    return {match[1]: text[match.end() : end].strip() for match, end in zip(starts, ends, strict=False)}
