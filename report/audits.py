@@ -48,8 +48,8 @@ def _without(hypothesis: HypothesisAudit) -> str:
         return f"without it the statement is false{_at(result.witness)}{sides}"
     if hypothesis.need is Need.UNUSED:
         return "the proof goes through without it"
-    line = f" at line {result.culprit.place.line}" if result.culprit else ""
-    return f"without it the proof fails{line}, but no counterexample to the statement was found"
+    failing = f"line {result.culprit.place.line} fails, but " if result.culprit else ""
+    return f"without it {failing}no counterexample to the statement was found"
 
 
 def _at(witness: Witness) -> str:

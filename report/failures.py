@@ -6,7 +6,17 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from report.model import InputError, ItemResult, Place, StepResult, Verdict, Witness
-from report.text import Excerpt, indented, plain, printable, values, verdict_text, where
+from report.text import Excerpt, Phrases, indented, plain, printable, verdict_text, where, with_values
+
+Detail = str | Phrases
+
+_FALSE = {
+    "cases": "the cases do not cover everything",
+    "base": "the base case is false",
+    "cite": "a hypothesis of the cited result does not hold",
+    "use": "the value is not in its set",
+    "obtain": "there may be no such witness",
+}
 
 
 def input_error(error: InputError) -> Group:
@@ -31,49 +41,60 @@ def explanation(item: ItemResult, results: Mapping[str, ItemResult]) -> Group:
     return _message(place, verdict_text(item), f"{item.name}: {headline}", details)
 
 
-def _message(place: Place | str, label: Text, headline: str, details: list[str]) -> Group:
+def _message(place: Place | str, label: Text, headline: str, details: list[Detail]) -> Group:
     start = plain(place if isinstance(place, str) else where(place), "bold")
-    parts: list[RenderableType] = [Text("  ").join([start, label, plain(headline)])]
+    parts: list[RenderableType] = [Phrases([Text("  ").join([start, label]), plain(headline)], gap="  ", hang="   ")]
     if isinstance(place, Place) and place.line_text:
         parts.append(Excerpt(place))
-    return Group(*parts, *(indented(plain(detail)) for detail in details))
+    return Group(*parts, *(indented(plain(detail) if isinstance(detail, str) else detail) for detail in details))
 
 
-def _diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Place, str, list[str]]:
+def _diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Place, str, list[Detail]]:
     step = item.culprit
     failure = step.failure if step else None
-    if item.verdict is Verdict.UNDEFINED and failure and item.witness:
+    if item.verdict is Verdict.UNDEFINED and step and failure and item.witness:
+        meets = "every hypothesis" if step.kind == "shows" else "the hypotheses before it"
         advice = f"assuming {failure.claim} would give it a meaning"
-        return failure.place, f"the statement {failure.undefined}", [*_case(item.witness, sides=False), advice]
+        return failure.place, f"the statement {failure.undefined}", [*_case(item.witness, meets), advice]
     if item.verdict is Verdict.REFUTED and item.witness:
-        return item.statement_place, "the statement is false", [*_case(item.witness), *_blame(item)]
+        return (
+            item.statement_place,
+            "the statement is false",
+            [*_case(item.witness), *_sides(item.witness), *_blame(item)],
+        )
     if item.verdict is Verdict.VACUOUS:
         return item.place, "the hypotheses contradict each other", ["no values meet them, so the result says nothing"]
-    if item.verdict is Verdict.FLAWED and failure and item.witness:
-        details = _case(item.witness, sides=not failure.undefined)
-        details += [f"it needs {failure.claim}", *_others(item), *_statement_held(item)]
-        return failure.place, f"the step {failure.undefined or 'is false'}", details
+    if item.verdict is Verdict.FLAWED and step and failure and item.witness:
+        headline = f"the step {failure.undefined}" if failure.undefined else _FALSE.get(step.kind, "the step is false")
+        details = [
+            *_case(item.witness),
+            f"it needs {failure.claim}",
+            *([] if failure.undefined else _sides(item.witness)),
+        ]
+        return failure.place, headline, [*details, *_others(item), *_statement_held(item)]
     if item.verdict is Verdict.UNPROVED and step:
         place = failure.place if failure else step.place
         return place, _open_headline(step), [*_open_step(step), *_others(item), *_statement_held(item)]
     if item.verdict is Verdict.UNPROVED:
         return item.place, item.problem or "the steps hold, but the kernel did not get the statement from them", []
     if item.verdict is Verdict.CONDITIONAL:
-        weak = [f"{used.name} is {used.verdict}" for used in _weak_supports(item, results)]
+        weak: list[Detail] = [f"{used.name} is {used.verdict}" for used in _weak_supports(item, results)]
         return item.place, "every step holds, but it rests on what is not proved", weak
     return item.place, f"the statement is {item.verdict}", []
 
 
-def _case(witness: Witness, *, sides: bool = True) -> list[str]:
-    lines = [f"with {values(witness)}, which meets every hypothesis"] if witness.values else []
-    if sides and witness.sides:
-        lines.append(f"the left side is {witness.sides[0]} and the right side is {witness.sides[1]}")
-    return lines
+def _case(witness: Witness, meets: str = "every hypothesis") -> list[Detail]:
+    return [with_values("with", witness, f"which meets {meets}")] if witness.values else []
+
+
+def _sides(witness: Witness) -> Iterator[str]:
+    if witness.sides:
+        yield f"the left side is {witness.sides[0]} and the right side is {witness.sides[1]}"
 
 
 def _blame(item: ItemResult) -> Iterator[str]:
     step = item.culprit
-    if step and step.failure and step.witness and step.kind != "shows":
+    if step and step.failure and step.witness and step.failure.place != item.statement_place:
         yield f"the first bad step is on line {step.failure.place.line}: it needs {step.failure.claim}"
 
 
@@ -85,7 +106,7 @@ def _open_headline(step: StepResult) -> str:
 
 
 def _open_step(step: StepResult) -> Iterator[str]:
-    if step.failure:
+    if step.failure and step.failure.claim not in (step.problem or ""):
         yield f"still open: {step.failure.claim}"
     if step.problem:
         yield step.problem
@@ -94,9 +115,12 @@ def _open_step(step: StepResult) -> Iterator[str]:
 
 
 def _others(item: ItemResult) -> Iterator[str]:
-    others = [step for step in item.outline if step.verdict is not Verdict.PROVED and step != item.culprit]
-    if others:
-        yield "also " + ", ".join(f"line {step.place.line} is {step.verdict}" for step in others)
+    lines: dict[Verdict, dict[str, None]] = {}
+    for step in item.outline:
+        if step.verdict is not Verdict.PROVED and step != item.culprit:
+            lines.setdefault(step.verdict, {})[str(step.place.line)] = None
+    for verdict, numbers in lines.items():
+        yield f"also {verdict}: line{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
 
 
 def _statement_held(item: ItemResult) -> Iterator[str]:

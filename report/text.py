@@ -20,7 +20,10 @@ def console(*, stderr: bool = False) -> Console:
 
 def print_blocks(output: Console, blocks: Iterable[RenderableType]) -> None:
     for number, block in enumerate(blocks):
-        output.print(Group(Text(), block) if number else block)
+        for segments in output.render_lines(Group(Text(), block) if number else block, pad=False):
+            line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+            line.rstrip()
+            output.print(line, soft_wrap=True)
 
 
 def printable(text: str) -> str:
@@ -53,14 +56,38 @@ def where(place: Place) -> str:
     return f"{place.file}:{place.line}:{place.column}"
 
 
+class Phrases:
+    """A sentence whose lines break between its phrases, and inside one only if it is too long for a line."""
+
+    def __init__(self, phrases: Iterable[Text], gap: str = " ", hang: str = "") -> None:
+        self.phrases, self.gap, self.hang = list(phrases), gap, hang
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        line, *rest = self.phrases
+        for phrase in rest:
+            longer = Text(self.gap).join([line, phrase])
+            if longer.cell_len > options.max_width:
+                yield line
+                longer = Text(self.hang) + phrase
+            line = longer
+        yield line
+
+
+def with_values(opening: str, witness: Witness, closing: str = "", style: str = "") -> Phrases:
+    """For example: with x = 1, y = 2, which ..."""
+    parts = [f"{name} = {value}" for name, value in witness.values.items()] + ([closing] if closing else [])
+    parts[0] = f"{opening} {parts[0]}"
+    return Phrases((plain(part, style) for part in [*(f"{part}," for part in parts[:-1]), parts[-1]]), hang="  ")
+
+
 def values(witness: Witness) -> str:
     return ", ".join(f"{name} = {value}" for name, value in witness.values.items())
 
 
-def instance_line(item: ItemResult) -> Text | None:
+def instance_line(item: ItemResult) -> RenderableType | None:
     if item.instance is None:
         return plain("no instance of the hypotheses was found", "yellow")
-    return plain(f"for instance {values(item.instance)}", "dim") if item.instance.values else None
+    return with_values("for instance", item.instance, style="dim") if item.instance.values else None
 
 
 def present(parts: Iterable[RenderableType | None]) -> list[RenderableType]:

@@ -50,8 +50,8 @@ def test_an_axiom_taints_everything_that_rests_on_it() -> None:
 
 
 def test_an_imported_item_is_checked_though_it_was_not_asked_for(tmp_path: Path) -> None:
-    (tmp_path / "base.proof").write_text(ON_AN_AXIOM.replace("axiom", "lemma"))
-    text = "import base theorem t shows exists k in Nat: k > 100 and cos(k) > 0.999 proof qed by again"
+    (tmp_path / "lemmas.proof").write_text(ON_AN_AXIOM.replace("axiom", "lemma"))
+    text = "import lemmas theorem t shows exists k in Nat: k > 100 and cos(k) > 0.999 proof qed by again"
     report = api.check_text(text, folder=tmp_path, options=Options(allow_axioms=True))
     assert [(item.name, item.verdict, item.ok) for item in report.items] == [("t", Verdict.CONDITIONAL, False)]
     assert "slow_growth" in {item.name for item in report.supports}

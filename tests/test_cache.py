@@ -59,7 +59,7 @@ def test_a_moved_item_is_reported_where_it_now_stands() -> None:
 
 def test_breaking_an_imported_proof_takes_proved_away(tmp_path: Path) -> None:
     statement = "given x: Real assume x >= 0 shows exists y in Real: exp(y) = x + 7"
-    base, user = tmp_path / "base.proof", f"import base theorem t {statement} proof qed by base_lemma"
+    base, user = tmp_path / "lemmas.proof", f"import lemmas theorem t {statement} proof qed by base_lemma"
     base.write_text(f"lemma base_lemma {statement} proof use log(x + 7) qed")
     assert api.check_text(user, folder=tmp_path)["t"].verdict is Verdict.PROVED
     base.write_text(f"lemma base_lemma {statement} proof have 1 = 2 use log(x + 7) qed")

@@ -14,7 +14,7 @@ LAYERS = {
     "verifier.kernel": {"verifier.logic"},
     "verifier.models": {"verifier.logic"},
     "verifier.automation": {"verifier.logic", "verifier.kernel"},
-    "verifier.proofs": {"verifier.logic", "verifier.kernel", "verifier.automation"},
+    "verifier.proofs": {"verifier.logic", "verifier.kernel", "verifier.automation", "verifier.syntax.printer"},
     "report": set(),
 }
 
@@ -24,7 +24,8 @@ def test_a_layer_imports_only_those_below_it(layer: str) -> None:
     graph = grimp.build_graph("verifier", "report", cache_dir=None)
     inside = {layer} | graph.find_descendants(layer)
     imported = {target for module in inside for target in graph.find_modules_directly_imported_by(module)} - inside
-    assert {".".join(target.split(".")[:2]) for target in imported} <= LAYERS[layer]
+    allowed = tuple(f"{name}." for name in LAYERS[layer])
+    assert [target for target in imported if not f"{target}.".startswith(allowed)] == []
 
 
 def test_every_package_is_a_known_layer() -> None:

@@ -7,20 +7,21 @@ from report.model import Failure, StepResult, Verdict, Witness
 from verifier.findings import Findings
 from verifier.fingerprint import Fingerprint
 from verifier.logic.items import Assume, Item
-from verifier.models import cases
+from verifier.models.cases import BadInstance, SmallCases, Trial
+from verifier.models.cases import Witness as Found
 from verifier.proofs.check import check_item, contradiction
 from verifier.proofs.outcome import Obligation, StepOutcome
 from verifier.syntax.printer import show_term
 
-_UNTRIED = cases.Trial(counterexample=None, held=0, sizes="")
+_UNTRIED = Trial(counterexample=None, held=0, sizes="")
 
 
 def examine(item: Item, foundation: Sequence[Item], fingerprint: Fingerprint, *, small_cases: bool) -> Findings:
     started = time.perf_counter()
-    search = cases.SmallCases(item) if small_cases else None
+    search = SmallCases(item) if small_cases else None
     try:
         instance = search.confirmed_instance() if search else None
-    except cases.BadInstance as error:
+    except BadInstance as error:
         bad = (fingerprint.place(error.span), error.message)
         return Findings(bad_instance=bad, problem="its instance is bad input, so it was not checked")
 
@@ -58,7 +59,7 @@ def examine(item: Item, foundation: Sequence[Item], fingerprint: Fingerprint, *,
     )
 
 
-def _step_result(step: StepOutcome, trials: Sequence[cases.Trial], fingerprint: Fingerprint) -> StepResult:
+def _step_result(step: StepOutcome, trials: Sequence[Trial], fingerprint: Fingerprint) -> StepResult:
     tried = list(zip(step.obligations, trials, strict=True))
     false = [(duty, trial) for duty, trial in tried if trial.counterexample]
     still_open = [(duty, trial) for duty, trial in tried if not duty.proved]
@@ -84,7 +85,7 @@ def _step_result(step: StepOutcome, trials: Sequence[cases.Trial], fingerprint: 
     )
 
 
-def _failure(step: StepOutcome, duty: Obligation, trial: cases.Trial, fingerprint: Fingerprint) -> Failure:
+def _failure(step: StepOutcome, duty: Obligation, trial: Trial, fingerprint: Fingerprint) -> Failure:
     return Failure(
         place=fingerprint.place(duty.condition.span if duty.condition else step.span),
         claim=show_term(duty.claim),
@@ -94,5 +95,5 @@ def _failure(step: StepOutcome, duty: Obligation, trial: cases.Trial, fingerprin
     )
 
 
-def _witness(found: cases.Witness | None) -> Witness | None:
-    return found and Witness(dict(found.values), found.sides)
+def _witness(found: Found | None) -> Witness | None:
+    return Witness(dict(found.values), found.sides) if found else None

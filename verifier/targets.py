@@ -3,14 +3,13 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 
 from report.model import Entry, InputError, Place
 from verifier.logic.items import Item, Span
 from verifier.shipped import LIBRARY, path_in
-from verifier.syntax.errors import BadInput
+from verifier.syntax.errors import BadInput, did_you_mean
 from verifier.syntax.loader import Loader, Module
 
 Lines = Mapping[str, Sequence[str]]
@@ -68,7 +67,7 @@ class _Reader:
         try:
             module = load()
         except BadInput as error:
-            place = error.span and _place(error.span, error.line_text or "")
+            place = _place(error.span, error.line_text) if error.span else None
             self.errors[InputError(error.file, place, error.message)] = None
             return []
         self._note(module)
@@ -115,17 +114,16 @@ class _Reader:
         return found or self._unknown(name, "this is no file, no folder and no name in the library", name, known)
 
     def _unknown(self, file: str, message: str, name: str, known: Iterable[str]) -> list[Item]:
-        hint = "".join(f"; did you mean {close}?" for close in get_close_matches(name, list(known), n=1))
-        self.errors[InputError(file, None, message + hint)] = None
+        self.errors[InputError(file, None, message + did_you_mean(name, known))] = None
         return []
 
     def selection(self, items: Iterable[Item]) -> Selection:
         paths = sorted((LIBRARY / "foundation").rglob("*.proof"))
-        sound = len(self.files(paths)) == len(paths)
+        complete = len(self.files(paths)) == len(paths)
         return Selection(
-            items=tuple(dict.fromkeys(items)) if sound else (),
+            items=tuple(dict.fromkeys(items)) if complete else (),
             loaded=tuple(_items(self._modules.values())),
-            foundation=self.loader.foundation() if sound else (),
+            foundation=self.loader.foundation() if complete else (),
             lines={file: module.text.split("\n") for file, module in self._modules.items()},
             errors=tuple(self.errors),
         )
