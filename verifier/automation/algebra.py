@@ -1,0 +1,136 @@
+"""Reading arithmetic: polynomials over opaque atoms, and fingerprints that guess when two terms are equal."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache, reduce
+
+from verifier.kernel.polynomial import Monomial, Polynomial, expand, is_indicator, literal_power, plus
+from verifier.logic.forms import ONE, ZERO, apply, fresh
+from verifier.logic.terms import Term, abstract, make, number
+from verifier.logic.types import BOOL, is_number
+
+PRIME = 2**61 - 1
+CONNECTIVES = frozenset({"and", "or", "implies", "not"})
+BINDERS = frozenset({"sum", "mean", "prod"})
+
+
+@cache
+def polynomial(term: Term) -> Polynomial:
+    expanded = expand(term, polynomial)
+    return {(term,): 1} if expanded is None else expanded
+
+
+def gap(smaller: Term, larger: Term) -> Polynomial:
+    return plus(polynomial(larger), polynomial(smaller), -1)
+
+
+def whole_gap(smaller: Term, larger: Term) -> int | None:
+    """larger - smaller, if that is a fixed integer."""
+    difference = gap(smaller, larger)
+    value = difference.get((), 0)
+    return int(value) if not any(difference.keys() - {()}) and value.denominator == 1 else None
+
+
+def product(factors: Iterable[Term]) -> Term:
+    return reduce(lambda a, b: make("mul", a, b), [each for each in factors if each is not ONE] or [ONE])
+
+
+def total(summands: Iterable[Term]) -> Term:
+    return reduce(lambda a, b: make("add", a, b), list(summands) or [ZERO])
+
+
+def monomial_order(monomial: Monomial) -> tuple[bool, list[int]]:
+    return not monomial, [atom.rank for atom in monomial]
+
+
+def term_of(poly: Polynomial) -> Term:
+    return total(product([number(poly[monomial]), *monomial]) for monomial in sorted(poly, key=monomial_order))
+
+
+def shifted(term: Term, by: int) -> Term:
+    return term_of(plus(polynomial(term), {(): by}))
+
+
+def atoms_of(poly: Polynomial) -> list[Term]:
+    return list(dict.fromkeys(atom for monomial in poly for atom in monomial))
+
+
+def is_comparison(term: Term) -> bool:
+    return term.op in ("le", "lt", "eq") and is_number(term.args[0].type)
+
+
+def is_arithmetic(term: Term) -> bool:
+    return term.op in ("num", "add", "mul") or literal_power(term) is not None
+
+
+def mentions(term: Term, var: Term) -> bool:
+    return var.data in term.variables
+
+
+def conjuncts(formula: Term) -> Iterator[Term]:
+    if formula.op == "and":
+        for part in formula.args:
+            yield from conjuncts(part)
+    else:
+        yield formula
+
+
+@cache
+def surface(term: Term) -> tuple[Term, ...]:
+    """The subterms that are not under a binder, outermost first."""
+    inner = () if term.op == "lam" else [each for arg in term.args for each in surface(arg)]
+    return tuple(dict.fromkeys([term, *inner]))
+
+
+@cache
+def unknowns(formula: Term) -> frozenset[Term]:
+    """What z3 sees as the unknowns of a formula."""
+    transparent = formula.op in CONNECTIVES or formula.op in ("le", "lt", "eq", "ite") or is_arithmetic(formula)
+    if transparent:
+        return frozenset().union(*map(unknowns, formula.args))
+    return frozenset([formula]) if formula.args or formula.type is not BOOL or formula.op == "var" else frozenset()
+
+
+@cache
+def size(term: Term) -> int:
+    return 1 + sum(map(size, term.args))
+
+
+@cache
+def is_nonlinear(formula: Term) -> bool:
+    return any(
+        (part.op == "mul" and all(arg.op != "num" and not _is_step(arg) for arg in part.args))
+        or (literal_power(part) or 0) > 1
+        for part in surface(formula)
+    )
+
+
+def _is_step(term: Term) -> bool:
+    return term.op == "ite" and term.args[1].op == term.args[2].op == "num"
+
+
+@cache
+def fingerprint(term: Term) -> int:
+    """The term's value modulo a prime at a fixed arbitrary point, so equal rational functions have equal prints."""
+    if term.op == "num":
+        return int(term.data.numerator * pow(term.data.denominator, PRIME - 2, PRIME) % PRIME)
+    if not term.args:
+        return term.rank % PRIME
+    args = [fingerprint(arg) for arg in term.args]
+    if term.op in ("add", "mul"):
+        return (args[0] + args[1] if term.op == "add" else args[0] * args[1]) % PRIME
+    if term.op == "inv":
+        return pow(args[0], PRIME - 2, PRIME)
+    if (power := literal_power(term)) is not None:
+        return pow(args[0], power, PRIME)
+    if is_comparison(term):
+        args = [(args[1] - args[0]) % PRIME]
+    return hash((*term.op.encode(), *args)) ** 3 % PRIME
+
+
+@cache
+def event_of(mean: Term) -> Term | None:
+    """The predicate P, if the term is Pr[x ~ D](P(x))."""
+    if mean.op != "mean" or mean.args[1].op != "lam" or not is_indicator(mean.args[1].args[0]):
+        return None
+    point = fresh(mean.args[1].data, mean)
+    return abstract(point, apply(mean.args[1], point).args[0])

@@ -1,0 +1,130 @@
+"""Reasoning at a random draw: what holds there almost surely, and lifting a fact about it back to the distribution.
+
+An almost-sure fact is supposed at the draw only until `lifted` trades it for its probability being 1.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from verifier.automation.algebra import event_of, surface
+from verifier.automation.context import Context, Level, part_with
+from verifier.automation.problem import Problem
+from verifier.kernel import rules
+from verifier.kernel.rules import Theorem
+from verifier.logic.forms import ONE, ZERO, apply, equal, universe
+from verifier.logic.terms import Term, abstract, subterms
+from verifier.logic.types import Type
+
+SUPPORT = {
+    "uniform": "uniform_support",
+    "weighted": "weighted_support",
+    "bernoulli": "bernoulli_support",
+    "iid": "iid_length",
+    "simplex": "simplex_support",
+}
+
+
+@dataclass(frozen=True)
+class Draw:
+    """A fresh point of a set, or a draw from a distribution, with the context in which to reason about it."""
+
+    domain: Term
+    point: Term
+    context: Context
+    outer: Context
+    certain: Sequence[Theorem] = ()
+
+    def lifted(self, theorem: Theorem | None) -> Theorem | None:
+        """`forall x in A: claim`, or `Pr[x ~ D](claim) = 1`."""
+        if theorem is None:
+            return None
+        outer, point = self.outer, self.point
+        if self.domain.type.kind == "Set":
+            return outer.everywhere(point, self.domain, theorem)
+        theorem = outer.tidied(theorem)
+        used = []
+        for fact in self.certain:
+            event = certain_event(fact.claim)
+            if event and apply(event, point) in theorem.hypotheses:
+                used.append((event, fact, abstract(point, theorem.claim)))
+                theorem = rules.discharge(apply(event, point), theorem)
+        always = outer.everywhere(point, universe(point.type), theorem)
+        result = always and outer.apply("certain_if_always", self.domain, abstract(point, theorem.claim), using=[always])
+        for event, fact, conclusion in reversed(used):
+            result = result and outer.apply("certain_consequence", self.domain, event, conclusion, using=[fact, result])
+        return result
+
+
+def draw(domain: Term, functions: Sequence[Term], context: Context) -> Draw:
+    """`functions` are the ones about to be looked at. They suggest instances of quantified almost-sure facts."""
+    type_: Type = functions[0].type.args[0]
+    if domain.type.kind == "Set":
+        return Draw(domain, *context.at_member(domain, type_), context)
+    certain = tuple(_certain_facts(domain, functions, context)) if "certain_consequence" in context.laws else ()
+
+    def enter() -> Draw:
+        point, inner = context.at_member(universe(type_), type_)
+        events = [event for fact in certain if (event := certain_event(fact.claim)) and event.type.args[0] is type_]
+        return Draw(domain, point, inner.supposing(*(apply(event, point) for event in events)), context, certain)
+
+    return context.remembered(("draw", domain, type_, *(fact.claim for fact in certain)), enter)
+
+
+def certain_event(formula: Term) -> Term | None:
+    return event_of(formula.args[0]) if formula.op == "eq" and formula.args[1] is ONE else None
+
+
+def _certain_facts(dist: Term, functions: Sequence[Term], context: Context) -> Iterator[Theorem]:
+    yield from context.remembered(("support", dist), lambda: list(_support(dist, context)))
+    hidden = False
+    for formula, theorem in context.facts.items():
+        if certain_event(formula):
+            if formula.args[0].args[0] is dist:
+                yield theorem
+        elif dist.op in _certain_kinds(formula):
+            hidden = True
+    if hidden:
+        yield from context.remembered(("certain", dist, *functions), lambda: _instances(dist, functions, context))
+
+
+@cache
+def _certain_kinds(formula: Term) -> frozenset[str]:
+    """The operators of the distributions under which the formula may say that something is certain or impossible."""
+    return frozenset(mean.args[0].op for part in subterms(formula) if (mean := _extreme_probability(part)))
+
+
+def _extreme_probability(formula: Term) -> Term | None:
+    if formula.op in ("eq", "le"):
+        for mean, value in (formula.args, formula.args[::-1]):
+            if mean.op == "mean" and value in (ZERO, ONE) and (formula.op == "eq" or formula.args[value is ZERO] is value):
+                return mean
+    return None
+
+
+def _instances(dist: Term, functions: Sequence[Term], context: Context) -> list[Theorem]:
+    problem = Problem(context, [equal(each, each) for each in (dist, *functions)])
+    problem.saturate()
+    parts = dict.fromkeys(part for fact in problem.everything() for part in surface(fact.claim))
+    means = dict.fromkeys(mean for part in parts if (mean := _extreme_probability(part)) and mean.args[0] is dist)
+    events = {mean: event for mean in means if (event := event_of(mean))}
+    found = problem.implied([equal(mean, value) for mean in events for value in (ONE, ZERO)])
+    facts = [
+        fact if claim.args[1] is ONE else context.apply("certain_if_null", dist, events[claim.args[0]], using=[fact])
+        for claim, fact in found.items()
+    ]
+    return [fact for fact in facts if fact]
+
+
+def _support(dist: Term, context: Context) -> Iterator[Theorem]:
+    if dist.op in SUPPORT and (fact := part_with("eq", context.apply(SUPPORT[dist.op], *dist.args, level=Level.BINDERS))):
+        yield fact
+    if dist.op in ("iid", "joint"):
+        single = dist.args[0]
+        for inner in _certain_facts(single, [], context):
+            event = certain_event(inner.claim)
+            law = "iid_support" if dist.op == "iid" else "joint_support"
+            if event and (fact := context.apply(law, *dist.args, event, using=[inner])):
+                yield fact

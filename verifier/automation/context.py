@@ -1,0 +1,175 @@
+"""What may be used at one place in a search: facts, cited results, laws, and what is left of the budget."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from typing import Any, TypeVar
+
+from verifier.automation.laws import Laws
+from verifier.kernel import rules
+from verifier.kernel.rules import Refused, Theorem
+from verifier.kernel.z3_door import Gap, solve
+from verifier.logic.forms import TRUE, member
+from verifier.logic.items import Reference
+from verifier.logic.terms import Term, variable
+from verifier.logic.types import Type
+
+T = TypeVar("T")
+DEEPEST_NESTING = 40  # goals within goals
+EFFORT = {"linear": 300_000, "nonlinear": 30_000, "algebraic": 60_000}  # z3's resource units
+
+
+class Level(IntEnum):
+    GROUND = 0  # sums and means are opaque
+    BINDERS = 1  # looks inside sums and means
+    FULL = 2  # also the costly last resorts
+
+
+class Exhausted(Exception):
+    """The budget is spent."""
+
+
+@dataclass(eq=False)
+class Search:
+    """Shared by every context of one item."""
+
+    laws: Laws
+    prover: Callable[[Term, Context, Level], Theorem | None]
+    budget: int = 0
+    nesting: int = 0
+    proved: dict[Term, list[Theorem]] = field(default_factory=dict)
+    witnesses: dict[Term, tuple[Term, Term]] = field(default_factory=dict)  # hardest_case(F, w) -> (F, w)
+    unmet: dict[str, Term] = field(default_factory=dict)  # cited name -> a hypothesis of it that was not proved
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    search: Search
+    facts: Mapping[Term, Theorem] = field(default_factory=dict)  # conjunctions are taken apart
+    assumed: frozenset[Term] = frozenset()
+    focus: tuple[Term, ...] = ()  # the facts that the author cited, or that the goal itself supposed
+    references: tuple[Reference, ...] = ()
+    points: tuple[Term, ...] = ()
+    inside: bool = False  # under a sum or a mean
+    shallow: bool = False  # finiteness is read from the form of a set, and never searched for
+    memo: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def laws(self) -> Laws:
+        return self.search.laws
+
+    def changed(self, **changes: Any) -> Context:
+        return replace(self, memo={}, **changes)
+
+    def without_references(self) -> Context:
+        return self.remembered("uncited", lambda: self.changed(references=())) if self.references else self
+
+    def knowing(self, theorems: Iterable[Theorem], in_focus: bool = False) -> Context:
+        theorems = list(theorems)
+        parts = {part.claim: part for theorem in theorems for part in parts_of(theorem) if part.claim is not TRUE}
+        return self.changed(
+            facts={**parts, **self.facts} if parts.keys() <= self.facts.keys() else {**self.facts, **parts},
+            assumed=self.assumed.union(*(theorem.hypotheses for theorem in theorems)),
+            focus=tuple(dict.fromkeys([*self.focus, *parts])) if in_focus else self.focus,
+        )
+
+    def supposing(self, *formulas: Term) -> Context:
+        return self.knowing(map(rules.assume, formulas), in_focus=True)
+
+    def new_point(self, type_: Type, name: str = "x") -> Term:
+        """Named by depth, so that sibling searches state their goals alike and share their results."""
+        return variable(f"{name}#p{len(self.points)}", type_)
+
+    def at_member(self, domain: Term, type_: Type, inside: bool = True) -> tuple[Term, Context]:
+        def enter() -> tuple[Term, Context]:
+            point = self.new_point(type_)
+            base = self.changed(points=(*self.points, point), inside=inside or self.inside)
+            return point, base.supposing(member(point, domain))
+
+        return self.remembered(("member", domain, type_, inside), enter)
+
+    def remembered(self, key: object, compute: Callable[[], T]) -> T:
+        if key not in self.memo:
+            self.memo[key] = compute()
+        result: T = self.memo[key]
+        return result
+
+    def prove(self, goal: Term, level: Level = Level.GROUND) -> Theorem | None:
+        search = self.search
+        if search.nesting > DEEPEST_NESTING:
+            return None
+        search.nesting += 1
+        try:
+            return search.prover(goal, self, level)
+        finally:
+            search.nesting -= 1
+
+    def spend(self, cost: int) -> None:
+        """Cost is counted in work, never in time, so that verdicts repeat."""
+        self.search.budget -= cost
+        if self.search.budget < 0:
+            raise Exhausted
+
+    def apply(self, law: str, *args: Term | Type, using: Sequence[Theorem] = (), level: Level = Level.GROUND) -> Theorem | None:
+        """The conclusion of a law. Its hypotheses come from `using`, or else are proved."""
+        instance = self.laws.instance(law, *args)
+        return instance and self.detach(instance, using, level)
+
+    def detach(self, implication: Theorem, using: Sequence[Theorem] = (), level: Level = Level.GROUND) -> Theorem | None:
+        given = {theorem.claim: theorem for theorem in using}
+
+        def premise(formula: Term) -> Theorem | None:
+            if formula in given or formula.op != "and":
+                return given.get(formula) or self.prove(formula, level)
+            first = premise(formula.args[0])
+            second = first and premise(formula.args[1])
+            return first and second and rules.conjoin(first, second)
+
+        proof = premise(implication.claim.args[0])
+        return proof and rules.modus_ponens(implication, proof)
+
+    def ask(
+        self, facts: Sequence[Theorem], goal: Term, mode: str = "linear", scale: int = 1, watch: Sequence[Term] = ()
+    ) -> Theorem | Gap | None:
+        self.spend(1 + len(facts) // 20)
+        answer = solve(facts, goal, mode, EFFORT[mode] * scale, watch)
+        self.search.budget -= 15 * scale if answer is None else mode != "linear"
+        return self.tidied(answer) if isinstance(answer, Theorem) else answer
+
+    def follows(self, facts: Sequence[Theorem], goal: Term) -> Theorem | None:
+        """For goals that need only logic, congruence and linear arithmetic."""
+        answer = self.ask(facts, goal)
+        return answer if isinstance(answer, Theorem) else None
+
+    def tidied(self, theorem: Theorem) -> Theorem:
+        """Drops the hypotheses about witnesses that nothing mentions any more."""
+        witnesses = self.search.witnesses
+        while True:
+            before = theorem
+            for hypothesis in sorted(theorem.hypotheses & witnesses.keys(), key=lambda term: term.rank):
+                try:
+                    theorem = rules.choose(*witnesses[hypothesis], theorem)
+                except Refused:
+                    continue
+            if theorem is before:
+                return theorem
+
+    def everywhere(self, point: Term, domain: Term, theorem: Theorem) -> Theorem | None:
+        try:
+            return rules.generalise(point, domain, self.tidied(theorem))
+        except Refused:
+            return None
+
+
+def parts_of(theorem: Theorem) -> Iterator[Theorem]:
+    if theorem.claim.op == "and":
+        for part in rules.separate(theorem):
+            yield from parts_of(part)
+    else:
+        yield theorem
+
+
+def part_with(op: str, theorem: Theorem | None) -> Theorem | None:
+    return theorem and next((part for part in parts_of(theorem) if part.claim.op == op), None)

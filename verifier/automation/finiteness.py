@@ -1,0 +1,53 @@
+"""Proves that a set is finite, from how it is built or from a finite set around it."""
+
+from verifier.automation.algebra import surface
+from verifier.automation.context import Context
+from verifier.automation.problem import Problem
+from verifier.kernel.rules import Theorem
+from verifier.logic.forms import universe
+from verifier.logic.terms import Term, make, subterms
+from verifier.logic.types import fits
+
+BY_FORM = {
+    "single": "finite_single",
+    "range": "finite_range",
+    "union": "finite_union",
+    "filter": "finite_filter",
+    "image": "finite_image",
+    "subsets": "finite_subsets",
+}
+BY_TYPE = {"Bool": "finite_bool", "Pair": "finite_pairs", "Set": "finite_sets"}
+
+
+def prove_finite(goal: Term, context: Context) -> Theorem | None:
+    domain = goal.args[0]
+    element = domain.type.args[0]
+    if domain.op == "empty":
+        return context.apply("finite_empty", domain)
+    if domain.op == "union" and domain.args[1].op == "single":
+        if theorem := context.apply("finite_insert", domain.args[0], *domain.args[1].args):
+            return theorem
+    elif domain.op in BY_FORM and (theorem := context.apply(BY_FORM[domain.op], *domain.args)):
+        return theorem
+    whole = universe(element)
+    if domain is whole:
+        if element.kind in BY_TYPE and (theorem := context.apply(BY_TYPE[element.kind], *element.args)):
+            return theorem
+    elif element.kind not in ("Int", "Real") and context.prove(make("finite", whole)):
+        return context.apply("finite_subset", domain, whole)
+    return None if context.shallow else _from_facts(goal, context.changed(shallow=True, references=()))
+
+
+def _from_facts(goal: Term, context: Context) -> Theorem | None:
+    domain = goal.args[0]
+    stated = [part for formula in context.facts for part in subterms(formula) if part.op == "finite"]
+    if domain.op == "universe" and not any(fits(each.args[0].type, domain.type) for each in stated):
+        return None
+    problem = Problem(context, [goal])
+    around = [part.args[0] for part in stated if not part.loose]
+    around += [part for formula in context.facts for part in surface(formula) if part.op == "range"]
+    for larger in list(dict.fromkeys(each for each in around if each.type is domain.type and each is not domain))[-4:]:
+        problem.add(context.laws.instance("finite_subset", domain, larger), 0)
+    problem.add(context.laws.instance("finite_empty", domain), 0)
+    problem.saturate()
+    return problem.solve(goal, ["linear"])

@@ -1,0 +1,207 @@
+"""A quantifier-free problem for z3, grown from a goal by instantiating facts and laws at the terms that occur."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from verifier.automation import quantifiers
+from verifier.automation.algebra import is_nonlinear, size, surface, unknowns
+from verifier.automation.context import Context, parts_of
+from verifier.automation.laws import without_empty_premise
+from verifier.automation.triggers import Triggers
+from verifier.kernel import rules
+from verifier.kernel.rules import Theorem
+from verifier.kernel.z3_door import Gap
+from verifier.logic.forms import ONE, ZERO, conjunction, negation
+from verifier.logic.terms import Term, make, subterms, variable
+from verifier.logic.types import INT, fits, is_number
+
+SMALL_FACT = 24  # nodes
+MOST_INSTANCES = 80
+MOST_VALUES = 8  # for one bound variable in one round
+
+
+class Problem:
+    """Each term has an age: 0 in the goal and what was cited, and one more for each instantiation that led to it."""
+
+    def __init__(self, context: Context, goals: Sequence[Term], both_ways: bool = False) -> None:
+        self.context = context
+        self.facts: dict[Term, Theorem] = {}
+        self.age: dict[Term, int] = {}
+        self.index: dict[str, list[Term]] = defaultdict(list)  # young subterms by operator, under binders too
+        self.reach = 1  # terms up to this age suggest instances
+        self.wide = False
+        self._indexed: set[Term] = set()
+        self._usable: dict[Term, bool] = {}  # universal -> whether the goal or a citation holds it
+        self._instances: set[tuple[Term, Term]] = set()
+        self._witnessed: set[Term] = set()
+        self._triggers = Triggers(self)
+        for goal in goals:
+            self.notice(negation(goal), 0)
+            if both_ways:
+                self.notice(goal, 0)
+        newest = context.points[-1].data if context.inside else None
+        for formula in context.focus:
+            self.add(context.facts[formula], 0 if newest is None or newest in formula.variables else 1)
+        for formula in context.facts:
+            self._quantified(formula, 1)
+        self.gather(SMALL_FACT)
+
+    def add(self, theorem: Theorem | None, age: int) -> None:
+        if theorem and theorem.claim not in self.facts:
+            for part in parts_of(without_empty_premise(theorem)):
+                self.facts[part.claim] = part
+                self.notice(part.claim, age)
+
+    def add_all(self, theorems: Iterable[Theorem | None], age: int) -> None:
+        for theorem in theorems:
+            self.add(theorem, age)
+
+    def gather(self, largest: int, age: int = 1) -> None:
+        """Brings in the facts in scope that speak of the terms at hand."""
+        for _ in range(2):
+            for formula, theorem in self.context.facts.items():
+                found = unknowns(formula)
+                shared = sum(self.age.get(each, 9) <= 1 for each in found)
+                if shared and (shared == len(found) or size(formula) <= largest):
+                    self.add(theorem, age)
+
+    def young(self, age: int, *ops: str) -> list[Term]:
+        return [term for term, its_age in self.age.items() if its_age <= age and term.op in ops]
+
+    def notice(self, formula: Term, age: int) -> None:
+        for term in surface(formula):
+            if self.age.get(term, 99) > age:
+                self.age[term] = age
+                if age <= self.reach:
+                    self._enter(term)
+        self._quantified(formula, age)
+
+    def _enter(self, term: Term) -> None:
+        # The body of a `forall` suggests nothing until it is instantiated.
+        hidden = term.op == "lam" and term.type.args[1].kind == "Bool"
+        for part in subterms(term) if term.op == "lam" and not (hidden and self.age[term]) else [term]:
+            if part not in self._indexed:
+                self._indexed.add(part)
+                self.index[part.op].append(part)
+
+    def _quantified(self, formula: Term, age: int) -> None:
+        for universal, usable in quantifiers.universals(formula):
+            if usable:
+                self._usable[universal] = self._usable.get(universal, False) or age == 0
+            elif universal not in self._witnessed and age <= self.reach + 1:
+                self._witnessed.add(universal)
+                body = universal.args[1]
+                witness = variable(f"{body.hint or 'x'}#w{universal.rank:x}", body.type.args[0])
+                hypothesis = rules.hardest_case(universal, witness)
+                self.context.search.witnesses[hypothesis] = (universal, witness)
+                self.facts[hypothesis] = rules.assume(hypothesis)
+                self.notice(negation(hypothesis.args[0]), age)
+
+    def widen(self) -> None:
+        self.reach, self.wide = 2, True
+        for term in [term for term, age in self.age.items() if age <= self.reach]:
+            self._enter(term)
+        for theorem in list(self.context.facts.values())[-2:]:
+            self.add(theorem, 1)
+        self.gather(10_000)
+
+    def saturate(self) -> None:
+        for _ in range(6):
+            before = len(self.facts)
+            self.context.spend(before // 40)
+            self._triggers.fire()
+            done: set[Term] = set()
+            while waiting := [universal for universal in self._usable if universal not in done]:
+                done.update(waiting)
+                for universal in sorted(waiting, key=lambda each: not self._usable[each]):
+                    self._instantiate(universal)
+            self.gather(0)
+            if len(self.facts) == before:
+                return
+
+    def _instantiate(self, universal: Term) -> None:
+        wanted = self._usable[universal]
+        for value in self._values(universal, wanted)[:MOST_VALUES]:
+            if (universal, value) not in self._instances and len(self._instances) < MOST_INSTANCES * self.reach:
+                self._instances.add((universal, value))
+                theorem = rules.specialise(universal, value)
+                self.facts[theorem.claim] = theorem
+                instance = theorem.claim.args[1]
+                self.notice(instance, self.age.get(value, 0 if wanted else 1) + 1 if value.args else 1)
+                for inner, usable in quantifiers.universals(instance):
+                    if usable and wanted:
+                        self._usable[inner] = True
+
+    def _values(self, universal: Term, wanted: bool) -> list[Term]:
+        unknown, applications, arithmetic = quantifiers.triggers(universal)
+        values = list(quantifiers.matching_values(unknown, applications, self.index))
+        variables = [var for var in self.index["var"] if fits(var.type, unknown.type)]
+        if not is_number(unknown.type):
+            if wanted or self.wide or not applications:
+                values += [*variables, *quantifiers.named_values(unknown, arithmetic)]
+            if wanted and not values:
+                values += [term for term in self.age if self.age[term] == 0 and fits(term.type, unknown.type)]
+                values = values or [make("default", of=unknown.type)]
+        elif not values and (wanted or self.wide):
+            made_up = [var for var in variables if "#w" in var.data or "#p" in var.data]
+            values = [*made_up, *quantifiers.named_values(unknown, arithmetic)]
+            values += [*quantifiers.matching_values(unknown, arithmetic, self.index)]
+            values += [*variables, ZERO, ONE] if self.wide or unknown.type is INT else []
+        elif wanted and unknown.type is INT:
+            values += [var for var in variables if "#w" in var.data or "#p" in var.data]
+        return sorted(dict.fromkeys(values), key=lambda value: self.age.get(value, 1))
+
+    def equate_sides(self) -> bool:
+        before = len(self.facts)
+        self._triggers.equate_sides()
+        self.saturate()
+        return len(self.facts) > before
+
+    def everything(self) -> list[Theorem]:
+        return list({**self.context.facts, **self.facts}.values())
+
+    def is_nonlinear(self) -> bool:
+        return any(is_nonlinear(term) for term in self.age if term.op in ("le", "lt", "eq"))
+
+    def solve(self, goal: Term, modes: Sequence[str] = ("linear", "nonlinear"), scale: int = 1) -> Theorem | None:
+        for mode in modes:
+            if mode == "linear":
+                answer = self.context.ask(self.everything(), goal)
+            elif self.is_nonlinear():
+                answer = self.context.ask(list(self.facts.values()), goal, mode, scale)
+            else:
+                break
+            if isinstance(answer, Theorem):
+                return answer
+            if isinstance(answer, Gap) and mode == "nonlinear":
+                break
+        return None
+
+    def solve_near(self, goal: Term, age: int, scale: int) -> Theorem | None:
+        """Non-linear arithmetic drowns in unknowns, so this keeps only the facts about the youngest terms."""
+        near = [fact for formula, fact in self.facts.items() if all(self.age.get(u, 9) <= age for u in unknowns(formula))]
+        answer = self.context.ask(near, goal, "algebraic", scale) if self.is_nonlinear() else None
+        return answer if isinstance(answer, Theorem) else None
+
+    def implied(self, candidates: Sequence[Term]) -> dict[Term, Theorem]:
+        """Those candidates that follow. Each assignment that z3 finds rules out many at once."""
+        found: dict[Term, Theorem] = {}
+        for mode in ("linear", "nonlinear") if self.is_nonlinear() else ("linear",):
+            facts = self.everything() if mode == "linear" else list(self.facts.values())
+            groups = [[each for each in dict.fromkeys(candidates) if each not in found]]
+            failures = 0
+            while groups and failures < 3:
+                group = groups.pop()
+                answer = self.context.ask(facts, conjunction(group), mode, watch=group) if group else None
+                if isinstance(answer, Theorem):
+                    for formula in group[:-1]:
+                        found[formula], answer = rules.separate(answer)
+                    found[group[-1]] = answer
+                elif isinstance(answer, Gap) and not all(answer.watched):
+                    groups.append([each for each, holds in zip(group, answer.watched, strict=True) if holds])
+                elif len(group) > 1:
+                    failures += 1
+                    groups += [group[len(group) // 2 :], group[: len(group) // 2]]
+        return found

@@ -1,0 +1,172 @@
+"""The order in which the methods are tried on one goal."""
+
+from collections.abc import Iterator
+
+from verifier.automation.algebra import BINDERS, atoms_of, gap, is_comparison, surface
+from verifier.automation.almost_surely import certain_event, draw
+from verifier.automation.citations import instances
+from verifier.automation.comparison import add_comparisons, add_forms
+from verifier.automation.context import Context, Level
+from verifier.automation.finiteness import prove_finite
+from verifier.automation.integrability import prove_integrable
+from verifier.automation.laws import truth
+from verifier.automation.linearity import merges, normal, swapped
+from verifier.automation.problem import Problem
+from verifier.kernel import rules
+from verifier.kernel.polynomial import Polynomial, plus, times
+from verifier.kernel.rules import Theorem
+from verifier.logic.forms import FALSE, TRUE, apply, minus, negation
+from verifier.logic.terms import Term, make
+
+
+def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
+    if goal is TRUE:
+        return truth()
+    if goal in context.facts:
+        return context.facts[goal]
+    search = context.search
+    for theorem in search.proved.get(goal, ()):
+        if theorem.hypotheses <= context.assumed:
+            return theorem
+    if goal.op in ("finite", "integrable") and level < Level.FULL:
+        level = Level.GROUND
+    if context.memo.get(("tried", goal), -1) >= level:
+        return None
+    context.memo["tried", goal] = level  # also ends a search that comes back to its own goal
+    found = _by_form(goal, context, level) or _atomic(goal, context, level)
+    if found:
+        search.proved.setdefault(goal, []).append(found)
+        del context.memo["tried", goal]
+    return found
+
+
+def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
+    op, args = goal.op, goal.args
+    if op == "finite":
+        return prove_finite(goal, context)
+    if op == "integrable":
+        return prove_integrable(goal, context)
+    if event := certain_event(goal):
+        at = draw(args[0].args[0], [event], context)
+        theorem = at.lifted(at.context.prove(apply(event, at.point), level))
+        return theorem if theorem and theorem.claim is goal else None
+    return None
+
+
+def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
+    op, args = goal.op, goal.args
+    if op == "and":
+        first = context.prove(args[0], level)
+        second = first and context.knowing([first]).prove(args[1], level)
+        return first and second and rules.conjoin(first, second)
+    if op == "implies":
+        theorem = context.supposing(args[0]).prove(args[1], level)
+        return theorem and rules.discharge(args[0], theorem)
+    if op == "forall":
+        point, inner = context.at_member(args[0], args[1].type.args[0], inside=False)
+        theorem = inner.prove(apply(args[1], point), level)
+        theorem = theorem and context.everywhere(point, args[0], theorem)
+        return theorem if not theorem or theorem.claim is goal else context.follows([theorem], goal)
+    if op in ("finite", "integrable") and not context.references and level < Level.FULL:
+        return None
+    if context.references:
+        context = context.knowing(instances([goal], context), in_focus=True)
+    return next(filter(None, _attempts(goal, context, level)), None)
+
+
+def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | None]:
+    problem = Problem(context, [goal])
+    problem.saturate()
+    yield problem.solve(goal)
+    if problem.equate_sides():
+        yield problem.solve(goal)
+    binders = bool(level and problem.young(1, *BINDERS))
+    if not binders or level == Level.GROUND:
+        yield problem.solve_near(goal, 0, 1)
+    if binders:
+        yield from _merged(goal, problem, as_written=True)
+        atoms = add_forms(problem)
+        yield problem.solve(goal)
+        add_comparisons(problem, atoms)
+        yield problem.solve(goal)
+        yield problem.solve_near(goal, 0, 1)
+        yield from _merged(goal, problem, as_written=False)
+    if level == Level.GROUND:
+        return
+    problem.widen()
+    problem.saturate()
+    problem.equate_sides()
+    yield problem.solve(goal)
+    if level < Level.FULL:
+        return
+    if problem.young(1, *BINDERS):
+        add_comparisons(problem, add_forms(problem))
+        yield problem.solve(goal)
+    yield problem.solve_near(goal, 1, 2)
+    yield from _through_logic(goal, context)
+    yield problem.solve_near(goal, 0, 6)
+    yield problem.solve(goal, ["nonlinear", "algebraic"], 4)
+
+
+def _merged(goal: Term, problem: Problem, as_written: bool) -> Iterator[Theorem | None]:
+    if not is_comparison(goal):
+        return
+    context = problem.context
+    written = gap(*goal.args)
+    for difference in [written] if as_written else _rearrangements(goal, context):
+        if as_written or difference != written:
+            for facts in merges(difference, goal.op, context):
+                yield context.follows(facts, goal)
+                problem.add_all(facts, 2)
+                problem.saturate()
+                yield problem.solve(goal)
+
+
+def _rearrangements(goal: Term, context: Context) -> Iterator[Polynomial]:
+    """The goal in normal form; then with each swap made that brings a shared domain to the outside."""
+    difference = normal(minus(goal.args[1], goal.args[0]), context).polynomial
+    atoms = [atom for atom in atoms_of(difference) if atom.op in ("sum", "mean")]
+    yield difference
+    for domain in dict.fromkeys(atom.args[0] for atom in atoms):
+        replacements = {
+            atom: form.polynomial
+            for atom in atoms
+            if atom.args[0] is not domain
+            for form in swapped(atom, context)
+            if any(each.op in ("sum", "mean") and each.args[0] is domain for each in atoms_of(form.polynomial))
+        }
+        if replacements:
+            result: Polynomial = {}
+            for monomial, coefficient in difference.items():
+                summand: Polynomial = {(): coefficient}
+                for atom in monomial:
+                    summand = times(summand, replacements.get(atom, {(atom,): 1}))
+                result = plus(result, summand)
+            yield result
+
+
+def _through_logic(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """Last resorts: a case split or a contradiction that makes more facts available under the binders."""
+    if not any(part.op in BINDERS for formula in (goal, *context.focus) for part in surface(formula)):
+        return
+    if goal.op == "eq" and goal.args[0].type.kind == "Bool":
+        sides = [context.prove(make("implies", a, b), Level.BINDERS) for a, b in (goal.args, goal.args[::-1])]
+        yield context.follows([side for side in sides if side], goal)
+    if goal is not FALSE and not is_comparison(goal):
+        denied = context.supposing(negation(goal))
+        targets = [FALSE, *filter(None, map(_opposite, context.focus))]
+        for target in targets[:4]:
+            if theorem := denied.prove(target, Level.BINDERS):
+                yield context.follows([rules.discharge(negation(goal), theorem), *context.facts.values()], goal)
+    if is_comparison(goal):
+        for formula in [each for each in context.focus if is_comparison(each)][:2]:
+            for sign in (1, -1) if formula.op == "eq" else (1,) if goal.op != "eq" else ():
+                rest = plus(gap(*goal.args), gap(*formula.args), -sign)
+                for facts in merges(rest, goal.op, context):
+                    yield context.follows([*facts, *context.facts.values()], goal)
+
+
+def _opposite(formula: Term) -> Term | None:
+    if formula.op in ("le", "lt"):
+        return make("lt" if formula.op == "le" else "le", formula.args[1], formula.args[0])
+    return formula.args[0] if formula.op == "not" and is_comparison(formula.args[0]) else None

@@ -1,0 +1,98 @@
+"""Where a formula holds a `forall`, and at which values it is worth instantiating."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cache
+
+from verifier.automation.algebra import is_arithmetic, mentions, polynomial, surface, term_of
+from verifier.kernel.polynomial import plus
+from verifier.logic.forms import apply, member
+from verifier.logic.terms import Term, make, subterms, variable
+from verifier.logic.types import BOOL, fits, is_number
+
+_SEEN_THROUGH = frozenset({"add", "mul", "pair", "ite", "lam", "and", "or", "implies", "not", "le", "lt", "eq"})
+
+
+@cache
+def universals(formula: Term, positive: bool = True) -> tuple[tuple[Term, bool], ...]:
+    """Each `forall` outside binders, with True where it may be used and False where it may have to be shown."""
+    op, args = formula.op, formula.args
+    if op == "forall":
+        return ((formula, positive),)
+    if op in ("and", "or", "implies", "not"):
+        signs = [positive != (op == "not" or (op == "implies" and index == 0)) for index in range(len(args))]
+        return tuple(each for arg, sign in zip(args, signs, strict=True) for each in universals(arg, sign))
+    return tuple((part, sign) for part in surface(formula) if part.op == "forall" for sign in (True, False))
+
+
+@cache
+def triggers(universal: Term) -> tuple[Term, tuple[Term, ...], tuple[Term, ...]]:
+    """An unknown for the bound variable; the smallest applications that hold it; the arithmetic that holds it."""
+    domain, body = universal.args
+    unknown = variable("?", body.type.args[0])
+    parts = [part for part in subterms(member(unknown, domain), apply(body, unknown)) if mentions(part, unknown)]
+
+    @cache
+    def exposes(term: Term) -> bool:
+        return term is unknown or (
+            mentions(term, unknown)
+            and (term.op in _SEEN_THROUGH or is_arithmetic(term))
+            and any(map(exposes, term.args))
+        )
+
+    holders = [part for part in parts if any(map(exposes, part.args))]
+    applications = [part for part in holders if not exposes(part) and part.op != "forall"]
+    return unknown, tuple(applications), tuple(part for part in holders if exposes(part) and part.op != "lam")
+
+
+def matching_values(unknown: Term, patterns: Sequence[Term], index: Mapping[str, Sequence[Term]]) -> Iterator[Term]:
+    for pattern in patterns:
+        for target in index.get(pattern.op, ()):
+            value = _solve(unknown, pattern, target, True)
+            if value and not value.loose and fits(value.type, unknown.type):
+                yield value
+
+
+def named_values(unknown: Term, patterns: Sequence[Term]) -> Iterator[Term]:
+    """The terms that the bound variable is directly compared with."""
+    for pattern in patterns:
+        if pattern.op in ("eq", "le", "lt") and unknown in pattern.args:
+            value = pattern.args[pattern.args[0] is unknown]
+            if not value.loose and not mentions(value, unknown) and fits(value.type, unknown.type):
+                yield value
+
+
+@cache
+def _solve(unknown: Term, pattern: Term, target: Term, outermost: bool = False) -> Term | None:
+    """A value that makes the pattern resemble the target. A wrong guess costs only time."""
+    if pattern is unknown:
+        return target
+    if not outermost and not target.loose and not pattern.loose:
+        if is_number(pattern.type) and is_number(target.type) and (value := _solve_linear(unknown, pattern, target)):
+            return value
+        if pattern.op == "pair" and target.type.kind == "Pair":
+            target = make("pair", make("fst", target), make("snd", target))
+    if pattern.op != target.op:
+        return None
+    value = None
+    for part, found in zip(pattern.args, target.args, strict=True):
+        if mentions(part, unknown):
+            value = value or _solve(unknown, part, found)
+        elif not _resembles(part, found):
+            return None
+    return value
+
+
+def _resembles(pattern: Term, target: Term) -> bool:
+    if pattern.type.kind not in ("Fun", "Set", "Seq") or pattern is target or pattern.op in ("bound", "lam"):
+        return pattern.type is not BOOL or pattern.op == target.op
+    return pattern.op == target.op != "var" and all(map(_resembles, pattern.args, target.args))
+
+
+def _solve_linear(unknown: Term, pattern: Term, target: Term) -> Term | None:
+    expanded = polynomial(pattern)
+    slope = expanded.get((unknown,))
+    rest = {monomial: c for monomial, c in expanded.items() if monomial != (unknown,)}
+    if not slope or any(mentions(atom, unknown) for monomial in rest for atom in monomial):
+        return None
+    return term_of(plus({}, plus(polynomial(target), rest, -1), Fraction(1) / slope))

@@ -1,0 +1,58 @@
+"""Sums that are equal after a change of index, and the counts that the foundation knows in closed form."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+from verifier.automation.algebra import fingerprint, gap, mentions, term_of
+from verifier.automation.context import Context, Level
+from verifier.automation.problem import Problem
+from verifier.kernel.rules import Theorem
+from verifier.logic.forms import MINUS_ONE, ONE, ZERO, apply, card, fresh, minus
+from verifier.logic.terms import Term, make, subterms
+from verifier.logic.types import INT
+
+
+def shifts(atoms: list[Term], context: Context) -> Iterator[Theorem | None]:
+    """Telescoping comes from these, with the end terms taken off."""
+    point = context.new_point(INT)
+    ranged = [atom for atom in atoms if atom.op != "mean" and atom.args[0].op == "range" and atom.args[1].type.args[0] is INT]
+    ranged = [atom for atom in ranged if mentions(apply(atom.args[1], point), point)]
+    for one, other in permutations(ranged, 2):
+        if one.op != other.op:
+            continue
+        (low, high), wanted = one.args[0].args, fingerprint(apply(one.args[1], point))
+        arguments = low, high, one.args[1], other.args[1]
+        for step in dict.fromkeys([ONE, term_of(gap(low, other.args[0].args[0]))]):
+            if step not in (ZERO, MINUS_ONE) and fingerprint(apply(other.args[1], make("add", point, step))) == wanted:
+                yield context.apply(f"{one.op}_shift", *arguments, step, level=Level.BINDERS)
+        mirror = make("add", high, other.args[0].args[0])
+        if one.op == "sum" and fingerprint(apply(other.args[1], minus(mirror, point))) == wanted:
+            yield context.apply("sum_reverse", *arguments, mirror, level=Level.BINDERS)
+
+
+def counting_laws(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
+    """For a sum over subsets: how many there are of the kinds that it mentions."""
+    context, root = problem.context, atom.args[0]
+    if atom.op == "sum" and root.op == "image":
+        yield context.apply("sum_image", *root.args, atom.args[1])
+    while root.op == "filter":
+        root = root.args[0]
+    if root.op == "uniform":
+        root = root.args[0]
+    if atom.op == "prod" or root.op != "subsets":
+        return
+    ground = root.args[0]
+    probe = fresh(root.type.args[0], atom)
+    tests = [apply(part, probe) for part in subterms(atom) if part.op == "lam" and not part.loose and part.data is probe.type]
+    parts = [part for part in subterms(*tests) if not part.loose]
+    sizes = [part.args[1] for part in parts if part.op == "eq" and part.args[0] is card(probe) and not mentions(part.args[1], probe)]
+    members = [part.args[0] for part in parts if part.op == "member" and part.args[1] is probe and not mentions(part.args[0], probe)]
+    others = [part for part in parts if part.type is probe.type and part.op == "var" and part not in (probe, ground)]
+    for size in sizes[:1]:
+        yield context.apply("card_subsets_of_size", ground, size)
+        for point in members[:2]:
+            yield context.apply("card_subsets_with_member", ground, size, point)
+    if not sizes and root is not atom.args[0] and atom.op == "sum":
+        for fixed in others[:2] or [make("single", point) for point in members[:1]]:
+            for trace in [fixed, make("empty", of=probe.type.args[0]), *(each for each in others[:2] if each is not fixed)]:
+                yield context.apply("card_subsets_with_trace", ground, fixed, trace)

@@ -1,0 +1,150 @@
+"""The laws that a term calls for as soon as it occurs."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from verifier.automation.algebra import event_of, fingerprint, is_comparison, polynomial, shifted, surface, whole_gap
+from verifier.automation.analysis import Analysis
+from verifier.kernel.rules import Refused
+from verifier.logic.forms import card, universe
+from verifier.logic.terms import Term, make
+from verifier.logic.types import BOOL, fits, is_number
+
+if TYPE_CHECKING:
+    from verifier.automation.problem import Problem
+
+# operator -> the laws whose `given`s are that operator's arguments
+AT_ARGUMENTS = {
+    "inv": ("reciprocal", "reciprocal_sign"),
+    "floor": ("floor_bounds",),
+    "exp": ("exp_positive", "exp_sign"),
+    "log": ("log_inverse", "log_sign"),
+    "sqrt": ("sqrt_square",),
+    "cos": ("cos_bounds",),
+    "arccos": ("arccos_inverse",),
+    "factorial": ("factorial_positive",),
+    "binomial": ("binomial_edges",),
+    "len": ("length_nonnegative",),
+    "seq": ("sequence_entries",),
+    "max": ("max_attained",),
+    "volume": ("simplex_volume", "simplex_volume_positive"),
+}
+EQUALITY = {"Set": "set_equality", "Fun": "function_equality", "Pair": "pair_equality", "Seq": "sequence_equality"}
+LONGEST_WRITTEN_OUT = 12
+
+
+class Triggers:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.context = problem.context
+        self.done: set[object] = set()
+        self.analysis = Analysis(self)
+
+    def first_time(self, *key: object) -> bool:
+        new = key not in self.done
+        self.done.add(key)
+        return new
+
+    def law(self, name: str, age: int, *args: Term) -> None:
+        if self.first_time(name, *args):
+            self.problem.add(self.context.laws.instance(name, *args), age)
+
+    def fire(self) -> None:
+        problem = self.problem
+        for term, age in list(problem.age.items()):
+            if term.args and age <= problem.reach + 1 and self.first_time(term):
+                self._on(term, age)
+        self._ranges("sum")
+        self._ranges("prod")
+        self._counts()
+        self.analysis.fire()
+
+    def _on(self, term: Term, age: int) -> None:
+        op, args = term.op, term.args
+        for name in AT_ARGUMENTS.get(op, ()):
+            self.law(name, age if op in ("seq", "max") else age + 1, *args)
+        if op == "eq" and args[0].type.kind in EQUALITY and args[0] is not args[1]:
+            self.law(EQUALITY[args[0].type.kind], age, *args)
+            for one, other in (args, args[::-1]):
+                if other.op == "empty":
+                    self.law("card_zero", age + 1, one)
+        elif op == "finite":
+            self.problem.add(self.context.without_references().prove(term), age + 1)
+            if args[0].op == "union" and args[0].args[1].op == "single":
+                self.law("finite_insert", age + 1, args[0].args[0], *args[0].args[1].args)
+        elif op == "mean" and term.args[1].op == "lam":
+            body = args[1].args[0]
+            if not body.loose:
+                self.law("mean_constant", age + 1, args[0], body)
+            elif event := event_of(term):
+                self.law("probability_bounds", age + 1, args[0], event)
+        elif op in ("sum", "prod") and args[0].op in ("empty", "single"):
+            self.law(f"{op}_{args[0].op}", age, *(args[0].args or args[:1]), args[1])
+        elif op in ("sum", "prod") and args[0].op == "union" and args[0].args[1].op == "single":
+            self.law(f"{op}_insert", age, args[0].args[0], *args[0].args[1].args, args[1])
+
+    def _ranges(self, op: str) -> None:
+        """Takes terms off the ends of a range when it is short, or when that gives another range that occurs."""
+        atoms = [each for each in self.problem.young(self.problem.reach + 1, op) if each.args[0].op == "range"]
+        for atom in atoms:
+            (low, high), body, age = atom.args[0].args, atom.args[1], self.problem.age[atom]
+            if atom is card(atom.args[0]):
+                continue
+            self.law(f"{op}_over_nothing", age + 1, low, high, body)
+            length = whole_gap(low, high)
+            others = [other.args[0].args for other in atoms if other is not card(other.args[0])]
+            short = length is not None and 0 <= length <= LONGEST_WRITTEN_OUT
+            if short or any(whole_gap(end, high) in (1, 2, 3) for _, end in others):
+                self._written_out(op, low, high, body, age, length if short else 0)
+            if any(whole_gap(low, start) in (1, 2, 3) for start, _ in others):
+                self.law(f"{op}_first", age, low, high, body)
+
+    def _written_out(self, op: str, low: Term, high: Term, body: Term, age: int, length: int | None) -> None:
+        for taken in range((length or 0) + 1):
+            self.law(f"{op}_last", age, low, shifted(high, -taken) if taken else high, body)
+
+    def _counts(self) -> None:
+        problem = self.problem
+        for atom in problem.young(problem.reach + 1, "sum"):
+            domain, age = atom.args[0], problem.age[atom] + 1
+            if atom is not card(domain):
+                continue
+            self.law("card_nonnegative", age, domain)
+            if domain.op == "range":
+                self.law("card_range", age, *domain.args)
+            elif domain.op == "subsets":
+                self.law("card_subsets", age - 1, *domain.args)
+            elif domain.op == "image":
+                self.law("card_image", age - 1, *domain.args)
+            element = domain.type.args[0]
+            if domain is universe(element):
+                self.law("card_positive", age, domain, make("default", of=element))
+            elif domain.op != "range":
+                for point in [var for var in problem.young(1, "var") if fits(var.type, element)][:4]:
+                    self.law("card_positive", age + 1, domain, point)
+
+    def equate(self, left: Term, right: Term, age: int) -> None:
+        """States that two terms with one fingerprint are equal, unless multiplying out already shows it."""
+        if polynomial(left) != polynomial(right) and self.first_time("equate", left, right):
+            if any(part.op == "inv" for part in (*surface(left), *surface(right))):
+                from verifier.kernel.sympy_door import identity  # sympy is slow to load
+
+                with suppress(Refused):
+                    self.problem.add(identity(left, right), age)
+
+    def equate_sides(self) -> None:
+        """Finds rational identities among the sides of comparisons and the arguments of functions."""
+        problem = self.problem
+        alike: dict[int, dict[Term, None]] = {}
+        for term, age in list(problem.age.items()):
+            holds_numbers = is_comparison(term) or (term.type is not BOOL and term.op not in ("add", "mul"))
+            if age <= problem.reach and holds_numbers:
+                for side in term.args:
+                    if is_number(side.type):
+                        alike.setdefault(fingerprint(side), {})[side] = None
+        for sides in alike.values():
+            for left, right in list(combinations(sides, 2))[:6]:
+                self.equate(left, right, problem.reach + 1)

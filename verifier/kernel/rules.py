@@ -1,0 +1,122 @@
+"""The inference rules.
+
+A theorem `H |- c` says: for all non-empty sets in place of the type variables, and all values of the free variables,
+if the items in `uses` are true and every formula in H is true, then c is true.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import InitVar, dataclass
+
+from verifier.logic.forms import apply, implies, member
+from verifier.logic.items import Item
+from verifier.logic.terms import Term, abstract, make, substitute
+from verifier.logic.types import BOOL, Type
+
+_SEAL = object()
+
+
+class Refused(Exception):
+    """A rule does not apply."""
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Theorem:
+    hypotheses: frozenset[Term]
+    claim: Term
+    uses: frozenset[Item]
+    engines: frozenset[str]
+    seal: InitVar[object]
+
+    def __post_init__(self, seal: object) -> None:
+        if seal is not _SEAL:
+            raise Refused("only the kernel makes theorems")
+        if self.claim.type is not BOOL or self.claim.loose:
+            raise Refused("a theorem claims a whole formula")
+
+
+def _derived(claim: Term, premises: Iterable[Theorem], without: Term | None = None, engine: str = "") -> Theorem:
+    hypotheses: frozenset[Term] = frozenset()
+    uses: frozenset[Item] = frozenset()
+    engines = frozenset([engine] if engine else [])
+    for premise in premises:
+        hypotheses, uses, engines = hypotheses | premise.hypotheses, uses | premise.uses, engines | premise.engines
+    return Theorem(hypotheses - {without}, claim, uses, engines, _SEAL)
+
+
+def _require_fresh(var: Term, terms: Iterable[Term]) -> None:
+    if var.op != "var" or any(var.data in term.variables for term in terms):
+        raise Refused(f"{var} is not an arbitrary variable")
+
+
+def assume(formula: Term) -> Theorem:
+    """p |- p"""
+    return Theorem(frozenset([formula]), formula, frozenset(), frozenset(), _SEAL)
+
+
+def cite(item: Item) -> Theorem:
+    """|- the item's statement, on the item's credit"""
+    return Theorem(frozenset(), item.statement, frozenset([item]), frozenset(), _SEAL)
+
+
+def discharge(formula: Term, theorem: Theorem) -> Theorem:
+    """From H, p |- c to H |- p implies c."""
+    return _derived(implies(formula, theorem.claim), [theorem], without=formula)
+
+
+def modus_ponens(implication: Theorem, premise: Theorem) -> Theorem:
+    if implication.claim.op != "implies" or implication.claim.args[0] is not premise.claim:
+        raise Refused("the premise is not the one that the implication needs")
+    return _derived(implication.claim.args[1], [implication, premise])
+
+
+def conjoin(first: Theorem, second: Theorem) -> Theorem:
+    return _derived(make("and", first.claim, second.claim), [first, second])
+
+
+def separate(theorem: Theorem) -> tuple[Theorem, Theorem]:
+    if theorem.claim.op != "and":
+        raise Refused("not a conjunction")
+    first, second = theorem.claim.args
+    return _derived(first, [theorem]), _derived(second, [theorem])
+
+
+def generalise(var: Term, domain: Term, theorem: Theorem) -> Theorem:
+    """From H, x in A |- c to H |- forall x in A: c, where x is free in neither H nor A."""
+    result = _derived(make("forall", domain, abstract(var, theorem.claim)), [theorem], without=member(var, domain))
+    _require_fresh(var, [domain, *result.hypotheses])
+    return result
+
+
+def specialise(universal: Term, value: Term) -> Theorem:
+    """|- (forall x in A: P(x)) implies (v in A implies P(v))"""
+    return _derived(implies(universal, _case_of(universal, value)), [])
+
+
+def hardest_case(universal: Term, var: Term) -> Term:
+    """The formula that says: if `universal` fails anywhere, then it fails at `var`."""
+    return implies(_case_of(universal, var), universal)
+
+
+def choose(universal: Term, var: Term, theorem: Theorem) -> Theorem:
+    """Drop the hypothesis `hardest_case(universal, var)`, when nothing else mentions `var`. Some value meets it."""
+    result = _derived(theorem.claim, [theorem], without=hardest_case(universal, var))
+    _require_fresh(var, [universal, result.claim, *result.hypotheses])
+    if var.type is not universal.args[1].type.args[0]:
+        raise Refused("the witness must range over the whole type of the bound variable")
+    return result
+
+
+def _case_of(universal: Term, value: Term) -> Term:
+    if universal.op != "forall":
+        raise Refused("not a universal formula")
+    domain, body = universal.args
+    return implies(member(value, domain), apply(body, value))
+
+
+def instantiate(theorem: Theorem, values: Mapping[Term, Term], types: Mapping[Type, Type]) -> Theorem:
+    """Put terms for the variables, and types for the type variables, of a theorem without hypotheses."""
+    if theorem.hypotheses:
+        raise Refused("the variables of a hypothesis are fixed")
+    return _derived(substitute(theorem.claim, values, types), [theorem])

@@ -1,0 +1,163 @@
+"""Formulas as quantifier-free SMT-LIB text, such that `unsat` there means false here.
+
+Numbers are Real and formulas are Bool. Every other value has the one sort U. An operator other than logic and
+arithmetic is an uninterpreted function, and so is a lambda: its arguments are its largest subterms without bound
+variables. Arithmetic is multiplied out, with each `if` turned into indicators that guard the monomials.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from hashlib import blake2b
+
+from verifier.kernel.polynomial import Monomial, Polynomial, expand, is_indicator, plus, times
+from verifier.logic.forms import indicator
+from verifier.logic.terms import Term
+from verifier.logic.types import BOOL, INT, is_number
+
+# linear: products are uninterpreted and integers are exact. nonlinear: the reverse. algebraic: as nonlinear, and each
+# application of an uninterpreted function is a plain unknown. Each forgets something, and none invents anything.
+MODES = ("linear", "nonlinear", "algebraic")
+_CONNECTIVES = {"and": "and", "or": "or", "implies": "=>", "not": "not", "ite": "ite", "eq": "="}
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Node:
+    name: str
+    parts: tuple["Node", ...]  # to be written before it
+    lines: tuple[str, str, str]  # its definition in each mode
+
+
+def _name(text: str) -> str:
+    # Named by content, so that a query does not depend on those before it.
+    return "t" + blake2b(text.encode(), digest_size=12).hexdigest()
+
+
+def _sort(term: Term) -> str:
+    return "Bool" if term.type is BOOL else "Real" if is_number(term.type) else "U"
+
+
+@cache
+def _defined(sort: str, text: str, parts: tuple[Node, ...], lemma: str = "") -> Node:
+    name = _name(text + lemma)
+    line = f"(define-fun {name} () {sort} {text}){lemma}"
+    return Node(name, parts, (line, line, line))
+
+
+@cache
+def _symbol(key: str, sorts: str, result: str) -> Node:
+    name = _name(f"{key} {sorts} {result}")
+    line = f"(declare-fun {name} ({sorts}) {result})"
+    return Node(name, (), (line, line, ""))
+
+
+@cache
+def _applied(symbol: Node, parts: tuple[Node, ...], sort: str, whole: bool) -> Node:
+    text = f"({symbol.name} {' '.join(part.name for part in parts)})" if parts else symbol.name
+    name = _name(f"{text} {whole}")
+    line = f"(define-fun {name} () {sort} {text})"
+    exact = f"{line}(declare-const i{name} Int)(assert (= {name} (to_real i{name})))" if whole else line
+    return Node(name, (symbol, *parts), (exact, line, f"(declare-const {name} {sort})"))
+
+
+def _uninterpreted(term: Term) -> Node:
+    holes: list[Term] = []
+
+    def skeleton(part: Term) -> str:
+        if not part.loose and part is not term:
+            holes.append(part)
+            return "_"
+        return f"({part.op} {part.data if part.op != 'var' else (part.data, part.type)!r} {' '.join(map(skeleton, part.args))})"
+
+    symbol = _symbol(skeleton(term), " ".join(map(_sort, holes)), _sort(term))
+    return _applied(symbol, tuple(map(node, holes)), _sort(term), term.type is INT)
+
+
+@cache
+def guarded_polynomial(term: Term) -> Polynomial:
+    if term.op == "ite" and not is_indicator(term):
+        test, then, otherwise = term.args[0], guarded_polynomial(term.args[1]), guarded_polynomial(term.args[2])
+        if len(then) + len(otherwise) <= 12:
+            return plus(otherwise, times({(indicator(test),): 1}, plus(then, otherwise, -1)))
+    expanded = expand(term, guarded_polynomial)
+    return {(term,): 1} if expanded is None else expanded
+
+
+def _numeral(value: Fraction | int) -> str:
+    text = f"{abs(value.numerator)}.0" if value.denominator == 1 else f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
+    return f"(- {text})" if value < 0 else text
+
+
+def _atom(term: Term) -> Node:
+    if term.op == "ite":
+        return _connected(term)
+    return _uninterpreted(term) if expand(term, guarded_polynomial) is None else node(term)
+
+
+@cache
+def _monomial(monomial: Monomial) -> Node:
+    guards = [node(atom.args[0]) for atom in monomial if is_indicator(atom)]
+    factors = [_atom(atom) for atom in monomial if not is_indicator(atom)]
+    text = factors[0].name if factors else "1.0"
+    for factor in factors[1:]:
+        text = f"(mul {text} {factor.name})"
+    for guard in guards:
+        text = f"(ite {guard.name} {text} 0.0)"
+    return _defined("Real", text, (*guards, *factors))
+
+
+def _number(polynomial: Polynomial) -> Node:
+    ordered = sorted(((_monomial(m), c) for m, c in polynomial.items()), key=lambda pair: pair[0].name)
+    summands = " ".join(f"(* {_numeral(coefficient)} {part.name})" for part, coefficient in ordered)
+    return _defined("Real", f"(+ 0.0 {summands or '0.0'})", tuple(part for part, _ in ordered))
+
+
+def _comparison(term: Term) -> Node:
+    left, right = term.args
+    gap = _number(plus(guarded_polynomial(left), guarded_polynomial(right), -1))
+    lemma = ""
+    if left.type is INT and right.type is INT:
+        lemma = f"(assert (or (<= {gap.name} (- 1.0)) (= {gap.name} 0.0) (>= {gap.name} 1.0)))"
+    relation = {"le": "<=", "lt": "<", "eq": "="}[term.op]
+    return _defined("Bool", f"({relation} {gap.name} 0.0)", (gap,), lemma)
+
+
+def _connected(term: Term) -> Node:
+    parts = tuple(map(node, term.args))
+    return _defined(_sort(term), f"({_CONNECTIVES[term.op]} {' '.join(part.name for part in parts)})", parts)
+
+
+@cache
+def node(term: Term) -> Node:
+    if is_number(term.type):
+        polynomial = guarded_polynomial(term)
+        return _atom(term) if polynomial == {(term,): 1} else _number(polynomial)
+    if term.op in ("true", "false"):
+        return _defined("Bool", term.op, ())
+    if term.op in ("le", "lt", "eq") and is_number(term.args[0].type):
+        return _comparison(term)
+    if term.op == "eq" and _sort(term.args[0]) == "U":
+        same = _connected(term)
+        unknown = "true" if term.args[0] is term.args[1] else ""
+        line = f"(define-fun {same.name} () Bool true)" if unknown else f"(declare-const {same.name} Bool)"
+        return Node(same.name, same.parts, (same.lines[0], same.lines[1], line))
+    return _connected(term) if term.op in _CONNECTIVES else _uninterpreted(term)
+
+
+def declarations(formulas: Iterable[Term], mode: str) -> str:
+    """Text after which `node(formula).name` stands for each of the formulas."""
+    column = MODES.index(mode)
+    product = "(declare-fun mul (Real Real) Real)" if mode == "linear" else "(define-fun mul ((a Real) (b Real)) Real (* a b))"
+    lines = ["(declare-sort U 0)", product]
+    written: set[str] = set()
+
+    def write(nodes: Sequence[Node]) -> None:
+        for each in nodes:
+            if each.name not in written:
+                written.add(each.name)
+                write(each.parts)
+                lines.append(each.lines[column])
+
+    write([node(formula) for formula in formulas])
+    return "\n".join(lines)

@@ -1,0 +1,95 @@
+"""Checks one item: its header, the definedness of its statement, and its proof."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from verifier.automation.context import Search
+from verifier.automation.laws import Laws
+from verifier.automation.prover import prove
+from verifier.kernel.certify import certify
+from verifier.kernel.rules import Theorem
+from verifier.logic import items
+from verifier.logic.forms import FALSE
+from verifier.logic.items import Condition, Item
+from verifier.proofs.blocks import Block
+from verifier.proofs.outcome import ProofOutcome
+from verifier.proofs.steps import Fact, Line, Scope
+
+
+@dataclass(frozen=True)
+class _Header:
+    """The state after some header entries. Items within one setting share it."""
+
+    block: Block
+    defined: dict[Condition, Theorem]
+
+    def continued(self) -> Block:
+        """A copy with a search of its own, so that no result depends on what else was checked."""
+        block = self.block
+        return Block(Search(block.search.laws, prove), list(block.lines), block.scope, FALSE, list(block.closers))
+
+
+def _closed(theorem: Theorem, block: Block) -> Theorem:
+    for close in reversed(block.closers):
+        theorem = close(theorem)
+    return theorem
+
+
+def _define(block: Block, line: Line, formula: items.Formula) -> dict[Condition, Theorem]:
+    theorems = block.define(line, formula.conditions)
+    return {each: _closed(theorem, block) for each, theorem in zip(formula.conditions, theorems, strict=True)}
+
+
+@cache
+def _header(entries: tuple[items.Header, ...], foundation: tuple[Item, ...]) -> _Header:
+    if not entries:
+        return _Header(Block(Search(Laws(foundation), prove), [], Scope(), FALSE), {})
+    before, entry = _header(entries[:-1], foundation), entries[-1]
+    block, defined = before.continued(), dict(before.defined)
+    if isinstance(entry, items.Given):
+        block.line("given", entry.span, name=entry.name, text=entry.text)
+    elif isinstance(entry, items.Assume):
+        formula = entry.formula
+        line = block.line("assume", formula.span, name=entry.name, text=formula.text, note=entry.note, in_statement=True)
+        defined |= _define(block, line, formula)
+    else:
+        block.step(entry)
+    if hypothesis := items.hypothesis_of(entry):
+        block.scope = block.scope.plus(Fact(hypothesis, derived=False, source=entry))
+    return _Header(block, defined)
+
+
+def _header_of(item: Item, foundation: Sequence[Item]) -> _Header:
+    laws = tuple(foundation)
+    if item.in_foundation:
+        laws = laws[: [each.name for each in laws].index(item.name)]
+    return _header(item.header, laws)
+
+
+def check_item(item: Item, foundation: Sequence[Item]) -> ProofOutcome:
+    header = _header_of(item, foundation)
+    block, shows = header.continued(), item.shows
+    line = block.line("shows", shows.span, text=shows.text, in_statement=True)
+    defined = header.defined | _define(block, line, shows)
+    block.goal, theorem = shows.term, None
+    if item.kind != "axiom":
+        proof = item.proof or items.Proof((), None, shows.span, (), None)
+        theorem = block.run(proof.steps, proof, branches=True)
+    uses = certify(item, defined, theorem)
+    if uses is None and not any(each.problem for each in block.lines):
+        block.lines[-1].fail("every step holds, but the steps do not join into a proof of the statement")
+    every_use = (uses or frozenset()).union(*(each.uses for each in block.lines))
+    return ProofOutcome(tuple(each.outcome() for each in block.lines), uses is not None, _in_order(every_use))
+
+
+def contradiction(item: Item, foundation: Sequence[Item]) -> tuple[Item, ...] | None:
+    """The items used, if the hypotheses are proved to contradict each other."""
+    block = _header_of(item, foundation).continued()
+    line = Line(block.search, "assume", item.span, 0)
+    theorem = _closed(line.refute(block.scope), block)
+    return _in_order(theorem.uses) if theorem.hypotheses <= set(item.hypotheses) else None
+
+
+def _in_order(uses: frozenset[Item]) -> tuple[Item, ...]:
+    return tuple(sorted(uses, key=lambda each: (each.span.file, each.span.line, each.span.column)))

@@ -1,0 +1,130 @@
+"""Proving the obligations of one line, and keeping the record of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from verifier.automation.algebra import conjuncts
+from verifier.automation.context import Context, Exhausted, Level, Search
+from verifier.kernel import rules
+from verifier.kernel.rules import Theorem
+from verifier.logic.forms import FALSE
+from verifier.logic.items import Condition, Item, Reference, Span
+from verifier.logic.terms import Term
+from verifier.proofs.outcome import Obligation, StepOutcome
+from verifier.syntax.printer import show_term
+
+BUDGET = 1500  # for one obligation, in small z3 queries
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A formula in scope. The search supposes it; its proof, if it has one, is joined in when its block ends."""
+
+    formula: Term
+    derived: bool
+    source: object = None  # the step that a reference to it names
+    silent: bool = False  # a side condition, which nobody would call the previous step
+
+
+@dataclass(frozen=True)
+class Scope:
+    facts: tuple[Fact, ...] = ()
+    depth: int = 0
+
+    def plus(self, *facts: Fact) -> Scope:
+        return replace(self, facts=(*self.facts, *facts))
+
+    def deeper(self) -> Scope:
+        return replace(self, depth=self.depth + 1)
+
+
+@dataclass
+class Line:
+    """One line of the report while its obligations are being proved."""
+
+    search: Search
+    kind: str
+    span: Span
+    depth: int
+    name: str | None = None
+    text: str = ""
+    by: Sequence[Reference] = ()
+    note: str | None = None
+    in_statement: bool = False
+    obligations: list[Obligation] = field(default_factory=list)
+    engines: set[str] = field(default_factory=set)
+    uses: set[Item] = field(default_factory=set)
+    problem: str | None = None
+
+    def fail(self, problem: str) -> None:
+        self.problem = self.problem or problem
+
+    def prove(self, claim: Term, scope: Scope, condition: Condition | None = None, closing: bool = False) -> Theorem:
+        """The claim from the facts in scope. If that fails, the claim is merely supposed, and can certify nothing."""
+        self.search.budget, self.search.unmet = BUDGET, {}
+        exhausted = False
+        try:
+            theorem = self._context(scope, closing).prove(claim, Level.FULL)
+        except Exhausted:
+            theorem, exhausted = None, True
+        assumptions = tuple(fact.formula for fact in scope.facts if not fact.derived)
+        earlier = tuple(fact.formula for fact in scope.facts if fact.derived and not fact.silent)
+        self.obligations.append(Obligation(claim, assumptions, earlier, theorem is not None, condition))
+        if theorem is None:
+            self.fail(self._explanation(claim, condition, exhausted))
+            return rules.assume(claim)
+        self.engines |= theorem.engines
+        self.uses |= theorem.uses
+        return theorem
+
+    def refute(self, scope: Scope) -> Theorem:
+        """`false`, with every fact in scope as good as cited."""
+        return self.prove(FALSE, replace(scope, facts=tuple(replace(f, source=scope) for f in scope.facts)), closing=True)
+
+    def _context(self, scope: Scope, closing: bool) -> Context:
+        ordered = sorted(scope.facts, key=lambda fact: not fact.silent)
+        context = Context(self.search).knowing(rules.assume(fact.formula) for fact in ordered)
+        named = [reference.fact for reference in self.by if reference.fact]
+        focus = [fact.formula for fact in ordered if any(fact.source is each for each in named)]
+        if closing and ordered:
+            last = ordered[-1]
+            focus += [fact.formula for fact in ordered if fact is last or (last.source and fact.source is last.source)]
+        parts = dict.fromkeys(part for formula in focus for part in conjuncts(formula) if part in context.facts)
+        return context.changed(focus=tuple(parts), references=tuple(each for each in self.by if each.item))
+
+    def _explanation(self, claim: Term, condition: Condition | None, exhausted: bool) -> str:
+        text = f"could not show {show_term(claim)}" if condition else "this was not shown to follow from what is in scope"
+        for name, hypothesis in self.search.unmet.items():
+            text += f"; {name} needs {show_term(hypothesis)}"
+        return text + ("; the search reached its limit" if exhausted else "; tried algebra, the laws and the cited results")
+
+    def define(self, conditions: Iterable[Condition], scope: Scope) -> tuple[Scope, list[Theorem]]:
+        """Proves the conditions in order. Each is in scope for the next."""
+        theorems = []
+        for condition in conditions:
+            theorem = self.prove(condition.term, scope, condition)
+            theorems.append(theorem)
+            if all(fact.formula is not condition.term for fact in scope.facts):
+                scope = scope.plus(Fact(condition.term, derived=True, silent=True))
+        return scope, theorems
+
+    def check_references(self, scope: Scope) -> None:
+        for reference in self.by:
+            if reference.fact is None and reference.item is None:
+                self.fail(f"cites {reference.name}, which is this item or a later one")
+            self.define(reference.conditions, scope)
+
+    def outcome(self) -> StepOutcome:
+        reasons = tuple(reference.name for reference in self.by)
+        described = self.kind, self.span, self.depth, self.name, self.text, reasons, self.note, self.in_statement
+        return StepOutcome(*described, tuple(self.obligations), tuple(sorted(self.engines)), self.problem)
+
+
+def cut(theorem: Theorem, lemmas: Sequence[Theorem]) -> Theorem:
+    """Replaces hypotheses by their proofs. A later lemma may rest on an earlier one."""
+    for lemma in reversed(lemmas):
+        if lemma.claim in theorem.hypotheses:
+            theorem = rules.modus_ponens(rules.discharge(lemma.claim, theorem), lemma)
+    return theorem
