@@ -1,0 +1,56 @@
+"""Bad input, and the places in a file that it points to."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import accumulate
+from typing import Protocol
+
+from verifier.logic.items import Span
+
+
+class BadInput(Exception):
+    """A file that cannot be read as items. `span` is None when the fault has no place in the text."""
+
+    def __init__(self, message: str, file: str, span: Span | None = None, line_text: str = "") -> None:
+        super().__init__(message, file, span, line_text)
+        self.message, self.file, self.span, self.line_text = message, file, span, line_text
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.span.line}:{self.span.column}" if self.span else self.file
+        return f"{place}: {self.message}"
+
+
+class Located(Protocol):
+    """A token or an expression: offsets into the text."""
+
+    @property
+    def start_pos(self) -> int | None: ...
+
+    @property
+    def end_pos(self) -> int | None: ...
+
+
+class Source:
+    def __init__(self, file: str, text: str) -> None:
+        self.file, self.text = file, text
+        self._lines = text.split("\n")
+        self._starts = list(accumulate((len(line) + 1 for line in self._lines[:-1]), initial=0))
+
+    def span(self, first: Located, last: Located | None = None) -> Span:
+        return self.between(first.start_pos or 0, (last or first).end_pos or 0)
+
+    def between(self, start: int, end: int) -> Span:
+        line, end_line = bisect_right(self._starts, start), bisect_right(self._starts, end)
+        return Span(self.file, line, start - self._starts[line - 1] + 1, end_line, end - self._starts[end_line - 1] + 1)
+
+    def error(self, place: Located | Span, message: str) -> BadInput:
+        span = place if isinstance(place, Span) else self.span(place)
+        return BadInput(message, self.file, span, self._lines[span.line - 1])
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name; empty when nothing is close."""
+    by_lower_case = {other.lower(): other for other in sorted(known)}
+    close = get_close_matches(name.lower(), by_lower_case, n=1)
+    return f"; did you mean {by_lower_case[close[0]]}?" if close else ""

@@ -1,0 +1,156 @@
+"""Reads files and follows their imports."""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lark import Token
+
+from verifier.logic.items import Item
+from verifier.syntax import limits
+from verifier.syntax.declarations import Names, read_declarations
+from verifier.syntax.errors import BadInput, Source, did_you_mean
+from verifier.syntax.parser import parse
+
+SHIPPED = Path(__file__).parents[2] / "theorems"
+
+
+@dataclass(frozen=True, eq=False)
+class Module:
+    file: str
+    text: str  # as the spans count it
+    items: tuple[Item, ...]
+    imports: tuple[Module, ...]
+
+
+class Loader:
+    """Reads each file once, so that all who cite an item share one object."""
+
+    def __init__(self, library: Path | None = None) -> None:
+        self._library = (library or SHIPPED).resolve()
+        self._foundation = [path.resolve() for path in _proof_files(self._library / "foundation")]
+        self._modules: dict[Path, Module] = {}
+        self._offers: dict[Module, Names] = {}
+        self._reading: list[Path] = []
+
+    def load_path(self, path: Path) -> Module:
+        key = path.resolve()
+        if key not in self._modules:
+            in_foundation = key in self._foundation
+            before = self._foundation[: self._foundation.index(key)] if in_foundation else self._foundation
+            self._reading.append(key)
+            try:
+                self._modules[key] = self._read(_text_of(path), str(path), path.parent, before, in_foundation)
+            finally:
+                self._reading.pop()
+        return self._modules[key]
+
+    def load_text(self, text: str, file: str = "<text>", folder: Path | None = None) -> Module:
+        return self._read(text, file, folder, self._foundation, False)
+
+    def foundation(self) -> tuple[Item, ...]:
+        return tuple(item for path in self._foundation for item in self.load_path(path).items)
+
+    def library(self) -> list[Module]:
+        """Every shipped file, the foundation first."""
+        paths = [*self._foundation, *sorted(self._library.rglob("*.proof"))]
+        return list(dict.fromkeys(map(self.load_path, paths)))
+
+    def _read(self, text: str, file: str, folder: Path | None, foundation: list[Path], in_foundation: bool) -> Module:
+        if len(text) > limits.FILE_SIZE:
+            raise _too_large(file)
+        source = Source(file, _normalised(text))
+        nodes = parse(source)
+        if not nodes:
+            example = "theorem square given x: Real shows x^2 >= 0"
+            raise source.error(source.between(0, 0), f"the file is empty: it needs an item, such as `{example}`")
+        basis = Names()
+        for path in foundation:
+            offer = self._offers[self.load_path(path)]
+            basis |= offer | _qualified("foundation", offer)
+        imported, imports = Names(), {}
+        for name in [node.children[0] for node in nodes if node.data == "import_"]:
+            if in_foundation:
+                raise source.error(name, "a foundation file imports nothing; it sees the files before it")
+            for module in self._import(source, name, folder):
+                imports[module] = None
+                offer = self._offers[module]
+                if clash := _clash(imported, offer):
+                    raise source.error(name, f"two imported files give the name {clash}; one is {module.file}")
+                imported |= offer | _qualified(name, offer)
+        declarations = [node for node in nodes if node.data != "import_"]
+        own = read_declarations(source, declarations, basis | imported, in_foundation=in_foundation)
+        if in_foundation and (clash := _clash(basis, own)):
+            raise BadInput(f"an earlier foundation file already gives the name {clash}", file)
+        module = Module(file, source.text, tuple(result.item for result in own.results.values()), tuple(imports))
+        self._offers[module] = own
+        return module
+
+    def _import(self, source: Source, name: Token, folder: Path | None) -> list[Module]:
+        roots = [folder, self._library] if folder else [self._library]
+        for root in roots:
+            target = root.joinpath(*name.split("."))
+            single = target.with_suffix(".proof")
+            if paths := [single] if os.path.isfile(single) else _proof_files(target):
+                break
+        else:
+            paths = [
+                path.relative_to(root) for root in roots for path in (*root.glob("*.proof"), *root.glob("*/*.proof"))
+            ]
+            known = {
+                ".".join(part.with_suffix("").parts) for path in paths for part in (path, path.parent) if part.name
+            }
+            raise source.error(
+                name, f"nothing named {name} is beside this file or in the library{did_you_mean(name, known)}"
+            )
+        if any(path.resolve() in self._reading for path in paths):
+            raise source.error(name, f"importing {name} makes a cycle: it leads back to this file")
+        if len(self._reading) > limits.IMPORT_DEPTH:
+            raise source.error(name, f"imports are nested more than {limits.IMPORT_DEPTH} deep")
+        return [self.load_path(path) for path in paths]
+
+
+def _proof_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.proof")) if os.path.isdir(folder) else []
+
+
+def _text_of(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(limits.FILE_SIZE + 1)
+    except OSError as error:
+        raise BadInput(f"cannot read the file: {error.strerror}", str(path)) from None
+    if len(data) > limits.FILE_SIZE:
+        raise _too_large(str(path))
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        source = Source(str(path), _normalised(error.object[: error.start].decode()))
+        end = len(source.text)
+        raise source.error(source.between(end, end), "the file is not UTF-8 text; save it as UTF-8") from None
+
+
+def _too_large(file: str) -> BadInput:
+    return BadInput(f"the file is too large: the limit is {limits.FILE_SIZE:,} bytes; split it and use import", file)
+
+
+def _normalised(text: str) -> str:
+    return re.sub("\r\n?|[\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", text.removeprefix("\ufeff")))
+
+
+def _tables(names: Names) -> tuple[dict[str, Any], ...]:
+    return names.results, names.settings, names.definitions
+
+
+def _qualified(prefix: str, names: Names) -> Names:
+    return Names(*({f"{prefix}.{name}": each for name, each in table.items()} for table in _tables(names)))
+
+
+def _clash(old: Names, new: Names) -> str | None:
+    pairs = zip(_tables(old), _tables(new), strict=True)
+    return next((name for had, table in pairs for name, each in table.items() if had.get(name, each) is not each), None)

@@ -1,0 +1,156 @@
+"""Text to syntax trees. Declarations and steps stay Lark trees, shaped as in grammar.lark; expressions become Expr."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from lark import Lark, Token, Transformer, Tree, UnexpectedInput
+
+from verifier.syntax import limits
+from verifier.syntax.errors import Source
+from verifier.syntax.hints import syntax_error
+from verifier.syntax.precedence import Infix, Malformed, Piece, Prefix, binders, group, is_bar, node
+from verifier.syntax.tree import LEVELS, RELATION, Expr, plain
+
+Node = Tree[Any]
+
+
+class Reason(NamedTuple):
+    references: list[Node]
+    note: str | None
+
+
+class Link(NamedTuple):
+    relation: Infix
+    right: Expr
+    reason: Reason
+
+
+def parse(source: Source) -> list[Node]:
+    try:
+        return _parser().parse(source.text).children  # type: ignore[return-value]
+    except UnexpectedInput as error:
+        raise syntax_error(source, error) from None
+    except Malformed as error:
+        raise source.error(error.place, error.message) from None
+
+
+def string(token: Token | None) -> str | None:
+    """A title or note. Its line breaks and indentation carry no meaning."""
+    return None if token is None else " ".join(token[1:-1].split())
+
+
+@cache
+def _parser() -> Lark:
+    grammar = files("verifier.syntax").joinpath("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder(), lexer_callbacks={"NAME": _straighten})
+
+
+def _straighten(name: Token) -> Token:
+    return name if name.isascii() else Token.new_borrow_pos("NAME", name.replace("’", "'").replace("′", "'"), name)
+
+
+class _Builder(Transformer[Token, Any]):
+    def _listed(self, children: list[Any]) -> list[Any]:
+        return children
+
+    exprs = run = decls = assignments = references = headers = steps = _listed
+
+    def label(self, children: list[Token]) -> Token:
+        return children[0]
+
+    def decl(self, children: list[Any]) -> tuple[list[Token], Expr]:
+        return children[:-1], children[-1]
+
+    def assignment(self, children: list[Any]) -> tuple[Token, Expr]:
+        return children[0], children[1]
+
+    def reason(self, children: list[Any]) -> Reason:
+        return Reason(children[0] or [], string(children[1]))
+
+    def expr(self, children: list[list[Piece]]) -> Expr:
+        return group(children[0])
+
+    def infix(self, children: list[Any]) -> Infix:
+        return Infix(plain(children[0].value), children[0].start_pos, children[0].end_pos)
+
+    def prefix(self, children: list[Any]) -> Prefix:
+        first, last = children[0], children[-1]
+        if first == "if":
+            return Prefix(node("if", "", (children[1], children[3]), first, last))
+        if first.type == "QUANTIFIER":
+            return Prefix(node("quantifier", plain(first.value), binders(children[1]), first, last))
+        return Prefix(node("prefix", plain(first.value), (), first, last))
+
+    def name(self, children: list[Any]) -> Expr:
+        token = children[0]
+        return Expr("set" if token.value == "∅" else "name", token.value.strip("∅"), (), token.start_pos, token.end_pos)
+
+    def number(self, children: list[Any]) -> Expr:
+        token = children[0]
+        text = token.value.replace("−", "-").lower()
+        if len(text) > limits.DIGITS or abs(int(text.partition("e")[2] or 0)) > limits.DIGITS:
+            raise Malformed(token, f"this number is too large: the limit is {limits.DIGITS} digits")
+        return Expr("number", text, (), token.start_pos, token.end_pos)
+
+    def call(self, children: list[Any]) -> Expr:
+        function, _, arguments, closing = children
+        return node("call", "", (function, *arguments), function, closing)
+
+    def operator(self, children: list[Any]) -> Expr:
+        name, _, bound, _, _, body, closing = children
+        return node("operator", plain(name.value), (*binders(bound), body), name, closing)
+
+    def brackets(self, children: list[Any]) -> Expr:
+        opening, members, closing = children
+        if opening + closing != "()":
+            if len(members) != 2:
+                raise Malformed(opening, "square brackets make an interval such as [0, 1]; group with ( and )")
+            return node("interval", opening + closing, members, opening, closing)
+        if len(members) > 1:
+            return node("tuple", "", members, opening, closing)
+        inner: Expr = members[0]
+        return inner._replace(start_pos=opening.start_pos, end_pos=closing.end_pos)
+
+    def braces(self, children: list[Any]) -> Expr:
+        opening, members, closing = children
+        if members and is_bar(members[-1]):
+            *others, filtered = binders(members)
+            if others or len(filtered.args[0].args) > 2:
+                raise Malformed(filtered, "a set is built from one variable or tuple: {(x, y) in (A, B) | P}")
+            return node("builder", "", filtered.args, opening, closing)
+        return node("set", "", members or (), opening, closing)
+
+    def calc(self, children: list[Any]) -> Node:
+        """Cuts the run at its connectives if it has any, and otherwise at its relations."""
+        label, *parts = children
+        pieces = [piece for part in parts for piece in (part if isinstance(part, list) else [part])]
+        words = {piece.text for piece in pieces if isinstance(piece, Infix)}
+        cuts = words & {"iff", "implies"} or {word for word in words if LEVELS[word] == RELATION}
+        relations: list[Infix] = []
+        runs: list[list[Piece]] = [[]]
+        reasons: dict[int, Reason] = {}
+        for piece in pieces:
+            if isinstance(piece, Reason):
+                reasons[len(relations)] = piece
+            elif isinstance(piece, Infix) and piece.text in cuts:
+                relations.append(piece)
+                runs.append([])
+            elif len(relations) in reasons:
+                raise Malformed(piece, "after a reason, a calc goes on with a relation such as = or <=")
+            else:
+                runs[-1].append(piece)
+        first = group(runs[0])
+        if not relations or 0 in reasons:
+            raise Malformed(first, "a calc needs a relation such as = or <= after its first term")
+        links = [
+            Link(relation, group(runs[index]), reasons.get(index, Reason([], None)))
+            for index, relation in enumerate(relations, 1)
+        ]
+        return Tree("calc", [label, first, links])
+
+    def fix(self, children: list[Any]) -> Node:
+        return Tree("fix", [children[0], binders(children[1])])
+
+    def obtain(self, children: list[Any]) -> Node:
+        return Tree("obtain", [children[0], binders(children[1]), *children[2:]])
