@@ -127,10 +127,22 @@ def fingerprint(term: Term) -> int:
     return hash((*term.op.encode(), *args)) ** 3 % PRIME
 
 
+def is_card(term: Term) -> bool:
+    return term.op == "sum" and term.args[1].op == "lam" and term.args[1].args[0] is ONE
+
+
+def is_probability(term: Term) -> bool:
+    return term.op == "mean" and term.args[1].op == "lam" and is_indicator(term.args[1].args[0])
+
+
+def is_certainty(formula: Term) -> bool:
+    return formula.op == "eq" and formula.args[1] is ONE and is_probability(formula.args[0])
+
+
 @cache
 def event_of(mean: Term) -> Term | None:
     """The predicate P, if the term is Pr[x ~ D](P(x))."""
-    if mean.op != "mean" or mean.args[1].op != "lam" or not is_indicator(mean.args[1].args[0]):
+    if not is_probability(mean):
         return None
     point = fresh(mean.args[1].data, mean)
     return abstract(point, apply(mean.args[1], point).args[0])

@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from verifier.automation.algebra import event_of, surface
+from verifier.automation.algebra import CONNECTIVES, event_of, is_certainty, is_probability, surface
 from verifier.automation.context import Context, Level, part_with
 from verifier.automation.problem import Problem
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, ZERO, apply, equal, universe
-from verifier.logic.terms import Term, abstract, subterms
+from verifier.logic.terms import Term, abstract
 from verifier.logic.types import Type
 
 SUPPORT = {
@@ -74,32 +74,37 @@ def draw(domain: Term, functions: Sequence[Term], context: Context) -> Draw:
 
 
 def certain_event(formula: Term) -> Term | None:
-    return event_of(formula.args[0]) if formula.op == "eq" and formula.args[1] is ONE else None
+    return event_of(formula.args[0]) if is_certainty(formula) else None
 
 
 def _certain_facts(dist: Term, functions: Sequence[Term], context: Context) -> Iterator[Theorem]:
     yield from context.remembered(("support", dist), lambda: list(_support(dist, context)))
-    hidden = False
+    hidden = False  # a fact may hold one under a quantifier, or in another form
     for formula, theorem in context.facts.items():
-        if certain_event(formula):
-            if formula.args[0].args[0] is dist:
-                yield theorem
-        elif dist.op in _certain_kinds(formula):
+        if is_certainty(formula) and formula.args[0].args[0] is dist:
+            yield theorem
+        elif any(_may_be(each, dist) for each in _certain_under(formula)):
             hidden = True
     if hidden:
         yield from context.remembered(("certain", dist, *functions), lambda: _instances(dist, functions, context))
 
 
 @cache
-def _certain_kinds(formula: Term) -> frozenset[str]:
-    """The operators of the distributions under which the formula may say that something is certain or impossible."""
-    return frozenset(mean.args[0].op for part in subterms(formula) if (mean := _extreme_probability(part)))
+def _certain_under(formula: Term) -> tuple[Term, ...]:
+    """The distributions under which the formula may say that something is certain or impossible."""
+    if formula.op in CONNECTIVES or formula.op in ("forall", "lam"):
+        return tuple(each for arg in formula.args for each in _certain_under(arg))
+    return (mean.args[0],) if (mean := _extreme_probability(formula)) else ()
+
+
+def _may_be(pattern: Term, dist: Term) -> bool:
+    return pattern is dist or (bool(pattern.loose) and pattern.op in (dist.op, "bound") and pattern.type is dist.type)
 
 
 def _extreme_probability(formula: Term) -> Term | None:
     if formula.op in ("eq", "le"):
         for mean, value in (formula.args, formula.args[::-1]):
-            if mean.op == "mean" and value in (ZERO, ONE) and (formula.op == "eq" or formula.args[value is ZERO] is value):
+            if is_probability(mean) and value in (ZERO, ONE) and (formula.op == "eq" or formula.args[value is ZERO] is value):
                 return mean
     return None
 

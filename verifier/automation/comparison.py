@@ -11,11 +11,11 @@ from verifier.automation.algebra import BINDERS, atoms_of, fingerprint, is_compa
 from verifier.automation.almost_surely import Draw, draw
 from verifier.automation.citations import instances
 from verifier.automation.context import Context
-from verifier.automation.linearity import DEEPEST, normal, related, swapped
+from verifier.automation.linearity import DEEPEST, Form, extended, normal, related, swapped
 from verifier.automation.problem import Problem
 from verifier.automation.reindexing import counting_laws, shifts
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ONE, ZERO, apply, card, equal, member
+from verifier.logic.forms import ONE, ZERO, apply, card, equal, member, subset
 from verifier.logic.terms import Term, abstract, make
 from verifier.logic.types import fits
 
@@ -44,6 +44,9 @@ def add_forms(problem: Problem) -> list[Term]:
             form = normal(atom, context)
             problem.add_all(form.facts, 2)
             pieces.update(dict.fromkeys(each for each in atoms_of(form.polynomial) if each.op in BINDERS))
+    for form in _on_larger_domains(list(pieces), context):
+        problem.add_all(form.facts, 2)
+        pieces.update(dict.fromkeys(each for each in atoms_of(form.polynomial) if each.op in BINDERS))
     for piece in list(pieces):
         for form in swapped(piece, context) if piece.op != "prod" else ():
             problem.add_all(form.facts, 2)
@@ -52,6 +55,19 @@ def add_forms(problem: Problem) -> list[Term]:
         problem.notice(piece, 1)
     problem.saturate()
     return list(dict.fromkeys([*(atom for atom in written if problem.age[atom] == 0), *pieces, *written]))
+
+
+def _on_larger_domains(atoms: list[Term], context: Context) -> Iterator[Form]:
+    """Normal forms of the sums, over each of the other domains that contains their own."""
+    sums = [atom for atom in atoms if atom.op == "sum"]
+    domains = list(dict.fromkeys(atom.args[0] for atom in sums))[:4]
+    for small, large in permutations(domains, 2):
+        worthwhile = small.type is large.type and small.op != "universe" and not small.op == large.op == "range"
+        if worthwhile and context.prove(subset(small, large)):
+            for atom in [each for each in sums if each.args[0] is small][:4]:
+                if equation := extended(atom, large, context):
+                    form = normal(equation.claim.args[1], context)
+                    yield Form(form.polynomial, (equation, *form.facts))
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, TypeVar
@@ -105,6 +106,17 @@ class Context:
             return search.prover(goal, self, level)
         finally:
             search.nesting -= 1
+
+    @contextmanager
+    def rationed(self, share: float) -> Iterator[None]:
+        """Ends the block quietly when it has spent that share of what is left."""
+        reserve = int(self.search.budget * (1 - share))
+        self.search.budget -= reserve
+        try:
+            with suppress(Exhausted):
+                yield
+        finally:
+            self.search.budget += reserve
 
     def spend(self, cost: int) -> None:
         """Cost is counted in work, never in time, so that verdicts repeat."""

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from verifier.automation.algebra import atoms_of, mentions, monomial_order, product, term_of
+from verifier.automation.algebra import atoms_of, is_card, mentions, monomial_order, product, term_of
 from verifier.automation.almost_surely import Draw, draw
 from verifier.automation.context import Context, Level, part_with, parts_of
 from verifier.kernel.polynomial import Monomial, Polynomial, expand, plus, times
@@ -72,7 +72,7 @@ def _split(atom: Term, context: Context) -> Form:
         return Form(form.polynomial, (unfolded, *form.facts))
     whole = Form({(atom,): 1})
     domain, function = atom.args
-    if atom.op == "sum" and atom is card(domain):
+    if is_card(atom):
         return whole
     at = draw(domain, [function], context)
     body = apply(function, at.point)
@@ -173,7 +173,7 @@ def _swap(at: Draw, body: Term, rest: Term, inner: Term) -> Form | None:
     if mentions(inner.args[0], at.point):
         element = inner.args[1].type.args[0]
         larger = [at.domain] if at.domain.type is inner.args[0].type else []
-        widened = (_extended(inner, each, at.context) for each in [*larger, universe(element)] if inner.op == "sum")
+        widened = (extended(inner, each, at.context) for each in [*larger, universe(element)] if inner.op == "sum")
         if not (equation := next(filter(None, widened), None)):
             return None
         facts, inner = [equation], equation.claim.args[1]
@@ -193,20 +193,26 @@ def _swap(at: Draw, body: Term, rest: Term, inner: Term) -> Form | None:
     return Form(form.polynomial, (*filter(None, steps), swap, *form.facts))
 
 
-def _extended(atom: Term, larger: Term, context: Context) -> Theorem | None:
+def extended(atom: Term, larger: Term, context: Context) -> Theorem | None:
     return context.apply("sum_extend", atom.args[0], larger, atom.args[1])
 
 
-def merges(difference: Polynomial, relation: str, context: Context) -> Iterator[list[Theorem]]:
-    """Facts that give `0 relation difference`, from a proof at one point of a domain that its sums or means share."""
+def merges(difference: Polynomial, relation: str, context: Context, share: float, neatly: bool) -> Iterator[list[Theorem]]:
+    """Facts that give `0 relation difference`, from a proof at one point of a domain that its sums or means share.
+
+    A merge is neat when it leaves no other sum or mean outside, except those that also occur as constants inside.
+    """
     if len(context.points) >= DEEPEST:
         return
-    for chosen in _choices(difference):
-        if facts := _merge(difference, chosen, relation, context):
+    for chosen, neat in _choices(difference):
+        facts = None
+        with context.rationed(share):
+            facts = _merge(difference, chosen, relation, context) if neat == neatly else None
+        if facts:
             yield facts
 
 
-def _choices(difference: Polynomial) -> Iterator[list[Term]]:
+def _choices(difference: Polynomial) -> Iterator[tuple[list[Term], bool]]:
     """Sets of atoms to merge. An atom that occurs inside another is first tried as a constant."""
     atoms = [atom for atom in atoms_of(difference) if atom.op in ("sum", "mean")]
     nested = {part for atom in atoms_of(difference) for part in subterms(*atom.args)}
@@ -219,8 +225,8 @@ def _choices(difference: Polynomial) -> Iterator[list[Term]]:
                 groups[tuple(alike)] = None
             groups[tuple(each for each in alike if each.args[0] is atom.args[0])] = None
     for group in sorted(groups, key=lambda each: (any(atom in nested for atom in each), -len(each)))[:4]:
-        if len(group) > 1 or group[0].op == "mean" or group[0] is not card(group[0].args[0]):
-            yield list(group)
+        if len(group) > 1 or not is_card(group[0]):
+            yield list(group), all(atom in group or is_card(atom) for atom in outer)
 
 
 def _merge(difference: Polynomial, chosen: list[Term], relation: str, context: Context) -> list[Theorem] | None:
@@ -228,7 +234,7 @@ def _merge(difference: Polynomial, chosen: list[Term], relation: str, context: C
     constant: Polynomial = {}
     for monomial, coefficient in difference.items():
         inside = [atom for atom in monomial if atom in chosen]
-        inside = [atom for atom in inside if atom.op == "mean" or atom is not card(atom.args[0])] or inside[:1]
+        inside = [atom for atom in inside if not is_card(atom)] or inside[:1]
         if len(inside) == 1:
             at_index = monomial.index(inside[0])
             coefficients.setdefault(inside[0], {})[monomial[:at_index] + monomial[at_index + 1 :]] = coefficient
@@ -252,7 +258,7 @@ def _merge(difference: Polynomial, chosen: list[Term], relation: str, context: C
             combination = pointwise and _combination(at, [*summands, *extra])
             if combination:
                 facts = [related(at, weaker, ZERO, combined, pointwise), *combination[1]]
-                facts += [_extended(atom, domain, context) for atom in coefficients if atom.args[0] is not domain]
+                facts += [extended(atom, domain, context) for atom in coefficients if atom.args[0] is not domain]
                 return [fact for fact in facts if fact]
     return None
 

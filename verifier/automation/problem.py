@@ -48,11 +48,11 @@ class Problem:
             self._quantified(formula, 1)
         self.gather(SMALL_FACT)
 
-    def add(self, theorem: Theorem | None, age: int) -> None:
+    def add(self, theorem: Theorem | None, age: int, background: bool = False) -> None:
         if theorem and theorem.claim not in self.facts:
             for part in parts_of(without_empty_premise(theorem)):
                 self.facts[part.claim] = part
-                self.notice(part.claim, age)
+                self.notice(part.claim, age, background)
 
     def add_all(self, theorems: Iterable[Theorem | None], age: int) -> None:
         for theorem in theorems:
@@ -65,17 +65,17 @@ class Problem:
                 found = unknowns(formula)
                 shared = sum(self.age.get(each, 9) <= 1 for each in found)
                 if shared and (shared == len(found) or size(formula) <= largest):
-                    self.add(theorem, age)
+                    self.add(theorem, age, background=True)
 
     def young(self, age: int, *ops: str) -> list[Term]:
         return [term for term, its_age in self.age.items() if its_age <= age and term.op in ops]
 
-    def notice(self, formula: Term, age: int) -> None:
+    def notice(self, formula: Term, age: int, background: bool = False) -> None:
+        """Terms of the background, which nobody cited, suggest instances only once the problem is widened."""
         for term in surface(formula):
-            if self.age.get(term, 99) > age:
-                self.age[term] = age
-                if age <= self.reach:
-                    self._enter(term)
+            self.age[term] = min(age, self.age.get(term, age))
+            if age <= self.reach and (self.wide or not background) and term not in self._indexed:
+                self._enter(term)
         self._quantified(formula, age)
 
     def _enter(self, term: Term) -> None:
@@ -129,7 +129,7 @@ class Problem:
                 theorem = rules.specialise(universal, value)
                 self.facts[theorem.claim] = theorem
                 instance = theorem.claim.args[1]
-                self.notice(instance, self.age.get(value, 0 if wanted else 1) + 1 if value.args else 1)
+                self.notice(instance, self.age.get(value, 0 if wanted else 1) + 1 if value.args else 1, not wanted)
                 for inner, usable in quantifiers.universals(instance):
                     if usable and wanted:
                         self._usable[inner] = True
@@ -137,14 +137,17 @@ class Problem:
     def _values(self, universal: Term, wanted: bool) -> list[Term]:
         unknown, applications, arithmetic = quantifiers.triggers(universal)
         values = list(quantifiers.matching_values(unknown, applications, self.index))
+        matched = bool(values)
         variables = [var for var in self.index["var"] if fits(var.type, unknown.type)]
+        if wanted:
+            values += quantifiers.named_values(unknown, [each for each in arithmetic if each.op == "eq"])
         if not is_number(unknown.type):
             if wanted or self.wide or not applications:
                 values += [*variables, *quantifiers.named_values(unknown, arithmetic)]
             if wanted and not values:
                 values += [term for term in self.age if self.age[term] == 0 and fits(term.type, unknown.type)]
                 values = values or [make("default", of=unknown.type)]
-        elif not values and (wanted or self.wide):
+        elif not matched and (wanted or self.wide):
             made_up = [var for var in variables if "#w" in var.data or "#p" in var.data]
             values = [*made_up, *quantifiers.named_values(unknown, arithmetic)]
             values += [*quantifiers.matching_values(unknown, arithmetic, self.index)]

@@ -6,7 +6,7 @@ from verifier.automation.algebra import BINDERS, atoms_of, gap, is_comparison, s
 from verifier.automation.almost_surely import certain_event, draw
 from verifier.automation.citations import instances
 from verifier.automation.comparison import add_comparisons, add_forms
-from verifier.automation.context import Context, Level
+from verifier.automation.context import Context, Exhausted, Level
 from verifier.automation.finiteness import prove_finite
 from verifier.automation.integrability import prove_integrable
 from verifier.automation.laws import truth
@@ -33,10 +33,14 @@ def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
     if context.memo.get(("tried", goal), -1) >= level:
         return None
     context.memo["tried", goal] = level  # also ends a search that comes back to its own goal
-    found = _by_form(goal, context, level) or _atomic(goal, context, level)
+    try:
+        found = _by_form(goal, context, level) or _atomic(goal, context, level)
+    except Exhausted:
+        context.memo.pop(("tried", goal), None)
+        raise
     if found:
         search.proved.setdefault(goal, []).append(found)
-        del context.memo["tried", goal]
+        context.memo.pop(("tried", goal), None)
     return found
 
 
@@ -84,13 +88,18 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
     if not binders or level == Level.GROUND:
         yield problem.solve_near(goal, 0, 1)
     if binders:
-        yield from _merged(goal, problem, as_written=True)
+        written = [gap(*goal.args)] if is_comparison(goal) else []
+        yield _merged(goal, written, problem, 0.3, neatly=True)
         atoms = add_forms(problem)
         yield problem.solve(goal)
-        add_comparisons(problem, atoms)
+        rearranged = [each for each in _rearrangements(goal, context) if each not in written] if written else []
+        yield _merged(goal, rearranged, problem, 0.3, neatly=True)
+        with context.rationed(0.6):
+            add_comparisons(problem, atoms)
         yield problem.solve(goal)
         yield problem.solve_near(goal, 0, 1)
-        yield from _merged(goal, problem, as_written=False)
+        if not context.inside:
+            yield _merged(goal, [*written, *rearranged], problem, 0.2, neatly=False)
     if level == Level.GROUND:
         return
     problem.widen()
@@ -100,26 +109,28 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
     if level < Level.FULL:
         return
     if problem.young(1, *BINDERS):
-        add_comparisons(problem, add_forms(problem))
+        with context.rationed(0.5):
+            add_comparisons(problem, add_forms(problem))
         yield problem.solve(goal)
     yield problem.solve_near(goal, 1, 2)
-    yield from _through_logic(goal, context)
+    found = None
+    with context.rationed(0.6):
+        found = next(filter(None, _through_logic(goal, context)), None)
+    yield found
     yield problem.solve_near(goal, 0, 6)
     yield problem.solve(goal, ["nonlinear", "algebraic"], 4)
 
 
-def _merged(goal: Term, problem: Problem, as_written: bool) -> Iterator[Theorem | None]:
-    if not is_comparison(goal):
-        return
-    context = problem.context
-    written = gap(*goal.args)
-    for difference in [written] if as_written else _rearrangements(goal, context):
-        if as_written or difference != written:
-            for facts in merges(difference, goal.op, context):
-                yield context.follows(facts, goal)
-                problem.add_all(facts, 2)
-                problem.saturate()
-                yield problem.solve(goal)
+def _merged(goal: Term, differences: list[Polynomial], problem: Problem, share: float, neatly: bool) -> Theorem | None:
+    for difference in differences:
+        for facts in merges(difference, goal.op, problem.context, share, neatly):
+            if theorem := problem.context.follows(facts, goal):
+                return theorem
+            problem.add_all(facts, 2)
+            problem.saturate()
+            if theorem := problem.solve(goal):
+                return theorem
+    return None
 
 
 def _rearrangements(goal: Term, context: Context) -> Iterator[Polynomial]:
@@ -162,7 +173,7 @@ def _through_logic(goal: Term, context: Context) -> Iterator[Theorem | None]:
         for formula in [each for each in context.focus if is_comparison(each)][:2]:
             for sign in (1, -1) if formula.op == "eq" else (1,) if goal.op != "eq" else ():
                 rest = plus(gap(*goal.args), gap(*formula.args), -sign)
-                for facts in merges(rest, goal.op, context):
+                for facts in merges(rest, goal.op, context, 0.3, neatly=True):
                     yield context.follows([*facts, *context.facts.values()], goal)
 
 

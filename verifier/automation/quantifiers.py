@@ -60,6 +60,11 @@ def named_values(unknown: Term, patterns: Sequence[Term]) -> Iterator[Term]:
             value = pattern.args[pattern.args[0] is unknown]
             if not value.loose and not mentions(value, unknown) and fits(value.type, unknown.type):
                 yield value
+        elif pattern.op == "eq" and not pattern.loose:  # solve it for the variable
+            for side, other in (pattern.args, pattern.args[::-1]):
+                value = None if mentions(other, unknown) else _solve(unknown, side, other)
+                if value and fits(value.type, unknown.type):
+                    yield value
 
 
 @cache

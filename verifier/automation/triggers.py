@@ -60,6 +60,7 @@ class Triggers:
         self._ranges("sum")
         self._ranges("prod")
         self._counts()
+        self._branches()
         self.analysis.fire()
 
     def _on(self, term: Term, age: int) -> None:
@@ -105,6 +106,12 @@ class Triggers:
     def _written_out(self, op: str, low: Term, high: Term, body: Term, age: int, length: int | None) -> None:
         for taken in range((length or 0) + 1):
             self.law(f"{op}_last", age, low, shifted(high, -taken) if taken else high, body)
+
+    def _branches(self) -> None:
+        """A set or function in an `if` is one of its branches."""
+        for term in self.problem.young(1, "ite"):
+            for branch in term.args[1:] if term.type.kind in EQUALITY else ():
+                self.law(EQUALITY[term.type.kind], self.problem.age[term], term, branch)
 
     def _counts(self) -> None:
         problem = self.problem

@@ -101,8 +101,8 @@ def _membership(x: Term, domain: Term) -> Term | None:
     if not fits(x.type, element):
         whole = make("floor", x) if element is INT else None
         return whole and make("and", make("eq", x, whole), make("member", whole, domain))
-    if op in ("universe", "empty"):
-        return make("true" if op == "universe" else "false")
+    if op in ("universe", "empty") or (op == "subsets" and parts[0].op == "universe"):
+        return make("false" if op == "empty" else "true")
     if op == "single":
         return make("eq", x, parts[0])
     if op == "union":

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from verifier.automation.algebra import conjuncts
+from verifier.automation.algebra import conjuncts, is_certainty
 from verifier.automation.context import Context, Exhausted, Level, Search
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import FALSE
 from verifier.logic.items import Condition, Item, Reference, Span
-from verifier.logic.terms import Term
+from verifier.logic.terms import Term, subterms
 from verifier.proofs.outcome import Obligation, StepOutcome
 from verifier.syntax.printer import show_term
 
-BUDGET = 1500  # for one obligation, in small z3 queries
+BUDGET = 3000  # for one obligation, in small z3 queries
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class Line:
         for condition in conditions:
             theorem = self.prove(condition.term, scope, condition)
             theorems.append(theorem)
-            if all(fact.formula is not condition.term for fact in scope.facts):
+            if _worth_keeping(condition.term) and all(fact.formula is not condition.term for fact in scope.facts):
                 scope = scope.plus(Fact(condition.term, derived=True, silent=True))
         return scope, theorems
 
@@ -120,6 +120,15 @@ class Line:
         reasons = tuple(reference.name for reference in self.by)
         described = self.kind, self.span, self.depth, self.name, self.text, reasons, self.note, self.in_statement
         return StepOutcome(*described, tuple(self.obligations), tuple(sorted(self.engines)), self.problem)
+
+
+def _worth_keeping(condition: Term) -> bool:
+    """Finiteness under a binder, and almost-sure conditions, are cheaper to prove again than to carry along."""
+    core, certain = condition, False
+    while core.op in ("forall", "implies", "lam") or is_certainty(core):
+        certain |= core.op == "eq"
+        core = core.args[0].args[1].args[0].args[0] if core.op == "eq" else core.args[-1]
+    return core is condition or core.op == "integrable" or not (certain or any(p.op in ("finite", "empty") for p in subterms(core)))
 
 
 def cut(theorem: Theorem, lemmas: Sequence[Theorem]) -> Theorem:
