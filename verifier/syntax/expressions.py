@@ -1,5 +1,6 @@
 """The meaning of an expression: its term, its sort, and the conditions under which it is defined."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import partial, reduce
 
@@ -21,8 +22,17 @@ CONSTANTS = {
     "false": Value(forms.FALSE, BOOL),
     **dict.fromkeys(("pi", "π"), Value(make("pi"), REAL)),
 }
-_ARITHMETIC = {"+": partial(make, "add"), "-": forms.minus, "*": partial(make, "mul"), "/": forms.divide}
-_SET_ALGEBRA = {"union": partial(make, "union"), "inter": forms.intersection, "\\": forms.difference}
+_ARITHMETIC: dict[str, Callable[[Term, Term], Term]] = {
+    "+": partial(make, "add"),
+    "-": forms.minus,
+    "*": partial(make, "mul"),
+    "/": forms.divide,
+}
+_SET_ALGEBRA: dict[str, Callable[[Term, Term], Term]] = {
+    "union": partial(make, "union"),
+    "inter": forms.intersection,
+    "\\": forms.difference,
+}
 
 
 class Elaborator(Scope):
@@ -116,7 +126,8 @@ class Elaborator(Scope):
         callee = self.value(head)
         if callee.sort.kind == "Fun":
             domain, result = callee.sort.args
-            return Value(forms.apply(callee.term, templates.argument_of(self, domain, expr)), result)
+            value = Value(forms.apply(callee.term, templates.argument_of(self, domain, expr)), result)
+            return templates.within_limits(self, value, expr) if callee.term.op == "lam" else value
         if callee.sort.kind == "Seq":
             index = templates.argument_of(self, INT, expr)
             in_range = forms.member(index, make("range", forms.ONE, make("len", callee.term)))

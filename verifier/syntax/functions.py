@@ -41,6 +41,10 @@ def _abs(scope: Scope, argument: Expr) -> Value:
     return Value(forms.absolute(x.term), REAL if x.sort == REAL else NAT)
 
 
+def _factorial(scope: Scope, n: Expr) -> Value:
+    return Value(make("factorial", _whole(scope, n, "factorial", natural=True)), NAT)
+
+
 def _extreme(form: Callable[[Term, Term], Term], scope: Scope, *arguments: Expr) -> Value:
     values = [scope.number(argument) for argument in arguments]
     sort = max((value.sort for value in values), key=sorts.NUMBERS.index)
@@ -134,30 +138,26 @@ REAL_FUNCTIONS: dict[str, Callable[[Scope, Expr], Value]] = {
     "ceil": lambda scope, x: Value(forms.ceiling(scope.number(x).term), INT),
 }
 
+_ONE, _TWO = range(1, 2), range(2, 3)
+
 # Each with the numbers of arguments that it takes.
 FUNCTIONS: dict[str, tuple[range, Callable[..., Value]]] = {
-    name: (range(least, most + 1), function)
-    for name, least, most, function in (
-        *((name, 1, 1, function) for name, function in REAL_FUNCTIONS.items()),
-        ("ind", 1, 1, lambda scope, test: Value(forms.indicator(scope.statement(test)), NAT)),
-        ("min", 2, 8, partial(_extreme, forms.minimum)),
-        ("max", 2, 8, partial(_extreme, forms.maximum)),
-        ("binomial", 2, 2, _binomial),
-        (
-            "factorial",
-            1,
-            1,
-            lambda scope, n: Value(make("factorial", _whole(scope, n, "factorial", natural=True)), NAT),
-        ),
-        *((op, 2, 2, partial(_calculus, op)) for op in ("deriv", "differentiable")),
-        ("subsets", 1, 2, _subsets),
-        ("card", 1, 1, lambda scope, domain: Value(forms.card(_finite_set(scope, domain, "counts").term), NAT)),
-        ("finite", 1, 1, lambda scope, domain: Value(make("finite", scope.of_kind("Set", domain).term), BOOL)),
-        *((op, 1, 1, partial(_projection, op)) for op in ("fst", "snd")),
-        ("len", 1, 1, lambda scope, entries: Value(make("len", scope.of_kind("Seq", entries).term), NAT)),
-        ("uniform", 1, 1, _uniform),
-        ("bernoulli", 1, 1, _bernoulli),
-        ("iid", 2, 2, _iid),
-        ("simplex", 1, 1, _simplex),
-    )
+    **{name: (_ONE, function) for name, function in REAL_FUNCTIONS.items()},
+    "ind": (_ONE, lambda scope, test: Value(forms.indicator(scope.statement(test)), NAT)),
+    "min": (range(2, 9), partial(_extreme, forms.minimum)),
+    "max": (range(2, 9), partial(_extreme, forms.maximum)),
+    "binomial": (_TWO, _binomial),
+    "factorial": (_ONE, _factorial),
+    "deriv": (_TWO, partial(_calculus, "deriv")),
+    "differentiable": (_TWO, partial(_calculus, "differentiable")),
+    "subsets": (range(1, 3), _subsets),
+    "card": (_ONE, lambda scope, domain: Value(forms.card(_finite_set(scope, domain, "counts").term), NAT)),
+    "finite": (_ONE, lambda scope, domain: Value(make("finite", scope.of_kind("Set", domain).term), BOOL)),
+    "fst": (_ONE, partial(_projection, "fst")),
+    "snd": (_ONE, partial(_projection, "snd")),
+    "len": (_ONE, lambda scope, entries: Value(make("len", scope.of_kind("Seq", entries).term), NAT)),
+    "uniform": (_ONE, _uniform),
+    "bernoulli": (_ONE, _bernoulli),
+    "iid": (_TWO, _iid),
+    "simplex": (_ONE, _simplex),
 }

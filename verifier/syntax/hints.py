@@ -45,10 +45,14 @@ def _advice(text: str, error: UnexpectedToken) -> str:
     token, accepted = error.token, error.accepts
     start = token.start_pos or 0
     line = text[text.rfind("\n", 0, start) + 1 :].partition("\n")[0].partition("#")[0]
-    if re.search(r"\\(frac|sum|prod|[lg]eq?|in|cdot|math\w+|left|sqrt|forall|exists|begin)(?![a-z])|_\{", line):
+    if token == "\\" or re.search(
+        r"\\(frac|sum|prod|[lg]eq?|in|cdot|math\w+|left|sqrt|forall|exists|begin)(?![a-z])|_\{", line
+    ):
         return LATEX
     if token in ("|", "∣") or ("NUMBER" in accepted and line.count("|") > 1):
         return BARS
+    if text[start - 1 : start + 1] == "=>":
+        return "write implies for =>, iff for <=>, and >= for 'at least'"
     if "NUMBER" in accepted:
         return "expected an expression" + _reserved(token)
     if "NAME" in accepted:
@@ -56,12 +60,10 @@ def _advice(text: str, error: UnexpectedToken) -> str:
     if token.type in ("NAME", "NUMBER"):
         if start and (text[start - 1].isdigit() or text[start - 1] == ")"):
             return "a product needs *, as in 2 * x"
-        if suggestion := did_you_mean(token, _KEYWORDS.split()):
+        if len(token) > 2 and (suggestion := did_you_mean(token, _KEYWORDS.split())):
             return "expected an operator or a keyword" + suggestion
         if "INFIX" in accepted:
             return "expected an operator or a keyword; a product needs *, and a function needs brackets, as in f(x)"
-    if token == "=" or token.type == "INFIX":
-        accepted = accepted - {"EQUAL"}
     for wanted in (_CLOSERS, {"SHOWS": "shows", "QED": "qed", "COLON": ":"}):
         if words := [word for name, word in wanted.items() if name in accepted]:
             return f"expected {words[0]!r}"

@@ -73,7 +73,8 @@ class Loader:
         for path in foundation:
             offer = self._offers[self.load_path(path)]
             basis |= offer | _qualified("foundation", offer)
-        imported, imports = Names(), {}
+        imported = Names()
+        imports: dict[Module, None] = {}
         for name in [node.children[0] for node in nodes if node.data == "import_"]:
             if in_foundation:
                 raise source.error(name, "a foundation file imports nothing; it sees the files before it")

@@ -1,10 +1,10 @@
-"""Text to syntax trees. Declarations and steps stay Lark trees, shaped as in grammar.lark; expressions become Expr."""
+"""Text to syntax trees. Declarations and steps become Node, and expressions Expr."""
 
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from lark import Lark, Token, Transformer, Tree, UnexpectedInput
+from lark import Lark, Token, Transformer, UnexpectedInput
 
 from verifier.syntax import limits
 from verifier.syntax.errors import Source
@@ -12,7 +12,12 @@ from verifier.syntax.hints import syntax_error
 from verifier.syntax.precedence import Infix, Malformed, Piece, Prefix, binders, group, is_bar, node
 from verifier.syntax.tree import LEVELS, RELATION, Expr, plain
 
-Node = Tree[Any]
+
+class Node(NamedTuple):
+    """A declaration or step: the name of its rule in grammar.lark, and its parts in order."""
+
+    data: str
+    children: list[Any]
 
 
 class Reason(NamedTuple):
@@ -51,6 +56,9 @@ def _straighten(name: Token) -> Token:
 
 
 class _Builder(Transformer[Token, Any]):
+    def __default__(self, data: Any, children: list[Any], meta: Any) -> Node:
+        return Node(str(data), children)
+
     def _listed(self, children: list[Any]) -> list[Any]:
         return children
 
@@ -147,10 +155,10 @@ class _Builder(Transformer[Token, Any]):
             Link(relation, group(runs[index]), reasons.get(index, Reason([], None)))
             for index, relation in enumerate(relations, 1)
         ]
-        return Tree("calc", [label, first, links])
+        return Node("calc", [label, first, links])
 
     def fix(self, children: list[Any]) -> Node:
-        return Tree("fix", [children[0], binders(children[1])])
+        return Node("fix", [children[0], binders(children[1])])
 
     def obtain(self, children: list[Any]) -> Node:
-        return Tree("obtain", [children[0], binders(children[1]), *children[2:]])
+        return Node("obtain", [children[0], binders(children[1]), *children[2:]])

@@ -33,7 +33,7 @@ Piece = Expr | Infix | Prefix
 
 
 def node(kind: str, text: str, args: Sequence[Expr], first: Located, last: Located) -> Expr:
-    depth = 1 + max([arg.depth for arg in args], default=0)
+    depth = max(len(args) - 1, 1) + max([arg.depth for arg in args], default=0)
     built = Expr(kind, text, tuple(args), first.start_pos or 0, last.end_pos or 0, depth)
     if depth > limits.NESTING:
         raise Malformed(built, limits.TOO_DEEP)
@@ -69,8 +69,6 @@ def _climb(pending: list[Piece], loosest: int, depth: int) -> Expr:
 def _combine(operators: list[Infix], operands: list[Expr]) -> Expr:
     words = [operator.text for operator in operators]
     if LEVELS[words[0]] == RELATION:
-        if len(words) > limits.NESTING:
-            raise Malformed(operators[0], limits.TOO_DEEP)
         return node("chain", " ".join(words), operands, operands[0], operands[-1])
     if TO_THE_RIGHT.issuperset(words):
         result = operands[-1]

@@ -76,7 +76,7 @@ def domain_of(scope: Scope, expr: Expr, member: Sort | None = None) -> Value:
     """A set after `in`. There, two numbers in round brackets are an open interval."""
     if expr.kind == "tuple" and len(expr.args) == 2 and not is_type(scope, expr):
         return interval(scope, expr._replace(text="()"))
-    return scope.of_kind("Set", expr, member and sorts.compound("Set", member))
+    return scope.of_kind("Set", expr, sorts.compound("Set", member) if member else None)
 
 
 def interval(scope: Scope, expr: Expr) -> Value:

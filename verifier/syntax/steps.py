@@ -144,7 +144,7 @@ class Block:
         for expr in exprs:
             scope = self.scope.inner()
             wanted = self.awaited.pop(0) if self.awaited else None
-            value = scope.value(expr, wanted and sorts.sort_of(wanted))
+            value = scope.value(expr, sorts.sort_of(wanted) if wanted else None)
             formulas.append(
                 scope.formula(value.term if wanted and types.fits(value.term.type, wanted) else value.exact, expr)
             )

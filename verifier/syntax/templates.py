@@ -35,7 +35,9 @@ def distinct(scope: Scope, names: Sequence[Token]) -> None:
 
 def abbreviation(scope: Scope, declarations: Declarations, body: Expr) -> Meaning:
     if not declarations and is_type(scope, body):
-        return read_type(scope, body)
+        sort = read_type(scope, body)
+        _check_type_size(scope, sort, body)
+        return sort
     return _template(scope.inner(), declarations, body)
 
 
@@ -45,20 +47,29 @@ def _template(inner: Scope, declarations: Declarations, body: Expr) -> Template:
         sort = read_type(inner, type_)
         parameters.append(Value(inner.variable(name, sort.type), sort))
         inner.declare(name, name, parameters[-1])
-    value = inner.open_value(body)
-    _check_size(inner, value.term, body)
+    value = within_limits(inner, inner.open_value(body), body)
     return Template(tuple(parameters), value, inner.gathered(body))
 
 
-def _check_size(scope: Scope, term: Term, place: Expr) -> None:
-    layer, seen = {term}, {term}
+def within_limits(scope: Scope, value: Value, place: Expr) -> Value:
+    """Unfolding can double a term at each step, so a short file could otherwise fill the memory."""
+    _check_type_size(scope, value.sort, place)
+    layer, seen = {value.term}, {value.term}
     for _ in range(limits.UNFOLDED_NESTING):
         layer = {arg for each in layer for arg in each.args}
         seen |= layer
         if not layer and len(seen) <= limits.UNFOLDED_SIZE:
-            return
-    sizes = f"{limits.UNFOLDED_SIZE} parts and {limits.UNFOLDED_NESTING} levels"
+            return value
+    sizes = f"{limits.UNFOLDED_SIZE:,} parts and {limits.UNFOLDED_NESTING} levels"
     raise scope.error(place, f"this is too large once every let is written out: the limits are {sizes}")
+
+
+def _check_type_size(scope: Scope, sort: Sort, place: Expr) -> None:
+    parts = [sort]
+    for part in parts:
+        parts += part.args
+        if len(parts) > limits.TYPE_SIZE:
+            raise scope.error(place, f"this type is too large: the limit is {limits.TYPE_SIZE} parts")
 
 
 def generic(scope: Scope, type_declarations: Declarations, declarations: Declarations, body: Expr) -> Generic:
@@ -140,7 +151,8 @@ def unfold(scope: Scope, template: Template, arguments: Sequence[Term], use: Exp
 
     scope.charge(here(template.conditions), fill)
     body = template.body
-    return Value(fill(body.term), body.sort, rewritten(here(body.pointwise), fill))
+    value = Value(fill(body.term), body.sort, rewritten(here(body.pointwise), fill))
+    return within_limits(scope, value, use) if values else value
 
 
 def as_value(scope: Scope, template: Template, use: Expr) -> Value:
