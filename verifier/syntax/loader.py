@@ -43,9 +43,10 @@ class Loader:
         if key not in self._modules:
             in_foundation = key in self._foundation
             before = self._foundation[: self._foundation.index(key)] if in_foundation else self._foundation
+            folder = (key if key.is_relative_to(self._library) else path).parent  # a link cannot redirect its imports
             self._reading.append(key)
             try:
-                self._modules[key] = self._read(_text_of(path), str(path), path.parent, before, in_foundation)
+                self._modules[key] = self._read(_text_of(path), str(path), folder, before, in_foundation)
             finally:
                 self._reading.pop()
         return self._modules[key]

@@ -12,6 +12,7 @@ from verifier.syntax.tree import Expr
 
 _INFIX = {"and": "and", "or": "or", "implies": "implies", "range": "..", "pow": "^"}
 _RELATIONS = {"le": "<=", "lt": "<", "eq": "=", "member": "in"}
+_USUAL_NAMES = {"Int": "i", "Set": "A", "Fun": "f", "Pair": "z"}
 _OVER_SETS = frozenset({"sum", "prod", "max", "image", "weighted"})
 
 
@@ -68,7 +69,9 @@ def _unused(name: str, type_: Type, *avoiding: Term) -> Term:
 
 def _open(function: Term, *avoiding: Term) -> tuple[Term, Term]:
     """A variable whose shown name is not taken, and the function's value there."""
-    point = _unused(function.hint or "x", function.type.args[0], function, *avoiding)
+    domain = function.type.args[0]
+    usual = domain.name[:1].lower() or _USUAL_NAMES.get(domain.kind, "x")
+    point = _unused(function.hint or usual, domain, function, *avoiding)
     return point, forms.apply(function, point)
 
 
@@ -163,9 +166,9 @@ def _filter(term: Term) -> Expr:
 
 def _union(term: Term) -> Expr:
     a, b = map(read_back, term.args)
-    return (
-        Expr("set", "", a.args + b.args) if a.kind == b.kind == "set" and a.args and b.args else _infix("union", a, b)
-    )
+    if a.kind == "set" and a.args and term.args[1].op == "single":
+        return Expr("set", "", a.args + b.args)
+    return _infix("union", a, b)
 
 
 def _mean(term: Term) -> Expr:
