@@ -26,7 +26,7 @@ def _checking_options(command: Callable[..., int]) -> Callable[..., int]:
     for option in (
         click.option(
             "--time-limit",
-            type=click.FloatRange(0.001, 100_000),
+            type=click.IntRange(1, 100_000),
             default=Options.time_limit,
             metavar="SECONDS",
             show_default=True,

@@ -22,7 +22,9 @@ class Fingerprint:
         self._numbers: dict[object, int] = {}
         self._line_numbers: dict[tuple[str, int], int] = {}
         self.cited: list[Item] = []
-        self._record(item)
+        pending = list(reversed(self._record(item)))
+        while pending:
+            pending += reversed(self._visit(pending.pop()))
         self.citable = [*self.cited, *foundation]
         self.lines = list(self._line_numbers)
         self.digest = sha256(repr(self._tokens).encode()).hexdigest()
@@ -36,7 +38,8 @@ class Fingerprint:
         line = self._line_numbers.get((span.file, span.line), 0)
         return Place("", line, span.column, span.end_column if span.end_line == span.line else None)
 
-    def _visit(self, value: object) -> None:
+    def _visit(self, value: object) -> Sequence[object]:
+        """Writes one token, and returns the parts to visit next."""
         if value is None or isinstance(value, str | int):
             self._tokens.append(value)
         elif isinstance(value, Fraction):  # Python refuses to write a very long integer in decimal
@@ -45,36 +48,31 @@ class Fingerprint:
             lines = self._line_numbers
             start, end = (lines.setdefault((value.file, line), len(lines)) for line in (value.line, value.end_line))
             self._tokens.append(("span", start, value.column, end, value.end_column))
-        elif isinstance(value, tuple | list):
+        elif isinstance(value, tuple | list | Mapping):
             self._tokens.append(("sequence", len(value)))
-            for part in value:
-                self._visit(part)
-        elif isinstance(value, Mapping):
-            self._visit(list(value.items()))
+            return list(value.items()) if isinstance(value, Mapping) else value
         elif value in self._numbers:
             self._tokens.append(("again", self._numbers[value]))
         elif isinstance(value, Item):
             self._numbers[value] = len(self._numbers)
+            self._tokens.append(("cited",))
             self.cited.append(value)
             givens = [(entry.name, entry.variable) for entry in value.header if isinstance(entry, Given)]
-            self._tokens.append(("cited",))
-            self._visit((value.name, value.kind, value.in_foundation, givens, value.statement))
+            return value.name, value.kind, value.in_foundation, givens, value.statement
         else:
-            self._record(value)
+            return self._record(value)
+        return ()
 
-    def _record(self, value: object) -> None:
+    def _record(self, value: object) -> Sequence[object]:
         self._numbers[value] = len(self._numbers)
         self._tokens.append((type(value).__name__,))
         if isinstance(value, Term):
-            data = _shown(value.data) if value.op == "var" else value.data
-            parts: Sequence[object] = (value.op, data, value.type, *value.args)
-        elif isinstance(value, Type):
-            parts = (value.kind, _shown(value.name), *value.args)
-        elif is_dataclass(value):
-            parts = [getattr(value, field.name) for field in fields(value)]
-        else:
-            raise TypeError(f"no fingerprint for {type(value).__name__}")
-        self._visit(parts)
+            return value.op, _shown(value.data) if value.op == "var" else value.data, value.type, value.args
+        if isinstance(value, Type):
+            return value.kind, _shown(value.name), value.args
+        if is_dataclass(value):
+            return [getattr(value, field.name) for field in fields(value)]
+        raise TypeError(f"no fingerprint for {type(value).__name__}")
 
 
 def _shown(name: str) -> str:

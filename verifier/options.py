@@ -10,7 +10,7 @@ class Options:
     cache: bool = True  # if False, what is asked for is checked afresh; what it rests on may still come from the cache
     allow_axioms: bool = False
     jobs: int = os.cpu_count() or 1
-    time_limit: float = 60.0  # seconds of processor time for one item
+    time_limit: float = 60  # seconds of processor time for one item
     small_cases: bool = True  # off only to test the kernel without its second opinion
     progress: Callable[[int, int], None] = field(default=lambda done, total: None, repr=False)
 

@@ -15,6 +15,7 @@ from typing import Generic, Self, TypeVar
 Result = TypeVar("Result")
 
 MEMORY_LIMIT = 4 << 30
+_HEAP_TO_KEEP = 31 << 20
 _WALL_CLOCK_FACTOR = 10  # the limit is on processor time, so that load does not change it; this ends a task that sleeps
 
 
@@ -98,6 +99,8 @@ class Workers(Generic[Result]):
         soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if soft == resource.RLIM_INFINITY or soft > MEMORY_LIMIT:
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, hard))
+        # Once a block this large has been freed, glibc keeps freed memory, which each z3 context then reuses.
+        bytes(_HEAP_TO_KEEP)
         with suppress(EOFError, OSError):
             while True:
                 pipe.send(self._attempt(pipe.recv()))
