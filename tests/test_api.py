@@ -1,6 +1,7 @@
 """The Python API, from text to results."""
 
 import os
+import re
 import signal
 from dataclasses import replace
 from pathlib import Path
@@ -144,3 +145,11 @@ def test_audit_says_what_rests_on_an_item(tmp_path: Path) -> None:
     _, audits = api.audit(tmp_path)
     assert [audit.dependents for audit in audits] == [("somewhere", "again"), ("again",), ()]
     assert not any(audit.spare_reasons for audit in audits)
+
+
+def test_the_examples_in_the_docs_work() -> None:
+    root = Path(__file__).parent.parent
+    (proof,) = re.findall(r"```\n(theorem markov.*?)```", (root / "README.md").read_text(encoding="utf-8"), re.DOTALL)
+    assert api.check_text(proof)["markov"].verdict is Verdict.PROVED
+    (script,) = re.findall(r"```python\n(.*?)```", (root / "docs/usage.md").read_text(encoding="utf-8"), re.DOTALL)
+    exec(script, {})

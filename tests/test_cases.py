@@ -22,19 +22,19 @@ EXPECTED = [
 @cache
 def checked(file: Path, *, small_cases: bool) -> Report:
     text = re.sub(r"(?m)^#.*$", "", file.read_text(encoding="utf-8"))
-    report = check_text(text, file=file.name, options=Options(small_cases=small_cases))
-    assert not report.errors
-    assert not report.faults
-    return report
+    return check_text(text, file=file.name, options=Options(small_cases=small_cases))
 
 
 @pytest.mark.parametrize(("file", "name", "expected"), EXPECTED)
 def test_verdict(file: Path, name: str, expected: list[str]) -> None:
     item = checked(file, small_cases=True)[name]
+    assert item.fault is None
     assert item.verdict in expected
     assert (item.witness is not None) == (item.verdict in WITNESSED)
 
 
 @pytest.mark.parametrize(("file", "name", "expected"), [case for case in EXPECTED if case.values[2][0] in WITNESSED])
 def test_the_kernel_rejects_it_without_the_small_cases(file: Path, name: str, expected: list[str]) -> None:
-    assert checked(file, small_cases=False)[name].verdict is not Verdict.PROVED
+    item = checked(file, small_cases=False)[name]
+    assert item.fault is None
+    assert item.verdict is not Verdict.PROVED

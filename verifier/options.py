@@ -11,7 +11,7 @@ class Options:
     allow_axioms: bool = False
     jobs: int = os.cpu_count() or 1
     time_limit: float = 60  # seconds of processor time for one item
-    small_cases: bool = True  # off only to test the kernel without its second opinion
+    small_cases: bool = True  # off only to test the kernel without its second opinion; the foundation keeps it
     progress: Callable[[int, int], None] = field(default=lambda done, total: None, repr=False)
 
     def __post_init__(self) -> None:

@@ -29,13 +29,15 @@ def examine_all(asked: Sequence[Item], foundation: Sequence[Item], options: Opti
     fingerprints = _fingerprints([*asked, *foundation], foundation)
     items = list(fingerprints)
     numbers = {item: number for number, item in enumerate(items)}
-    ground = cache.key_of([fingerprints[item].digest for item in foundation], options.small_cases)
-    keys = {item: cache.key_of(ground, fingerprint.digest) for item, fingerprint in fingerprints.items()}
+    ground = cache.key_of([fingerprints[item].digest for item in foundation])
+    searched = {item: options.small_cases or item.in_foundation for item in items}
+    keys = {item: cache.key_of(ground, fingerprints[item].digest, searched[item]) for item in items}
 
     def work(number: int) -> Findings:
         from verifier.examine import examine
 
-        return examine(items[number], foundation, fingerprints[items[number]], small_cases=options.small_cases)
+        item = items[number]
+        return examine(item, foundation, fingerprints[item], small_cases=searched[item])
 
     examined: dict[Item, Examined] = {}
     afresh = set() if options.cache else set(asked)
