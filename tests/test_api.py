@@ -79,7 +79,7 @@ def test_targets_name_files_items_and_modules(tmp_path: Path) -> None:
     assert [item.name for item in api.check(f"{file}:cube").items] == ["cube"]
     assert [item.name for item in api.check(file, file).items] == ["square", "cube"]
     assert "did you mean square?" in api.check(f"{file}:sqare").errors[0].message
-    first = api.library("foundation")[0][0]
+    first = api.library("foundation.")[0][0]
     assert [item.name for item in api.check(first.name).items] == [first.name]
     assert api.check(first.module)[first.name].ok
     assert api.check(Path(first.name)).exit_code == 2

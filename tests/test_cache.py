@@ -105,7 +105,7 @@ def test_results_without_small_cases_do_not_pass_for_full_ones() -> None:
 
 
 def test_a_library_report_is_served_whole_until_a_file_changes(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    name = api.library("foundation")[0][0].name
+    name = api.library("foundation.")[0][0].name
     library, runs, real = tmp_path / "library", [], api._check
     library.mkdir()
     monkeypatch.setattr(api, "shipped", SimpleNamespace(LIBRARY=library, path_in=shipped.path_in))
