@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import combinations, combinations_with_replacement, permutations
 from typing import TYPE_CHECKING
 
-from verifier.automation.algebra import PRIME, fingerprint, is_comparison, polynomial, shifted, term_of, whole_gap
+from verifier.automation.algebra import PRIME, fingerprint, is_comparison, polynomial, shifted, surface, term_of, whole_gap
 from verifier.kernel.polynomial import literal_power
 from verifier.kernel.rules import Refused
 from verifier.logic.forms import ONE, ZERO, negative
@@ -27,6 +27,11 @@ MONOTONE = {
 TRANSCENDENTAL = ("exp", "log", "sqrt", "cos", "arccos", "pi", "pow", "factorial", "binomial")
 MOST_ARGUMENTS = 6
 PRECISION = 100  # bits
+
+
+def _has_hidden_sums(arguments: list[Term]) -> bool:
+    """Whether one may be the sum of two others, for a reason that fingerprints cannot see."""
+    return 3 <= len(arguments) <= 4 and any(part.op == "sum" for each in arguments for part in surface(each))
 
 
 class Analysis:
@@ -88,11 +93,13 @@ class Analysis:
                     self.law("exp_add", age - 1, summands[0], term_of(dict(list(polynomial(argument).items())[1:])))
                 elif summands and next(iter(polynomial(argument).values())) < 0:
                     self.law("exp_add", age, argument, term_of(polynomial(negative(argument))))
-            for logarithm in self.atoms("log") if age == 1 else ():
+            for logarithm in self.problem.young(0, "log") if age == 1 or self.problem.wide else ():
                 self.law("exp_monotone", 3, argument, logarithm)
-        if self.problem.wide:
-            for a, b in list(combinations(arguments[:4], 2)):
-                self.law("exp_add", 3, a, b)
+            if self.problem.wide and age == 1:
+                self.law("exp_quadratic", 3, argument)
+        written = [atom.args[0] for atom in atoms if self.age(atom) == 1]
+        for a, b in combinations(written, 2) if _has_hidden_sums(written) or self.problem.wide else ():
+            self.law("exp_add", 2, a, b)
 
     def _logarithms(self) -> None:
         atoms = self.atoms("log")
@@ -132,7 +139,8 @@ class Analysis:
                     self.law("square_nonnegative", 3, make("pow", base, shifted(ZERO, power // 2)) if power > 2 else base)
                 continue
             self.law("power_sign", age + 1, base, exponent)
-            self.law("whole_power_sign", age + 1, base, exponent)
+            if base.op != "num" or base.data <= 0:
+                self.law("whole_power_sign", age + 1, base, exponent)
             if exponent.op == "num" and exponent.type is INT and exponent.data < 0:
                 self.law("whole_power_add", age, base, exponent, negative(exponent))
             if base.type is INT and problem.young(problem.reach, "floor"):
@@ -162,7 +170,8 @@ class Analysis:
 
     def _power_law(self, name: str, *args: Term) -> None:
         self.law(f"power_{name}", 2, *args)
-        self.law(f"whole_power_{name}", 2, *args)
+        if args[0].op != "num" or args[0].data <= 0 or name == "product":
+            self.law(f"whole_power_{name}", 2, *args)
 
     def _same_base(self, base: Term, exponents: list[Term]) -> None:
         """Takes the fixed part out of each exponent, and relates what is left."""
@@ -174,6 +183,8 @@ class Analysis:
             if fixed and rest is not ZERO:
                 self._power_law("add", base, rest, term_of({(): fixed}))
         for a, b, _ in self._sums_among(list(moving)):
+            self._power_law("add", base, a, b)
+        for a, b in combinations(moving, 2) if _has_hidden_sums(list(moving)) else ():
             self._power_law("add", base, a, b)
         for one, other in permutations(moving, 2) if self.problem.wide or len(moving) == 2 else ():
             difference = term_of(polynomial(make("add", one, negative(other))))

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from verifier.automation import quantifiers
-from verifier.automation.algebra import BINDERS, atoms_of, fingerprint, is_comparison, mentions, surface
+from verifier.automation.algebra import BINDERS, atoms_of, fingerprint, is_card, is_comparison, is_probability, mentions, surface
 from verifier.automation.almost_surely import Draw, draw
 from verifier.automation.citations import instances
 from verifier.automation.context import Context
-from verifier.automation.linearity import DEEPEST, Form, extended, normal, related, swapped
+from verifier.automation.linearity import DEEPEST, Form, continued, extended, normal, related, swapped
 from verifier.automation.problem import Problem
 from verifier.automation.reindexing import counting_laws, shifts
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ONE, ZERO, apply, card, equal, member, subset
+from verifier.logic.forms import ONE, ZERO, apply, equal, member, subset
 from verifier.logic.terms import Term, abstract, make
 from verifier.logic.types import fits
 
@@ -26,6 +26,7 @@ MOST_POINTS = 3
 def binder_atoms(problem: Problem) -> list[Term]:
     context = problem.context
     atoms = sorted(problem.young(1, *BINDERS), key=problem.age.__getitem__)
+    atoms = [atom for atom in atoms if problem.in_front(atom)]
     if context.inside:  # the others were dealt with outside
         return [atom for atom in atoms if problem.age[atom] == 0 or mentions(atom, context.points[-1])]
     return atoms
@@ -54,7 +55,9 @@ def add_forms(problem: Problem) -> list[Term]:
     for piece in pieces:
         problem.notice(piece, 1)
     problem.saturate()
-    return list(dict.fromkeys([*(atom for atom in written if problem.age[atom] == 0), *pieces, *written]))
+    # An atom that is a multiple of one piece says nothing that the piece does not.
+    whole = [atom for atom in written if atom.op == "prod" or len(normal(atom, context).polynomial) != 1]
+    return list(dict.fromkeys([*(atom for atom in whole if problem.age[atom] == 0), *pieces, *whole]))
 
 
 def _on_larger_domains(atoms: list[Term], context: Context) -> Iterator[Form]:
@@ -66,8 +69,7 @@ def _on_larger_domains(atoms: list[Term], context: Context) -> Iterator[Form]:
         if worthwhile and context.prove(subset(small, large)):
             for atom in [each for each in sums if each.args[0] is small][:4]:
                 if equation := extended(atom, large, context):
-                    form = normal(equation.claim.args[1], context)
-                    yield Form(form.polynomial, (equation, *form.facts))
+                    yield continued(atom, [equation], equation.claim.args[1], context)
 
 
 @dataclass
@@ -108,7 +110,7 @@ def add_comparisons(problem: Problem, atoms: list[Term]) -> None:
         group.found = _pointwise(wanted, group)
         for wish, conclude in group.wishes:
             if wish in group.found:
-                problem.add(conclude(group.found[wish]), 2)
+                problem.add(conclude(group.found[wish]), 1 if wish.op == "or" else 2)
     for (one, other, small, large), (first, second) in zip(across, halves, strict=True):
         if first in one.found and second in other.found:
             using = [each for each in (one.at.lifted(one.found[first]), other.at.lifted(other.found[second])) if each]
@@ -170,18 +172,17 @@ def _signs(group: _Group, problem: Problem) -> Iterator[Wish]:
             yield _wish(at, make("lt", ZERO, body), "prod_positive", atom.args[1])
             yield _wish(at, make("and", make("le", ZERO, body), make("le", body, ONE)), "prod_at_most_one", atom.args[1])
             continue
-        for limit in dict.fromkeys([ZERO, ONE, *_limits(atom, problem)]):
+        limits = _limits(atom, problem) if group.op == "mean" else [apply(atom.args[1], point) for point in _points_for(body, at, problem)[:1]]
+        for limit in dict.fromkeys([ZERO, ONE, *limits]):
             problem.add(at.outer.apply(f"{group.op}_constant", at.domain, limit), 2)
             yield _order(group, "le", limit, body)
             yield _order(group, "le", body, limit)
-        if problem.age.get(atom, 1) == 0:
+        if not is_probability(atom):
             yield _order(group, "lt", ZERO, body)
 
 
 def _limits(atom: Term, problem: Problem) -> list[Term]:
     """The terms that a mean is directly compared with."""
-    if atom.op != "mean":
-        return []
     sides = [each.args for each in problem.young(1, "le", "lt", "eq") if is_comparison(each) and atom in each.args]
     return [side for pair in sides for side in pair if not any(part.op in BINDERS for part in surface(side))][:2]
 
@@ -202,7 +203,7 @@ def _single_terms(group: _Group, problem: Problem) -> Iterator[Wish]:
     if group.op != "sum":
         return
     for atom, body in list(group.bodies.items())[:4]:
-        if atom is card(at.domain):
+        if is_card(atom):
             continue
         for point in _points_for(body, at, problem)[:MOST_POINTS]:
             for sign, law in ((make("le", ZERO, body), "sum_above_term"), (make("le", body, ZERO), "sum_below_term")):
@@ -212,9 +213,8 @@ def _single_terms(group: _Group, problem: Problem) -> Iterator[Wish]:
 def _points_for(body: Term, at: Draw, problem: Problem) -> list[Term]:
     universal = make("forall", at.domain, abstract(at.point, equal(body, ZERO)))
     unknown, applications, arithmetic = quantifiers.triggers(universal)
-    closed = {op: [term for term in terms if not term.loose] for op, terms in problem.index.items()}
     tests = [pattern for pattern in arithmetic if pattern.op == "eq" and ZERO not in pattern.args[1:]]
-    points = [*quantifiers.named_values(unknown, tests), *quantifiers.matching_values(unknown, applications, closed)]
+    points = [*quantifiers.named_values(unknown, tests), *quantifiers.matching_values(unknown, applications, problem.index)]
     points += [var for var in problem.young(1, "var") if "#w" in var.data and fits(var.type, unknown.type)]
     return list({fingerprint(point): point for point in points}.values())
 

@@ -46,6 +46,7 @@ def _from_facts(goal: Term, context: Context) -> Theorem | None:
     problem = Problem(context, [goal])
     around = [part.args[0] for part in stated if not part.loose]
     around += [part for formula in context.facts for part in surface(formula) if part.op == "range"]
+    around += [side for each in context.facts if each.op == "eq" and domain in each.args for side in each.args]
     for larger in list(dict.fromkeys(each for each in around if each.type is domain.type and each is not domain))[-4:]:
         problem.add(context.laws.instance("finite_subset", domain, larger), 0)
     problem.add(context.laws.instance("finite_empty", domain), 0)

@@ -68,8 +68,7 @@ def _event(formula: Term) -> Polynomial:
 
 def _split(atom: Term, context: Context) -> Form:
     if unfolded := _unfolded(atom, context):
-        form = normal(unfolded.claim.args[1], context)
-        return Form(form.polynomial, (unfolded, *form.facts))
+        return continued(atom, [unfolded], unfolded.claim.args[1], context)
     whole = Form({(atom,): 1})
     domain, function = atom.args
     if is_card(atom):
@@ -93,7 +92,25 @@ def _split(atom: Term, context: Context) -> Form:
     for moving in ordered:
         piece = make(atom.op, domain, abstract(at.point, product(moving)))
         result = plus(result, times(groups[moving], {(piece,) if moving or atom.op == "sum" else (): 1}))
-    return Form(result, (same, *combined[1]))
+    return _summed_up(atom, result, [same, *combined[1]], context) or whole
+
+
+def continued(atom: Term, facts: Sequence[Theorem], term: Term, context: Context) -> Form:
+    """The normal form of a term, as a form of the atom that the facts say it equals."""
+    form = normal(term, context)
+    return _summed_up(atom, form.polynomial, [*facts, *form.facts], context) or Form({(atom,): 1}, tuple(facts))
+
+
+def _summed_up(atom: Term, result: Polynomial, facts: Sequence[Theorem], context: Context) -> Form | None:
+    equation = _equation(facts, atom, term_of(result), context)
+    return equation and Form(result, (equation,))
+
+
+def _equation(facts: Sequence[Theorem], left: Term, right: Term, context: Context) -> Theorem | None:
+    for mode in ("linear", "nonlinear", "algebraic"):
+        if isinstance(answer := context.ask(facts, equal(left, right), mode), Theorem):
+            return answer
+    return None
 
 
 def _unfolded(atom: Term, context: Context) -> Theorem | None:
@@ -135,11 +152,7 @@ def _combination(at: Draw, summands: Sequence[tuple[Term, Term]]) -> tuple[Term,
 
 
 def _congruent(at: Draw, left: Term, right: Term, facts: Sequence[Theorem]) -> Theorem | None:
-    claim = equal(left, right)
-    pointwise = at.context.ask(facts, claim)
-    if not isinstance(pointwise, Theorem):
-        pointwise = at.context.ask(facts, claim, "nonlinear")
-    return related(at, "eq", left, right, pointwise) if isinstance(pointwise, Theorem) else None
+    return related(at, "eq", left, right, _equation(facts, left, right, at.context))
 
 
 def related(at: Draw, relation: str, left: Term, right: Term, pointwise: Theorem | None) -> Theorem | None:
@@ -160,7 +173,7 @@ def swapped(atom: Term, context: Context) -> Iterator[Form]:
     for index, inner in enumerate(factors):
         if inner.op in ("sum", "mean") and mentions(inner, at.point) and len(context.points) < DEEPEST - 2:
             rest = product(factors[:index] + factors[index + 1 :])
-            if form := context.remembered(("swap", atom, index), lambda: _swap(at, body, rest, inner)):  # noqa: B023
+            if form := context.remembered(("swap", atom, index), lambda: _swap(atom, at, rest, inner)):  # noqa: B023
                 yield form
 
 
@@ -168,8 +181,8 @@ def _factors(term: Term) -> list[Term]:
     return [factor for arg in term.args for factor in _factors(arg)] if term.op == "mul" else [term]
 
 
-def _swap(at: Draw, body: Term, rest: Term, inner: Term) -> Form | None:
-    context, facts = at.outer, []
+def _swap(atom: Term, at: Draw, rest: Term, inner: Term) -> Form | None:
+    context, body, facts = at.outer, apply(atom.args[1], at.point), []
     if mentions(inner.args[0], at.point):
         element = inner.args[1].type.args[0]
         larger = [at.domain] if at.domain.type is inner.args[0].type else []
@@ -189,8 +202,7 @@ def _swap(at: Draw, body: Term, rest: Term, inner: Term) -> Form | None:
     swap = part_with("eq", context.apply(law[f"{_kind(at)} {inner.op}"], *arguments, level=Level.BINDERS))
     if not swap or not all(steps):
         return None
-    form = normal(swap.claim.args[1], context)
-    return Form(form.polynomial, (*filter(None, steps), swap, *form.facts))
+    return continued(atom, [*filter(None, steps), swap], swap.claim.args[1], context)
 
 
 def extended(atom: Term, larger: Term, context: Context) -> Theorem | None:

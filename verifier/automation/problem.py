@@ -9,6 +9,7 @@ from verifier.automation import quantifiers
 from verifier.automation.algebra import is_nonlinear, size, surface, unknowns
 from verifier.automation.context import Context, parts_of
 from verifier.automation.laws import without_empty_premise
+from verifier.automation.substitution import substitute_equations
 from verifier.automation.triggers import Triggers
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
@@ -32,6 +33,7 @@ class Problem:
         self.index: dict[str, list[Term]] = defaultdict(list)  # young subterms by operator, under binders too
         self.reach = 1  # terms up to this age suggest instances
         self.wide = False
+        self.substitutions: set[Term] = set()
         self._indexed: set[Term] = set()
         self._usable: dict[Term, bool] = {}  # universal -> whether the goal or a citation holds it
         self._instances: set[tuple[Term, Term]] = set()
@@ -66,6 +68,9 @@ class Problem:
                 shared = sum(self.age.get(each, 9) <= 1 for each in found)
                 if shared and (shared == len(found) or size(formula) <= largest):
                     self.add(theorem, age, background=True)
+
+    def in_front(self, term: Term) -> bool:
+        return term in self._indexed
 
     def young(self, age: int, *ops: str) -> list[Term]:
         return [term for term, its_age in self.age.items() if its_age <= age and term.op in ops]
@@ -129,7 +134,8 @@ class Problem:
                 theorem = rules.specialise(universal, value)
                 self.facts[theorem.claim] = theorem
                 instance = theorem.claim.args[1]
-                self.notice(instance, self.age.get(value, 0 if wanted else 1) + 1 if value.args else 1, not wanted)
+                derived = bool(value.args) or (value.op == "var" and "#w" in value.data)
+                self.notice(instance, self.age.get(value, 0 if wanted else 1) + 1 if derived else 1, not wanted)
                 for inner, usable in quantifiers.universals(instance):
                     if usable and wanted:
                         self._usable[inner] = True
@@ -137,6 +143,7 @@ class Problem:
     def _values(self, universal: Term, wanted: bool) -> list[Term]:
         unknown, applications, arithmetic = quantifiers.triggers(universal)
         values = list(quantifiers.matching_values(unknown, applications, self.index))
+        values.sort(key=lambda value: self.age.get(value, 1))
         matched = bool(values)
         variables = [var for var in self.index["var"] if fits(var.type, unknown.type)]
         if wanted:
@@ -149,12 +156,15 @@ class Problem:
                 values = values or [make("default", of=unknown.type)]
         elif not matched and (wanted or self.wide):
             made_up = [var for var in variables if "#w" in var.data or "#p" in var.data]
-            values = [*made_up, *quantifiers.named_values(unknown, arithmetic)]
-            values += [*quantifiers.matching_values(unknown, arithmetic, self.index)]
-            values += [*variables, ZERO, ONE] if self.wide or unknown.type is INT else []
+            values += made_up
+            if self.wide or not values:
+                values += quantifiers.matching_values(unknown, arithmetic, self.index)
+                values += quantifiers.named_values(unknown, arithmetic)
+            if self.wide or (not values and unknown.type is INT):
+                values += [*variables, ZERO, ONE]
         elif wanted and unknown.type is INT:
             values += [var for var in variables if "#w" in var.data or "#p" in var.data]
-        return sorted(dict.fromkeys(values), key=lambda value: self.age.get(value, 1))
+        return list(dict.fromkeys(values))
 
     def equate_sides(self) -> bool:
         before = len(self.facts)
@@ -166,14 +176,29 @@ class Problem:
         return list({**self.context.facts, **self.facts}.values())
 
     def is_nonlinear(self) -> bool:
-        return any(is_nonlinear(term) for term in self.age if term.op in ("le", "lt", "eq"))
+        return any(is_nonlinear(term) for term in self.young(2, "le", "lt", "eq") if self.wide or self.in_front(term))
+
+    def _bearing_on(self, goals: Sequence[Term]) -> list[Theorem]:
+        """Leaves out the substitutions, which non-linear arithmetic makes itself, and products that nothing needs."""
+        wanted = frozenset().union(*map(unknowns, [*goals, *self.context.focus]))
+        return [
+            fact
+            for formula, fact in self.facts.items()
+            if not is_nonlinear(formula)
+            or (
+                formula not in self.substitutions
+                and (self.wide or any(each in wanted or self.in_front(each) for each in unknowns(formula) if each.args) or unknowns(formula) <= self._indexed)
+            )
+        ]
 
     def solve(self, goal: Term, modes: Sequence[str] = ("linear", "nonlinear"), scale: int = 1) -> Theorem | None:
+        if self.is_nonlinear():
+            substitute_equations(self, [goal])
         for mode in modes:
             if mode == "linear":
                 answer = self.context.ask(self.everything(), goal)
             elif self.is_nonlinear():
-                answer = self.context.ask(list(self.facts.values()), goal, mode, scale)
+                answer = self.context.ask(self._bearing_on([goal]), goal, mode, scale)
             else:
                 break
             if isinstance(answer, Theorem):
@@ -184,15 +209,18 @@ class Problem:
 
     def solve_near(self, goal: Term, age: int, scale: int) -> Theorem | None:
         """Non-linear arithmetic drowns in unknowns, so this keeps only the facts about the youngest terms."""
-        near = [fact for formula, fact in self.facts.items() if all(self.age.get(u, 9) <= age for u in unknowns(formula))]
+        near = [fact for formula, fact in self.facts.items() if formula not in self.substitutions and all(self.age.get(u, 9) <= age for u in unknowns(formula))]
         answer = self.context.ask(near, goal, "algebraic", scale) if self.is_nonlinear() else None
         return answer if isinstance(answer, Theorem) else None
 
     def implied(self, candidates: Sequence[Term]) -> dict[Term, Theorem]:
         """Those candidates that follow. Each assignment that z3 finds rules out many at once."""
         found: dict[Term, Theorem] = {}
-        for mode in ("linear", "nonlinear") if self.is_nonlinear() else ("linear",):
-            facts = self.everything() if mode == "linear" else list(self.facts.values())
+        nonlinear = any(map(is_nonlinear, candidates))
+        if nonlinear:
+            substitute_equations(self, list(candidates))
+        for mode in ("linear", "nonlinear") if nonlinear else ("linear",):
+            facts = self.everything() if mode == "linear" else self._bearing_on(candidates)
             groups = [[each for each in dict.fromkeys(candidates) if each not in found]]
             failures = 0
             while groups and failures < 3:

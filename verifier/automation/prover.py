@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from verifier.automation.algebra import BINDERS, atoms_of, gap, is_comparison, surface
 from verifier.automation.almost_surely import certain_event, draw
 from verifier.automation.citations import instances
-from verifier.automation.comparison import add_comparisons, add_forms
+from verifier.automation.comparison import add_comparisons, add_forms, binder_atoms
 from verifier.automation.context import Context, Exhausted, Level
 from verifier.automation.finiteness import prove_finite
 from verifier.automation.integrability import prove_integrable
@@ -67,6 +67,11 @@ def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
         theorem = context.supposing(args[0]).prove(args[1], level)
         return theorem and rules.discharge(args[0], theorem)
     if op == "forall":
+        if level == Level.BINDERS and not context.inside and any(each.op == "forall" for each in context.facts):
+            problem = Problem(context, [goal])  # perhaps it only restates a fact
+            problem.saturate()
+            if theorem := problem.solve(goal, ["linear"]):
+                return theorem
         point, inner = context.at_member(args[0], args[1].type.args[0], inside=False)
         theorem = inner.prove(apply(args[1], point), level)
         theorem = theorem and context.everywhere(point, args[0], theorem)
@@ -84,7 +89,7 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
     yield problem.solve(goal)
     if problem.equate_sides():
         yield problem.solve(goal)
-    binders = bool(level and problem.young(1, *BINDERS))
+    binders = bool(level and binder_atoms(problem))
     if not binders or level == Level.GROUND:
         yield problem.solve_near(goal, 0, 1)
     if binders:
@@ -102,16 +107,17 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
             yield _merged(goal, [*written, *rearranged], problem, 0.2, neatly=False)
     if level == Level.GROUND:
         return
+    in_front = binder_atoms(problem)
     problem.widen()
     problem.saturate()
     problem.equate_sides()
     yield problem.solve(goal)
-    if level < Level.FULL:
-        return
-    if problem.young(1, *BINDERS):
-        with context.rationed(0.5):
+    if problem.young(1, *BINDERS) and (level == Level.FULL or any(each not in in_front for each in binder_atoms(problem))):
+        with context.rationed(0.4):
             add_comparisons(problem, add_forms(problem))
         yield problem.solve(goal)
+    if level < Level.FULL:
+        return
     yield problem.solve_near(goal, 1, 2)
     found = None
     with context.rationed(0.6):
@@ -158,7 +164,7 @@ def _rearrangements(goal: Term, context: Context) -> Iterator[Polynomial]:
 
 def _through_logic(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """Last resorts: a case split or a contradiction that makes more facts available under the binders."""
-    if not any(part.op in BINDERS for formula in (goal, *context.focus) for part in surface(formula)):
+    if not any(map(_has_binder, (goal, *context.focus))):
         return
     if goal.op == "eq" and goal.args[0].type.kind == "Bool":
         sides = [context.prove(make("implies", a, b), Level.BINDERS) for a, b in (goal.args, goal.args[::-1])]
@@ -169,12 +175,34 @@ def _through_logic(goal: Term, context: Context) -> Iterator[Theorem | None]:
         for target in targets[:4]:
             if theorem := denied.prove(target, Level.BINDERS):
                 yield context.follows([rules.discharge(negation(goal), theorem), *context.facts.values()], goal)
-    if is_comparison(goal):
-        for formula in [each for each in context.focus if is_comparison(each)][:2]:
-            for sign in (1, -1) if formula.op == "eq" else (1,) if goal.op != "eq" else ():
-                rest = plus(gap(*goal.args), gap(*formula.args), -sign)
-                for facts in merges(rest, goal.op, context, 0.3, neatly=True):
-                    yield context.follows([*facts, *context.facts.values()], goal)
+    if not is_comparison(goal):
+        return
+    recent = list(dict.fromkeys([*context.focus, *list(context.facts)[:-3:-1]]))
+    tests = [part for formula in recent for part in surface(formula) if is_comparison(part) and _has_binder(part)]
+    for test in list(dict.fromkeys(tests))[:3]:
+        if test in context.facts:
+            yield _beyond(goal, test, context)
+        elif other := _opposite(test):
+            first = _beyond(goal, test, context.supposing(test))
+            second = first and _beyond(goal, other, context.supposing(other))
+            if first and second:
+                yield context.follows([rules.discharge(test, first), rules.discharge(other, second)], goal)
+
+
+def _beyond(goal: Term, fact: Term, context: Context) -> Theorem | None:
+    """Merges what is left of the goal when the fact is subtracted from it."""
+    for sign in (1, -1) if fact.op == "eq" else (1,) if goal.op != "eq" else ():
+        relation = "le" if goal.op == fact.op == "lt" else goal.op
+        for scale in (1, 2) if fact.op != "eq" else (1,):
+            rest = plus(plus({}, gap(*goal.args), scale), gap(*fact.args), -sign)
+            for facts in merges(rest, relation, context, 0.2, neatly=True):
+                if theorem := context.follows([*facts, *context.facts.values()], goal):
+                    return theorem
+    return None
+
+
+def _has_binder(formula: Term) -> bool:
+    return any(part.op in BINDERS for part in surface(formula))
 
 
 def _opposite(formula: Term) -> Term | None:

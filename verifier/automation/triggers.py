@@ -6,10 +6,11 @@ from contextlib import suppress
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from verifier.automation.algebra import event_of, fingerprint, is_comparison, polynomial, shifted, surface, whole_gap
+from verifier.automation.algebra import event_of, fingerprint, is_card, is_comparison, polynomial, shifted, surface, whole_gap
 from verifier.automation.analysis import Analysis
+from verifier.kernel.polynomial import literal_power
 from verifier.kernel.rules import Refused
-from verifier.logic.forms import card, universe
+from verifier.logic.forms import universe
 from verifier.logic.terms import Term, make
 from verifier.logic.types import BOOL, fits, is_number
 
@@ -72,6 +73,10 @@ class Triggers:
             for one, other in (args, args[::-1]):
                 if other.op == "empty":
                     self.law("card_zero", age + 1, one)
+        elif op == "inv" and args[0].op == "mul":
+            self.law("reciprocal_product", age, *args[0].args)
+        elif op == "inv" and literal_power(args[0]) == 2:
+            self.law("reciprocal_product", age, args[0].args[0], args[0].args[0])
         elif op == "finite":
             self.problem.add(self.context.without_references().prove(term), age + 1)
             if args[0].op == "union" and args[0].args[1].op == "single":
@@ -92,11 +97,11 @@ class Triggers:
         atoms = [each for each in self.problem.young(self.problem.reach + 1, op) if each.args[0].op == "range"]
         for atom in atoms:
             (low, high), body, age = atom.args[0].args, atom.args[1], self.problem.age[atom]
-            if atom is card(atom.args[0]):
+            if is_card(atom):
                 continue
             self.law(f"{op}_over_nothing", age + 1, low, high, body)
             length = whole_gap(low, high)
-            others = [other.args[0].args for other in atoms if other is not card(other.args[0])]
+            others = [other.args[0].args for other in atoms if not is_card(other)]
             short = length is not None and 0 <= length <= LONGEST_WRITTEN_OUT
             if short or any(whole_gap(end, high) in (1, 2, 3) for _, end in others):
                 self._written_out(op, low, high, body, age, length if short else 0)
@@ -117,7 +122,7 @@ class Triggers:
         problem = self.problem
         for atom in problem.young(problem.reach + 1, "sum"):
             domain, age = atom.args[0], problem.age[atom] + 1
-            if atom is not card(domain):
+            if not is_card(atom):
                 continue
             self.law("card_nonnegative", age, domain)
             if domain.op == "range":
@@ -147,7 +152,7 @@ class Triggers:
         problem = self.problem
         alike: dict[int, dict[Term, None]] = {}
         for term, age in list(problem.age.items()):
-            holds_numbers = is_comparison(term) or (term.type is not BOOL and term.op not in ("add", "mul"))
+            holds_numbers = is_comparison(term) or (term.type is not BOOL and term.op not in ("add", "mul", "lam"))
             if age <= problem.reach and holds_numbers:
                 for side in term.args:
                     if is_number(side.type):
