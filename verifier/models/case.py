@@ -60,7 +60,7 @@ class Case:
         return Case(self.carriers, values, drawn, self.written)
 
     def redrawn(self, variables: Iterable[Term], budget: Budget, dice: Dice | None) -> Case:
-        return self.rebuilt({var: Choices() for var in variables}, budget, dice)
+        return self.rebuilt({var: Choices(self.drawn[var].choices.naturals) for var in variables}, budget, dice)
 
     def changed(self, numbers: Mapping[Slot, Number], budget: Budget, dice: Dice | None = None) -> Case:
         choices = {var: self.drawn[var].choices.copy() for var in dict.fromkeys(var for var, _ in numbers)}
@@ -106,7 +106,7 @@ class Case:
     def signature(self, variables: Sequence[Term], types: Sequence[Type]) -> Hashable:
         """The same for two cases that agree on these variables and types."""
         numbers = tuple((slot[1], str(self.number(slot))) for slot in self.slots(variables))
-        given = tuple(self.written.get(entry) for entry in (*variables, *types))
+        given = (*map(self.written.get, variables), *map(self.written.get, types))
         return tuple(size_of(self.carriers[type_]) for type_ in types), numbers, given
 
     def size(self, variables: Sequence[Term]) -> int | None:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from flint import ctx
 
 from verifier.logic.forms import FALSE, TRUE
 from verifier.logic.items import Given, Item
-from verifier.logic.terms import Term
+from verifier.logic.terms import Term, substitute
 from verifier.logic.types import Type
 from verifier.models.budget import Budget
 from verifier.models.case import Case
@@ -21,7 +21,7 @@ from verifier.models.instances import BadInstance, read_instance
 from verifier.models.moves import Effort
 from verifier.models.notation import show
 from verifier.models.numbers import PRECISION, Unknown, fraction, is_rational
-from verifier.models.problem import Problem, pose, types_of, variables_of
+from verifier.models.problem import Problem, pose, types_of, variables_of, without_definitions
 from verifier.models.search import Search
 from verifier.models.shrinking import shrink
 from verifier.models.witness import Witness, describe
@@ -54,7 +54,7 @@ def _light() -> Effort:
     return Effort(Budget(12_000), 4_000, thorough=False)
 
 
-def _thorough(steps: int = 1_000_000) -> Effort:
+def _thorough(steps: int = 1_500_000) -> Effort:
     return Effort(Budget(steps), 60_000, thorough=True)
 
 
@@ -71,7 +71,7 @@ class SmallCases:
         Raises BadInstance.
         """
         with ctx.workprec(PRECISION):
-            return self._instance and describe(self._instance, self._givens)
+            return describe(self._instance, self._givens) if self._instance else None
 
     def evaluate(self, term: Term) -> Valuation | None:
         """The value of a term about the item's `given`s in the confirmed instance. Raises BadInstance."""
@@ -85,24 +85,25 @@ class SmallCases:
         if claim is TRUE:
             return Trial(None, 0, "")
         with ctx.workprec(PRECISION):
-            problem = pose(claim, assumptions)
-            search = Search(problem, _light())
-            found = next((case for case in self._cases_for(problem) if self._refuted_lightly(search, case)), None)
-            sizes = list(search.sizes)
-            if found or thorough:
-                search.effort = _thorough(150_000) if found else _thorough()
-                found = search.run() or found
-                sizes += search.sizes
+            posed = pose(claim, assumptions)
+            found, sizes = self._try_lightly(posed)
+            if not found and not thorough:
+                return Trial(None, *_tally(sizes))
+            # A case that was met by chance may be far from the smallest, so the search runs all the same.
+            problem = without_definitions(posed)
+            search = Search(problem, _thorough(150_000) if found else _thorough())
+            found = search.run() or found
+            sizes += search.sizes
             if found is None:
-                return Trial(self._by_long_evaluation(problem) if thorough and not sizes else None, *_tally(sizes))
-            first_fault = _with_earlier_true(found, pose(claim, [*assumptions, *earlier])) if earlier else None
-            witness = self._witness(*(first_fault or (found, problem)), problem)
-            return Trial(witness, *_tally(sizes), follows_earlier=bool(witness and earlier and not first_fault))
+                return Trial(None if sizes else self._by_long_evaluation(posed), *_tally(sizes))
+            first_fault = _with_earlier_true(found, problem, earlier)
+            found, problem = first_fault or (found, problem)
+            witness = self._confirmed(shrink(found, problem.against, _thorough(300_000)), problem, posed)
+            return Trial(witness, *_tally(sizes), follows_earlier=bool(witness and not first_fault))
 
     @cached_property
     def _authored(self) -> list[Case]:
-        read = [read_instance(self.item, instance) for instance in self.item.instances]
-        return [case for case, confirmed in read if case and confirmed]
+        return [case for instance in self.item.instances if (case := read_instance(self.item, instance))]
 
     @cached_property
     def _drawn(self) -> list[Case]:
@@ -121,7 +122,11 @@ class SmallCases:
         if self._authored:
             return self._authored[0]
         # A case of size 1 shows little, so the second smallest is preferred.
-        return self._drawn[:2][-1] if self._drawn else Search(self._header, _thorough(400_000)).run()
+        if self._drawn:
+            return self._drawn[:2][-1]
+        problem = without_definitions(self._header)
+        found = Search(problem, _thorough(600_000)).run()
+        return found and _thorough().completed(found, problem)
 
     @cached_property
     def _pool(self) -> list[Case]:
@@ -144,11 +149,14 @@ class SmallCases:
                 self._scopes[key] += [case] if case else []
         return self._scopes[key]
 
-    @staticmethod
-    def _refuted_lightly(search: Search, case: Case) -> bool:
-        if case.written:
-            search.effort = Effort(Budget(40_000), 40_000, thorough=False)
-        return search.refutes(case)
+    def _try_lightly(self, problem: Problem) -> tuple[Case | None, list[int | None]]:
+        search = Search(problem, _light())
+        for case in self._cases_for(problem):
+            if case.written:
+                search.effort = Effort(Budget(40_000), 40_000, thorough=False)
+            if search.refutes(case):
+                return case, search.sizes
+        return None, search.sizes
 
     def _by_long_evaluation(self, problem: Problem) -> Witness | None:
         """Nothing was decided: try one case with far more steps and digits."""
@@ -161,29 +169,27 @@ class SmallCases:
                         return None if truth else self._confirmed(case, problem, problem)
         return None
 
-    def _witness(self, case: Case, kept: Problem, shown: Problem) -> Witness | None:
-        return self._confirmed(shrink(case, kept.against, _thorough(300_000)), kept, shown)
-
-    def _confirmed(self, case: Case, kept: Problem, shown: Problem) -> Witness | None:
+    def _confirmed(self, case: Case, problem: Problem, posed: Problem) -> Witness | None:
         """Whatever found the case, it is a witness only if it stands up in a new world."""
-        world = World(case.carriers, case.values, Budget(2 * LONG), thorough=True)
-        if not all(world.truth(formula, LONG) for formula in kept.against):
-            return None
-        mentioned: list[Term | Type] = [*shown.types, *shown.variables]
+        fresh = Case(case.carriers, case.values, {}, case.written)
+        effort = Effort(Budget(2 * LONG), LONG, thorough=True)
+        complete = effort.completed(fresh, problem) if effort.holds(fresh, problem.against) else None
+        mentioned: list[Term | Type] = [*posed.types, *posed.variables]
         in_order = dict.fromkeys([*(given for given in self._givens if given in mentioned), *mentioned])
-        return describe(case, list(in_order), shown.claim)
+        return describe(complete, list(in_order), posed.claim) if complete else None
 
 
-def _with_earlier_true(found: Case, problem: Problem) -> tuple[Case, Problem] | None:
+def _with_earlier_true(found: Case, problem: Problem, earlier: Sequence[Term]) -> tuple[Case, Problem] | None:
+    """A counterexample in which no earlier claim is false, with the problem that keeps it so."""
     effort = _thorough(400_000)
-    case = effort.extended(found, problem, None)
-    if case is None:
-        return None
+    claims = [substitute(term, dict(problem.definitions)) for term in earlier]
+    case = effort.extended(found, pose(FALSE, claims), None)
     # An earlier claim that cannot be evaluated must not stand in the way.
-    kept = tuple(term for term in problem.requirements if effort.truth(case, term) is not None)
-    problem = Problem(kept, problem.variables, problem.types, problem.claim)
-    better = case if effort.holds(case, kept) else Search(problem, effort).run()
-    return better and (better, problem)
+    decided = [term for term in claims if case and effort.truth(case, term) is not None]
+    declared: list[Term | Type] = [*problem.types, *problem.variables]
+    stricter = pose(problem.claim, [*problem.requirements, *decided], declared)
+    better = case if case and effort.holds(case, decided) else Search(stricter, effort).run()
+    return (better, replace(stricter, definitions=problem.definitions)) if better else None
 
 
 def _tally(sizes: Sequence[int | None]) -> tuple[int, str]:

@@ -25,16 +25,18 @@ from verifier.models.values import Described, FiniteSet, Path, Table, finite_set
 
 Address = tuple[Hashable, ...]
 Kind = str | int  # real, weight, int, bit, length; or a count of options, of which the choice is an index
+Naturals = Sequence[tuple[Type, Path]]  # the components of domains that were declared Nat
 FULL_TABLE = 64  # a larger domain gets a sparse table
 
 
 @dataclass
 class Choices:
+    naturals: Naturals = ()
     numbers: dict[Address, Number] = field(default_factory=dict)
     keys: dict[Address, Sequence[Value]] = field(default_factory=dict)  # of each sparse table
 
     def copy(self) -> Choices:
-        return Choices(dict(self.numbers), dict(self.keys))
+        return Choices(self.naturals, dict(self.numbers), dict(self.keys))
 
 
 def draw(dice: Dice, kind: Kind) -> Number:
@@ -92,9 +94,7 @@ class Builder:
     def _member(self, carrier: Value, at: Address) -> Value:
         if isinstance(carrier, FiniteSet):
             return carrier.members[min(self._choice(at, len(carrier.members)), len(carrier.members) - 1)]
-        member = self.build(carrier.element, at)
-        self.world.require(carrier.passes(self.world, member))
-        return member
+        return self.build(carrier.element, at)
 
     def _several(self, type_: Type, at: Address, least: int) -> list[Value]:
         return [self.build(type_, (*at, i)) for i in range(max(self._choice((*at, "length"), "length"), least))]
@@ -106,7 +106,7 @@ class Builder:
     def _set(self, element: Type, at: Address) -> Value:
         listed = self._listed(element)
         if listed is not None:
-            bits = [self._bit(address) for address in _addresses(at, listed)]
+            bits = [self._bit(address) for address in self._entries(at, listed, BOOL)]
             return possible_members(element, zip(listed, bits, strict=True))
         shape = self._choice((*at, "shape"), 6)
         if shape == 5 and is_number(element):
@@ -134,10 +134,9 @@ class Builder:
     def _function(self, domain: Type, result: Type, at: Address) -> Value:
         listed = self._listed(domain)
         if listed is not None:
-            results = [self.build(result, address) for address in _addresses(at, listed)]
+            results = [self.build(result, address) for address in self._entries(at, listed, result)]
             return Table(domain, listed, results, results[-1])
-        # A function declared on Nat has the default result at negative arguments.
-        naturals = [path for path in _integer_paths(domain) if self._choice(("natural", str(domain), path), 2)]
+        naturals = [path for owner, path in self.choices.naturals if owner is domain]
         numeric = self._number_type(domain), self._number_type(result)
         if numeric in ((INT, INT), (INT, REAL), (REAL, REAL)):
             shapes = len(CURVES) if numeric[1] is REAL else 3
@@ -148,14 +147,27 @@ class Builder:
         if at not in self.choices.keys:
             self.choices.keys[at] = self._window(domain) if self.dice else ()
         keys = list(self._fitting(self.choices.keys[at], domain))
-        results = [self.build(result, address) for address in _addresses(at, keys)]
+        results = [self.build(result, address) for address in self._entries(at, keys, result)]
         below = self.world.default(result) if naturals else None
         self.sparse[at] = Table(domain, keys, results, self.build(result, (*at, "else")), naturals, below, [])
         return self.sparse[at]
 
+    def _entries(self, at: Address, keys: Sequence[Value], result: Type) -> list[Address]:
+        """The address of each entry of a table. Stripes are laid along the last argument."""
+        addresses = [(*at, ("key", key) if is_plain(key) else ("position", i)) for i, key in enumerate(keys)]
+        if self.dice and self.dice.striped and result in (BOOL, INT, REAL):
+            masks: dict[Value, int] = {}
+            levels = self.dice.pick(((0, 1), (-1, 1))) if result is not BOOL else (0, 1)
+            for address, key in zip(addresses, keys, strict=True):
+                row, column = (key[:-1], key[-1]) if isinstance(key, tuple) and key else ((), key)
+                if type(column) is int and is_plain(row):
+                    mask = masks.setdefault(row, 1 + self.dice.below(max(self.dice.scale - 1, 1)))
+                    self.choices.numbers.setdefault(address, levels[(mask & (column - 1)).bit_count() % 2])
+        return addresses
+
     def _number_type(self, type_: Type) -> Type | None:
         whole = self.world.universe(type_)
-        return whole.element if isinstance(whole, Described) and not whole.test else None
+        return whole.element if isinstance(whole, Described) else None
 
     def _fitting(self, keys: Sequence[Value], domain: Type) -> Iterator[Value]:
         """A key may name a member that a carrier has since lost."""
@@ -170,13 +182,3 @@ class Builder:
         if self._number_type(domain) in (INT, REAL):
             return range(min(self.dice.scale if self.dice else 0, 6) + 2)
         return self._listed(domain) or ()
-
-
-def _addresses(at: Address, keys: Sequence[Value]) -> list[Address]:
-    return [(*at, ("key", key) if is_plain(key) else ("position", i)) for i, key in enumerate(keys)]
-
-
-def _integer_paths(type_: Type) -> list[Path]:
-    if type_.kind == "Pair":
-        return [(side, *path) for side in (0, 1) for path in _integer_paths(type_.args[side])]
-    return [()] if type_ is INT else []

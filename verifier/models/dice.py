@@ -22,6 +22,7 @@ class Dice:
         self.scale = scale  # about how large an integer or a collection is
         self.numerals = numerals  # those in the formulas at hand
         self.wildness = wildness  # the chance of a number far from the usual ones
+        self.striped = False  # whether weights are equal and tables follow binary digits, which makes for independence
         self._palette: Sequence[Number] = _SIGNED
 
     def chance(self, probability: float) -> bool:
@@ -54,8 +55,8 @@ class Dice:
 
     def weights(self, count: int) -> list[Number]:
         options = self.pick(((1,), (1,), (0, 1), (0, 1, 2), (1, 2, 3), (1, 2, 3), (1, 3, 9)))
-        if self.chance(self.wildness):
-            options = (1, 1, 9, 99)
+        if self.striped or self.chance(self.wildness):
+            options = (1,) if self.striped else (1, 1, 9, 99)
         raw = [self.pick(options) for _ in range(count)]
         if not any(raw):
             raw[self.below(count)] = 1

@@ -5,13 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from verifier.logic.items import Assume, Given, Instance, Item, Span, hypothesis_of
 from verifier.logic.terms import Term
-from verifier.logic.types import Type
 from verifier.models.budget import Budget
 from verifier.models.case import Case
 from verifier.models.evaluator import World
-from verifier.models.notation import shown_name
 from verifier.models.numbers import Unknown
-from verifier.models.quantifiers import is_finite
 from verifier.models.symbolic import Expr
 from verifier.models.universes import Carriers, Misfit, conform
 from verifier.models.values import FiniteSet
@@ -27,8 +24,8 @@ class BadInstance(Exception):
         self.span, self.message = span, message
 
 
-def read_instance(item: Item, instance: Instance) -> tuple[Case | None, bool]:
-    """The case, if its values can be computed, and whether every hypothesis is confirmed in it. Raises BadInstance."""
+def read_instance(item: Item, instance: Instance) -> Case | None:
+    """The case, if every hypothesis is confirmed in it. Raises BadInstance."""
     budget = Budget(4 * STEPS)
     closed = World({}, {}, budget, thorough=True)
     for condition in instance.conditions:
@@ -40,13 +37,15 @@ def read_instance(item: Item, instance: Instance) -> tuple[Case | None, bool]:
         try:
             case = _case(closed, instance, givens)
         except Unknown:
-            return None, False
-        return case, all(list(_hypotheses(item, instance, case, budget)))
-    return None, False
+            return None
+        return case if all(list(_hypotheses(item, instance, case, budget))) else None
+    return None
 
 
 def _case(closed: World, instance: Instance, givens: Sequence[Given]) -> Case:
-    carriers: Carriers = {type_: _carrier(closed, instance, type_) for type_ in instance.carriers}
+    carriers: Carriers = {
+        type_: FiniteSet(closed.members(closed.value(term))) for type_, term in instance.carriers.items()
+    }
     world, values = World(carriers, {}, closed.budget, thorough=True), {}
     for given in givens:
         if isinstance(given.variable, Term) and given.variable in instance.values:
@@ -60,15 +59,6 @@ def _case(closed: World, instance: Instance, givens: Sequence[Given]) -> Case:
     texts = _written(instance.text)
     written = {given.variable: texts[given.name] for given in givens if given.name in texts}
     return Case(carriers, values, {}, written)
-
-
-def _carrier(closed: World, instance: Instance, type_: Type) -> FiniteSet:
-    members = closed.value(instance.carriers[type_])
-    if not is_finite(closed, members):
-        return members  # type: ignore[no-any-return]
-    if not closed.members(members):
-        raise BadInstance(instance.span, f"{shown_name(type_.name)} is empty here, and a type never is")
-    return FiniteSet(closed.members(members))
 
 
 def _hypotheses(item: Item, instance: Instance, case: Case, budget: Budget) -> Iterator[bool]:
@@ -87,7 +77,7 @@ def _written(text: str) -> dict[str, str]:
     """Split `a = ..., b = ...` at the commas that are outside all brackets and come before `name =`."""
     starts = [
         match
-        for match in re.finditer(r"(?:^(?:instance\s)?|,)\s*([^\s,=(){}\[\]]+)\s*=(?!=)", text)
+        for match in re.finditer(r"(?:^|,)\s*([^\s,=(){}\[\]]+)\s*=(?!=)", text)
         if sum(map(text[: match.start()].count, "([{")) == sum(map(text[: match.start()].count, ")]}"))
     ]
     ends = [*(match.start() for match in starts[1:]), len(text)]

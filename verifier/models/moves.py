@@ -12,7 +12,7 @@ from flint import fmpq
 from verifier.logic.terms import Term
 from verifier.models.budget import Budget
 from verifier.models.case import Case, carrier
-from verifier.models.choices import Kind, draw
+from verifier.models.choices import Choices, Kind, draw
 from verifier.models.context import Value
 from verifier.models.dice import Dice
 from verifier.models.evaluator import World
@@ -59,9 +59,19 @@ class Effort:
         if any(type_ not in case.carriers for type_ in problem.types):
             carriers = {**{type_: carrier(1) for type_ in problem.types}, **case.carriers}
             case = Case(carriers, case.values, case.drawn, case.written)
-        missing = [var for var in problem.variables if var not in case.values]
+        missing = {var: Choices(problem.naturals(var)) for var in problem.variables if var not in case.values}
         with self.attempt():
-            return case.redrawn(missing, self.budget, dice) if missing else case
+            return case.rebuilt(missing, self.budget, dice) if missing else case
+        return None
+
+    def completed(self, case: Case, problem: Problem) -> Case | None:
+        """With values for the variables that the problem has replaced by their definitions."""
+        with self.attempt(4):
+            world = case.world(self.budget, thorough=self.thorough)
+            defined = {var: world.value(term) for var, term in problem.definitions}
+            if not any(type(value) is Expr for value in defined.values()):
+                drawn = {var: how for var, how in case.drawn.items() if var not in defined}
+                return Case(case.carriers, {**case.values, **defined}, drawn, case.written)
         return None
 
     def met(
@@ -154,7 +164,7 @@ class Effort:
         for formula in formulas if tables else ():
             world.truth(formula, self.each)
         with self.attempt():
-            choices = {}
+            choices: dict[Term, Choices] = {}
             for var, at, table in tables:
                 keys = list(table.keys)
                 for key in _keys(world, table):
@@ -169,8 +179,10 @@ class Effort:
         """A counterexample to an inequality, by moving real numbers so as to narrow the gap between its sides."""
         slots = case.slots(variables_of(problem.claim), REALS)[:8]
         gap = self._gap(case, problem.claim) if problem.claim.op in ("le", "lt") and slots else None
+        if gap is None:
+            return None
         steps = dict.fromkeys(slots, fmpq(1, 2))
-        for slot in slots * 24 if gap is not None else ():
+        for slot in slots * 24:
             for step in (steps[slot], -steps[slot]):
                 with self.attempt():
                     nearby = case.changed({slot: case.number(slot) + step}, self.budget)

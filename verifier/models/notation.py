@@ -6,7 +6,7 @@ from itertools import pairwise
 from verifier.logic.types import BOOL, Type, is_number
 from verifier.models.context import Context, Value
 from verifier.models.curves import Curve
-from verifier.models.numbers import Ball, Number, Unknown, enclosure, is_rational
+from verifier.models.numbers import Ball, Number, Surd, Unknown, enclosure, is_rational
 from verifier.models.probability import merged
 from verifier.models.universes import conform
 from verifier.models.values import Described, Discrete, FiniteSet, Path, Rule, Table
@@ -35,6 +35,8 @@ def show_number(x: Number, digits: int = 6) -> str:
     """Exact where that is readable, and otherwise the first digits, marked as such."""
     if is_rational(x) and max(x.numerator.bit_length(), x.denominator.bit_length()) <= 3 * MAX_DIGITS:
         return str(x)
+    if isinstance(x, Surd):
+        return _show_sum([(x.a, ""), (x.b, f"sqrt({x.d})")])
     if not is_rational(x) and not isinstance(x, Ball):
         raise Unknown
     return "≈" + enclosure(x).mid().str(digits, radius=False)
@@ -115,7 +117,7 @@ def _show_distribution(world: Context, value: Value, element: Type, depth: int) 
 def _show_function(world: Context, value: Value, type_: Type, depth: int) -> str:
     name, (domain, result) = _LETTERS[depth % len(_LETTERS)], type_.args
     if isinstance(value, Curve):
-        return f"fun x in {'Nat' if value.natural else show_type(domain)}: {_show_curve(value)}"
+        return f"fun x in {'Nat' if value.natural else show_type(domain)}: {_show_sum(value.terms)}"
     table = conform(world, value, type_) if isinstance(value, Rule) else value
     if not isinstance(table, Table):
         raise Unknown
@@ -129,10 +131,12 @@ def _show_function(world: Context, value: Value, type_: Type, depth: int) -> str
     return f"fun {name} in {show_type(domain, table.naturals)}: {_by_cases(name, cases, otherwise)}"
 
 
-def _show_curve(value: Curve) -> str:
+def _show_sum(terms: Sequence[tuple[Number, str]]) -> str:
     text = ""
-    for coefficient, factor in value.terms:
-        if coefficient != 0:
+    for coefficient, factor in terms:
+        if not is_rational(coefficient):
+            text += " + " + " * ".join([f"({show_number(coefficient)})", *filter(None, [factor])])
+        elif coefficient != 0:
             size = [] if abs(coefficient) == 1 and factor else [show_number(abs(coefficient))]
             text += (" - " if coefficient < 0 else " + ") + " * ".join([*size, *filter(None, [factor])])
     return (text[3:] if text.startswith(" + ") else "-" + text[3:]) if text else "0"
@@ -153,6 +157,8 @@ def _by_cases(name: str, cases: Sequence[tuple[str, str]], otherwise: str) -> st
         test = f"{name} = {group[0]}" if len(group) == 1 else f"{name} in {{{', '.join(group)}}}"
         if (result, otherwise) == ("true", "false"):
             return test
+        if (result, otherwise) == ("false", "true"):
+            return test.replace(" = ", " != ", 1) if len(group) == 1 else test.replace(" in ", " not in ", 1)
         text += f"if {test} then {_enclosed(result)} else "
     return text + otherwise
 

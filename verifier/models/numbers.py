@@ -47,6 +47,43 @@ class Ball:
     __radd__, __rmul__ = __add__, __mul__
 
 
+class Surd(Ball):
+    """a + b * sqrt(d), irrational, for rational a and b. Arithmetic on one square root stays exact."""
+
+    __slots__ = ("a", "b", "d")
+
+    def __init__(self, a: Number, b: Number, d: int) -> None:
+        super().__init__(arb(d).sqrt() * b + a)
+        self.a, self.b, self.d = a, b, d
+
+    def __repr__(self) -> str:
+        return f"{self.a} + {self.b} * sqrt({self.d})"
+
+    def __add__(self, other: Number) -> Number:
+        if is_rational(other):
+            return _surd(self.a + other, self.b, self.d)
+        if isinstance(other, Surd) and other.d == self.d:
+            return _surd(self.a + other.a, self.b + other.b, self.d)
+        return super().__add__(other)
+
+    def __mul__(self, other: Number) -> Number:
+        if is_rational(other):
+            return _surd(self.a * other, self.b * other, self.d)
+        if isinstance(other, Surd) and other.d == self.d:
+            return _surd(self.a * other.a + self.b * other.b * self.d, self.a * other.b + self.b * other.a, self.d)
+        if isinstance(other, Surd) and self.a == other.a == 0:
+            return _sqrt(self.d * other.d) * (self.b * other.b)
+        return super().__mul__(other)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+
+def _surd(a: Number, b: Number, d: int) -> Number:
+    if b == 0:
+        return a
+    return Surd(a, b, d) if max(_bits(a), _bits(b)) <= PRECISION // 4 else Ball(arb(d).sqrt() * b + a)
+
+
 def is_rational(x: object) -> bool:
     return type(x) is int or type(x) is fmpq
 
@@ -114,6 +151,8 @@ def _exact_root(x: Number, degree: int) -> Number | None:
 def _inverse(x: Number) -> Number:
     if sign(x) == 0:
         raise Unknown
+    if isinstance(x, Surd):
+        return _surd(x.a, -x.b, x.d) * (1 / fmpq(x.a * x.a - x.b * x.b * x.d))
     return Ball(1 / x.bounds) if isinstance(x, Ball) else 1 / fmpq(x)
 
 
@@ -127,7 +166,13 @@ def _sqrt(x: Number) -> Number:
     if sign(x) < 0:
         raise Unknown
     root = _exact_root(x, 2)
-    return _by_arb("sqrt", x) if root is None else root
+    if root is not None:
+        return root
+    if not is_rational(x) or _bits(x) > 24:
+        return _by_arb("sqrt", x)
+    factors = fmpz(x.numerator * x.denominator).factor()
+    outside = math.prod(int(prime) ** (count // 2) for prime, count in factors)
+    return Surd(0, fmpq(outside, x.denominator), math.prod(int(prime) for prime, count in factors if count % 2))
 
 
 def _arccos(x: Number) -> Number:
@@ -145,7 +190,8 @@ def _power(base: Number, exponent: Number) -> Number:
         raise Unknown
     if base == 1:
         return 1
-    root = _exact_root(base, int(exponent.denominator)) if is_rational(exponent) else None
+    degree = int(exponent.denominator) if is_rational(exponent) else 0
+    root = _sqrt(base) if degree == 2 else _exact_root(base, degree) if degree else None
     if root is not None:
         return _whole_power(root, int(exponent.numerator))
     return Ball((enclosure(base).log() * enclosure(exponent)).exp())
@@ -160,6 +206,8 @@ def _whole_power(base: Number, exponent: int) -> Number:
         return base if exponent % 2 else base * base
     if is_rational(base) and _bits(base) * exponent <= EXACT_BITS:
         return base**exponent
+    if isinstance(base, Surd) and exponent <= 16:
+        return math.prod([base] * exponent)
     if exponent.bit_length() > 1000:
         raise Unknown
     return Ball(enclosure(base) ** exponent)

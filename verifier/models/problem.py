@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from typing import TypeVar
 
-from verifier.logic.forms import TRUE, apply, member, negation, universe
-from verifier.logic.terms import Term, free_variables, make, subterms, variable
-from verifier.logic.types import Type, is_number, type_variables
+from verifier.logic.forms import TRUE, ZERO, apply, member, negation, universe
+from verifier.logic.terms import Term, free_variables, make, substitute, subterms, variable
+from verifier.logic.types import Type, fits, is_number, type_variables
 from verifier.models.numbers import Number, rational
+from verifier.models.values import Path
+
+Entry = TypeVar("Entry")
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Problem:
     variables: tuple[Term, ...]
     types: tuple[Type, ...]
     claim: Term  # a counterexample makes this false
+    definitions: tuple[tuple[Term, Term], ...] = ()  # variables that were replaced throughout, each with its term
 
     @cached_property
     def numerals(self) -> list[Number]:
@@ -28,6 +33,10 @@ class Problem:
     def against(self) -> tuple[Term, ...]:
         """What a counterexample makes true."""
         return (*self.requirements, negation(self.claim))
+
+    def naturals(self, var: Term) -> list[tuple[Type, Path]]:
+        """Where the variable is required to be a function on Nat: default wherever `0 <= argument` fails."""
+        return [found for term in self.requirements if var.data in term.variables for found in _natural_domains(term)]
 
     def must_be_infinite(self, type_: Type) -> bool:
         return negation(make("finite", universe(type_))) in self.requirements
@@ -47,7 +56,20 @@ def pose(claim: Term, assumptions: Sequence[Term], declared: Sequence[Term | Typ
     return Problem(tuple(requirements), tuple(position), types, opened)
 
 
-def _distinct(groups: Iterable[Iterable[object]]) -> tuple:  # type: ignore[type-arg]
+def without_definitions(problem: Problem) -> Problem:
+    """A requirement `x = e` is met by putting e for x, which works where no drawn value would: `x = log(2)`."""
+    for requirement in problem.requirements:
+        for var, term in (requirement.args, requirement.args[::-1]) if requirement.op == "eq" else ():
+            if var.op == "var" and var.data not in term.variables and fits(term.type, var.type) and term.args:
+                put = partial(substitute, values={var: term})
+                rest = [put(other) for other in problem.requirements if other is not requirement]
+                declared: list[Term | Type] = [*problem.types, *(v for v in problem.variables if v is not var)]
+                definitions = (*((name, put(value)) for name, value in problem.definitions), (var, term))
+                return without_definitions(replace(pose(put(problem.claim), rest, declared), definitions=definitions))
+    return problem
+
+
+def _distinct(groups: Iterable[Iterable[Entry]]) -> tuple[Entry, ...]:
     return tuple(dict.fromkeys(entry for group in groups for entry in group))
 
 
@@ -67,6 +89,25 @@ def variables_of(term: Term) -> tuple[Term, ...]:
 @cache
 def types_of(term: Term) -> tuple[Type, ...]:
     return _distinct([type_variables(term.type), *map(types_of, term.args)])
+
+
+@cache
+def _natural_domains(requirement: Term) -> list[tuple[Type, Path]]:
+    found = []
+    for function in subterms(requirement):
+        body = function.args[0] if function.op == "lam" else TRUE
+        if body.op == "implies" and body.args[0].op == "not" and body.args[1].op == "eq":
+            for bound in conjuncts(body.args[0].args[0]):
+                if bound.op == "le" and bound.args[0] is ZERO and (path := _path(bound.args[1])) is not None:
+                    found.append((function.data, path))
+    return found
+
+
+def _path(term: Term) -> Path | None:
+    """Which component of the innermost bound variable the term is."""
+    if term.op in ("fst", "snd"):
+        return None if (outer := _path(term.args[0])) is None else (*outer, int(term.op == "snd"))
+    return () if term.op == "bound" and term.data == 0 else None
 
 
 def bound_variable(quantified: Term, serial: int) -> Term:

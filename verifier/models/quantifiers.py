@@ -102,13 +102,16 @@ def _check_numbers(world: Context, type_: Type, body: Body) -> Finding:
     certain = sorted(
         (p for cell, truth in doubtful if truth is False for p in _within(cell, type_)[:1]), key=_plainness
     )
-    finding = _refuted_by([*certain, *_samples(world, [cell for cell, _ in doubtful], type_)], body)
-    if finding[0] is False or not world.thorough or formula is False or formula.op == "unspecified":
+    samples = [*certain, *_samples(world, [cell for cell, _ in doubtful], type_)]
+    if certain or not world.thorough or formula.op == "unspecified":
+        return _refuted_by(samples, body)
+    # With a quantifier inside, each sample may cost a call to z3, so the whole formula goes first.
+    if not formula.quantified and (finding := _refuted_by(samples, body))[0] is False:
         return finding
     answer = solve(negate(formula), world.budget)
     if answer.impossible:
         return True, None
-    return _refuted_by(_suggested(answer.values, x), body)
+    return _refuted_by([*_suggested(answer.values, x), *(samples if formula.quantified else ())], body)
 
 
 def _suggested(values: dict[Hashable, Number] | None, x: Expr) -> list[Number]:
@@ -184,7 +187,7 @@ def _candidates(world: Context, type_: Type, test: Body) -> Sequence[Value] | No
     if isinstance(whole, FiniteSet):
         return whole.members
     if type_.kind == "Var":
-        return _candidates(world, whole.element, lambda x: every((whole.passes(world, x), test(x))))
+        return _candidates(world, whole.element, test)
     if type_.kind == "Pair":
         return _candidate_pairs(world, type_, test)
     if not is_number(type_):

@@ -47,7 +47,7 @@ class Search:
         self.sizes.clear()
         self._dice.numerals = self.problem.numerals
         for scale, share, stage in self._stages():
-            self._dice.scale = scale
+            self._dice.scale, self._dice.wildness, self._dice.striped = scale, 0.0, False
             with budget.at_most(share * percent):
                 for case in stage:
                     if case and self.refutes(case):
@@ -80,6 +80,7 @@ class Search:
         problem, effort, dice = self.problem, self.effort, self._dice
         for turn in range(rounds):
             dice.wildness = 0.3 if turn % 3 == 2 else 0.0
+            dice.striped = dice.scale in (2, 4, 8) and turn % 3 == 0
             case = self._model(self._grown(effort.drawn(problem, dice, infinite=infinite)), 12)
             yield case
             if case is None or not problem.variables:
@@ -96,7 +97,6 @@ class Search:
 
     def _by_solver(self) -> Iterator[Case | None]:
         problem, effort, dice = self.problem, self.effort, self._dice
-        dice.wildness = 0.0
         asked: set[Hashable] = set()
         for turn in range(12):
             start = self._grown(effort.drawn(problem, dice))
@@ -107,7 +107,7 @@ class Search:
                 start = effort.levelled(start)
             open_slots = start.slots(problem.variables, kinds)
             fixed = tuple(
-                (slot, start.number(slot)) for slot in start.slots(problem.variables) if slot not in open_slots
+                (slot, str(start.number(slot))) for slot in start.slots(problem.variables) if slot not in open_slots
             )
             question = (start.signature((), problem.types), fixed)
             if open_slots and question not in asked:
@@ -142,7 +142,6 @@ class Search:
                     yield self._model(effort.extended(Case(carriers), problem, dice), 3)
 
     def _descents(self) -> Iterator[Case | None]:
-        self._dice.wildness = 0.0
         for _ in range(6):
             start = self._model(self.effort.drawn(self.problem, self._dice), 12)
             yield start and self.effort.descended(start, self.problem)

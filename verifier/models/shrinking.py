@@ -13,7 +13,7 @@ from verifier.models.case import Case, Slot, size_of
 from verifier.models.choices import Address
 from verifier.models.dice import Dice
 from verifier.models.moves import REALS, Effort
-from verifier.models.numbers import Number, fraction, rational
+from verifier.models.numbers import Number, fraction, is_rational, rational
 
 Change = Callable[[Case], Case | None]
 _PLAIN = (0, 1, -1, 2, -2, fmpq(1, 2), fmpq(-1, 2), 3, -3, fmpq(1, 3), 4, fmpq(2, 3), fmpq(1, 4), fmpq(3, 4))
@@ -35,6 +35,8 @@ def shrink(case: Case, formulas: Sequence[Term], effort: Effort) -> Case:
 
 
 def _cost(x: Number) -> int:
+    if not is_rational(x):
+        return 1000
     return int(2 * abs(x.numerator) + 3 * (x.denominator - 1) + (x < 0))
 
 
@@ -42,7 +44,7 @@ def _complexity(case: Case) -> tuple[int, ...]:
     sizes = sum(size_of(members) or 1000 for members in case.carriers.values())
     counts = sum(_cost(case.number(slot)) for slot in case.slots(case.drawn, ("int", "length")))
     slots = case.slots(case.drawn)
-    return sizes, counts, len(slots), sum(_cost(case.number(slot)) for slot in slots)
+    return sizes, counts, sum(2 + _cost(case.number(slot)) for slot in slots)
 
 
 def _changes(case: Case, formulas: Sequence[Term], effort: Effort) -> Iterator[list[Change]]:
@@ -69,7 +71,9 @@ def _changes(case: Case, formulas: Sequence[Term], effort: Effort) -> Iterator[l
 
 
 def _simpler(x: Number, *, whole: bool) -> list[Number]:
-    if whole:
+    if not is_rational(x):
+        candidates = list(_PLAIN)
+    elif whole:
         nearer = [x - (1 if x > 0 else -1) * (abs(x) >> shift) for shift in range(1, min(x.bit_length(), 12))]
         candidates = [0, 1, -1, 2, 3, -x, *nearer] if x < 0 else [0, 1, 2, 3, *nearer]
     else:

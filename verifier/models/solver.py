@@ -15,12 +15,11 @@ from typing import Any
 from flint import fmpq
 
 from verifier.models.budget import Budget
-from verifier.models.numbers import Ball, Number, is_rational
+from verifier.models.numbers import Ball, Number, Surd, is_rational
 from verifier.models.symbolic import Expr, Truth, call, every, negate, nodes, some, substitute, subtract, symbol
 
 CALL_COST = 12_000
 RESOURCE_LIMIT = 150_000
-RESOURCE_PER_STEP = 1
 BACKSTOP_MILLISECONDS = 1500
 MAX_NODES = 3000
 MAX_INSTANCES = 24
@@ -48,7 +47,7 @@ _FACTS = {
 @dataclass(frozen=True)
 class Answer:
     impossible: bool = False
-    values: dict[Hashable, Number] | None = None  # by symbol name; an irrational value is rounded
+    values: dict[Hashable, Number] | None = None  # by symbol name
     has_poles: bool = False  # whether anything is divided by a symbol
 
 
@@ -67,7 +66,7 @@ def solve(formula: Truth, budget: Budget, *, avoid_poles: bool = False) -> Answe
     whole = any(node.op == "floor" or (node.op == "symbol" and node.args[1] == "Int") for node in parts)
     wanted = tuple((names[id(node)], node.args[1]) for node in symbols)
     status, values, work = _ask("\n".join([*lines, "(assert n0)"]), wanted, whole)
-    budget.charge(work // RESOURCE_PER_STEP)
+    budget.charge(work)
     if status != "sat":
         return Answer(impossible=status == "unsat", has_poles=any(node.op == "inv" for node in parts))
     return Answer(values={node.args[0]: value for node, value in zip(symbols, values, strict=True)})
@@ -84,15 +83,30 @@ def _ask(query: str, wanted: tuple[tuple[str, str], ...], integers: bool) -> tup
     status = str(solver.check())
     if status != "sat":
         return status, (), RESOURCE_LIMIT if status == "unknown" else 0
-    model, values = solver.model(), []
+    model = solver.model()
+    values: list[Number] = []
     for name, sort in wanted:
         value = model.eval(getattr(z3, sort)(f"s{name}", context), model_completion=True)
         if sort == "Real":
-            ratio = value.approx(6) if z3.is_algebraic_value(value) else value
-            values.append(fmpq(ratio.numerator().as_string()) / fmpq(ratio.denominator().as_string()))
+            values.append(_algebraic(value) if z3.is_algebraic_value(value) else _rational(value))
         else:
             values.append(int(z3.is_true(value)) if sort == "Bool" else int(fmpq(value.as_string())))
     return status, tuple(values), 0
+
+
+def _rational(value: Any) -> fmpq:
+    return fmpq(value.numerator().as_string()) / fmpq(value.denominator().as_string())
+
+
+def _algebraic(value: Any) -> Number:
+    """Exactly if it is the root of a quadratic, and otherwise rounded."""
+    near, coefficients = _rational(value.approx(12)), [_rational(c) for c in value.poly()]
+    if len(coefficients) != 3:
+        return near
+    c, b, a = coefficients
+    centre = -b / (2 * a)
+    root = call("sqrt", centre * centre - c / a) * (1 if near > centre else -1) + centre
+    return root if isinstance(root, Surd) else near
 
 
 def _declare(node: Expr, names: dict[int, str], avoid_poles: bool) -> Iterator[str]:
@@ -103,8 +117,10 @@ def _declare(node: Expr, names: dict[int, str], avoid_poles: bool) -> Iterator[s
         return
     args = []
     for position, arg in enumerate(node.args):
-        args.append(names[id(arg)] if type(arg) is Expr else f"{name}b{position}" if type(arg) is Ball else _text(arg))
-        if type(arg) is Ball:
+        args.append(
+            names[id(arg)] if type(arg) is Expr else f"{name}b{position}" if isinstance(arg, Ball) else _text(arg)
+        )
+        if isinstance(arg, Ball):
             yield from _declare_ball(args[-1], arg)
     if node.op in _OPERATORS:
         yield f"(define-fun {name} () {sort} ({_OPERATORS[node.op]} {' '.join(args)}))"
@@ -122,7 +138,8 @@ def _declare_ball(name: str, ball: Ball) -> Iterator[str]:
     yield f"(declare-const {name} Real)"
     grid = 2**24
     if abs(ball.bounds) < 2**64:
-        low, high = ((ball.bounds * grid).lower().floor(), (ball.bounds * grid).upper().ceil())
+        scaled: Any = ball.bounds * grid
+        low, high = scaled.lower().floor(), scaled.upper().ceil()
         yield f"(assert (<= {_text(fmpq(low.unique_fmpz(), grid))} {name} {_text(fmpq(high.unique_fmpz(), grid))}))"
 
 

@@ -8,7 +8,7 @@ from verifier.models.context import Context, Value
 from verifier.models.numbers import Unknown
 from verifier.models.values import Described, Discrete, FiniteSet, Rule, Table
 
-Carriers = Mapping[Type, FiniteSet | Described]  # one that is Described is infinite
+Carriers = Mapping[Type, FiniteSet | Described]  # one that is Described is all the integers
 LISTED = 1024  # a finite type with more values is described and not listed
 _VAST = 2**64
 
@@ -67,7 +67,10 @@ def default(world: Context, type_: Type, carriers: Carriers) -> Value:
     """No axiom says which value `default` is, so a case is free to fix one."""
     if type_.kind == "Var":
         carrier = carriers[type_]
-        return carrier.members[0] if isinstance(carrier, FiniteSet) else _first(world, carrier)
+        if isinstance(carrier, FiniteSet):
+            # An instance is written at the members' own type, so it has that type's default where it can.
+            return next(filter(_is_blank, carrier.members), carrier.members[0])
+        return world.default(carrier.element)
     if not type_.args:
         return False if type_ is BOOL else 0
     if type_.kind in ("Set", "Seq"):
@@ -78,11 +81,8 @@ def default(world: Context, type_: Type, carriers: Carriers) -> Value:
     return Discrete([(last, 1)]) if type_.kind == "Dist" else Table(type_.args[0], (), (), last)
 
 
-def _first(world: Context, carrier: Described) -> Value:
-    for candidate in (0, 1) if is_number(carrier.element) else (world.default(carrier.element),):
-        if carrier.passes(world, candidate) is True:
-            return candidate
-    raise Unknown
+def _is_blank(value: Value) -> bool:
+    return all(map(_is_blank, value)) if isinstance(value, tuple) else value in (0, FiniteSet(()))
 
 
 class Misfit(Unknown):
@@ -115,13 +115,20 @@ def conform(world: Context, value: Value, type_: Type) -> Value:
     whole = world.universe(inner)
     if isinstance(whole, FiniteSet):
         return FiniteSet(x for x in whole.members if world.decide(value.passes(world, x)))
-    return Described(whole.element, lambda w, x: w.decide(whole.passes(w, x)) and value.passes(w, x))
+    return Described(inner, value.passes)
 
 
 def _conform_function(world: Context, function: Value, domain: Type, result: Type) -> Value:
     arguments = world.universe(domain)
+
+    def at(w: Context, x: Value) -> Value:
+        try:
+            return conform(w, function.at(w, x), result)
+        except Misfit:  # a function on Nat, at a negative argument
+            return w.default(result)
+
     if not isinstance(arguments, FiniteSet):
-        return Rule(domain, lambda w, x: conform(w, function.at(w, x), result))
+        return Rule(domain, at)
     results = [conform(world, function.at(world, x), result) for x in arguments.members]
     return Table(domain, arguments.members, results, results[-1])
 
