@@ -22,7 +22,7 @@ def certify(item: Item, defined: Mapping[Condition, Theorem], true: Theorem | No
 
     uses: frozenset[Item] = frozenset()
     for claim, theorem, hypotheses in needed:
-        if theorem is None or theorem.claim is not claim or not theorem.hypotheses <= hypotheses:
+        if type(theorem) is not Theorem or theorem.claim is not claim or not theorem.hypotheses <= hypotheses:
             return None
         uses |= theorem.uses
     return None if item in uses else uses

@@ -41,6 +41,8 @@ def _derived(claim: Term, premises: Iterable[Theorem], without: Term | None = No
     uses: frozenset[Item] = frozenset()
     engines = frozenset([engine] if engine else [])
     for premise in premises:
+        if type(premise) is not Theorem:
+            raise Refused("a premise must be a theorem")
         hypotheses, uses, engines = hypotheses | premise.hypotheses, uses | premise.uses, engines | premise.engines
     return Theorem(hypotheses - {without}, claim, uses, engines, _SEAL)
 

@@ -7,11 +7,13 @@ variables. Arithmetic is multiplied out, with each `if` turned into indicators t
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from hashlib import blake2b
 
 from verifier.kernel.polynomial import Monomial, Polynomial, expand, is_indicator, plus, times
+from verifier.kernel.rules import Refused
 from verifier.logic.forms import indicator
 from verifier.logic.terms import Term
 from verifier.logic.types import BOOL, INT, is_number
@@ -20,6 +22,7 @@ from verifier.logic.types import BOOL, INT, is_number
 # application of an uninterpreted function is a plain unknown. Each forgets something, and none invents anything.
 MODES = ("linear", "nonlinear", "algebraic")
 _CONNECTIVES = {"and": "and", "or": "or", "implies": "=>", "not": "not", "ite": "ite", "eq": "="}
+_TEXTS: dict[str, str] = {}  # what each name stands for
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -31,7 +34,10 @@ class Node:
 
 def _name(text: str) -> str:
     # Named by content, so that a query does not depend on those before it.
-    return "t" + blake2b(text.encode(), digest_size=12).hexdigest()
+    name = "t" + blake2b(text.encode(), digest_size=12).hexdigest()
+    if _TEXTS.setdefault(name, text) != text:
+        raise Refused("two different terms have the same name")
+    return name
 
 
 def _sort(term: Term) -> str:
@@ -68,7 +74,8 @@ def _uninterpreted(term: Term) -> Node:
         if not part.loose and part is not term:
             holes.append(part)
             return "_"
-        return f"({part.op} {part.data if part.op != 'var' else (part.data, part.type)!r} {' '.join(map(skeleton, part.args))})"
+        data = (part.data, part.type) if part.op == "var" else part.data
+        return f"({part.op} {data!r} {' '.join(map(skeleton, part.args))})"
 
     symbol = _symbol(skeleton(term), " ".join(map(_sort, holes)), _sort(term))
     return _applied(symbol, tuple(map(node, holes)), _sort(term), term.type is INT)
@@ -85,7 +92,8 @@ def guarded_polynomial(term: Term) -> Polynomial:
 
 
 def _numeral(value: Fraction | int) -> str:
-    text = f"{abs(value.numerator)}.0" if value.denominator == 1 else f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
+    top, bottom = Decimal(abs(value.numerator)), Decimal(value.denominator)  # str() refuses a very long integer
+    text = f"{top}.0" if bottom == 1 else f"(/ {top}.0 {bottom}.0)"
     return f"(- {text})" if value < 0 else text
 
 
@@ -148,8 +156,8 @@ def node(term: Term) -> Node:
 def declarations(formulas: Iterable[Term], mode: str) -> str:
     """Text after which `node(formula).name` stands for each of the formulas."""
     column = MODES.index(mode)
-    product = "(declare-fun mul (Real Real) Real)" if mode == "linear" else "(define-fun mul ((a Real) (b Real)) Real (* a b))"
-    lines = ["(declare-sort U 0)", product]
+    opaque, product = "(declare-fun mul (Real Real) Real)", "(define-fun mul ((a Real) (b Real)) Real (* a b))"
+    lines = ["(declare-sort U 0)", opaque if mode == "linear" else product]
     written: set[str] = set()
 
     def write(nodes: Sequence[Node]) -> None:

@@ -11,19 +11,24 @@ import sympy
 
 from verifier.kernel.polynomial import literal_power
 from verifier.kernel.rules import Refused, Theorem, _derived
+from verifier.logic import types
 from verifier.logic.forms import ZERO, apply, conjunction, equal, fresh, implies, minus, negation, negative
 from verifier.logic.terms import Term, make, number, substitute, subterms
-from verifier.logic.types import REAL, is_number
+from verifier.logic.types import REAL, fits, is_number
 
 
 def _is_rational(term: Term) -> bool:
     return term.op in ("num", "add", "mul", "inv") or literal_power(term) is not None
 
 
+def _require_numbers(*terms: Term) -> None:
+    if any(term.loose or not is_number(term.type) for term in terms):
+        raise Refused("sympy takes only numbers that stand alone")
+
+
 def identity(left: Term, right: Term) -> Theorem:
     """|- (each denominator is not 0) implies left = right, if they are the same rational function of their atoms."""
-    if not is_number(left.type) or not is_number(right.type):
-        raise Refused("not numbers")
+    _require_numbers(left, right)
     parts = list(subterms(left, right))
     atoms = [part for part in parts if is_number(part.type) and not part.loose and not _is_rational(part)]
     field, *unknowns = sympy.field([sympy.Symbol(f"x{index}") for index in range(len(atoms) + 1)], sympy.QQ)
@@ -54,6 +59,9 @@ def identity(left: Term, right: Term) -> Theorem:
 
 def derivative(function: Term, point: Term) -> Theorem:
     """|- (each part is smooth at the point) implies differentiable(f, x) and deriv(f, x) = the formula for it."""
+    _require_numbers(point)
+    if function.loose or not fits(function.type, types.function(REAL, REAL)):
+        raise Refused("not a real function that stands alone")
     var = fresh(REAL, function, point)
     reading = _Smooth(var)
     slope = reading.term(sympy.diff(reading.expression(apply(function, var)), reading.symbol(var)))

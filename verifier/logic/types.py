@@ -6,6 +6,7 @@ distributions and function results, so no term needs a conversion. `Nat` is not 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -36,6 +37,9 @@ BOOL, INT, REAL = (_shared(kind, (), "") for kind in ("Bool", "Int", "Real"))
 
 
 def type_variable(name: str) -> Type:
+    """The name must keep `repr` one to one, because the door to z3 tells types apart by it."""
+    if not re.fullmatch(r"[^(),]+", name) or name in ("Bool", "Int", "Real"):
+        raise IllFormed(f"a type variable cannot be named {name!r}")
     return _shared("Var", (), name)
 
 
