@@ -1,6 +1,6 @@
 """Reading arithmetic: polynomials over opaque atoms, and fingerprints that guess when two terms are equal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, reduce
 
 from verifier.kernel.polynomial import Monomial, Polynomial, expand, is_indicator, literal_power, plus
@@ -23,6 +23,7 @@ def gap(smaller: Term, larger: Term) -> Polynomial:
     return plus(polynomial(larger), polynomial(smaller), -1)
 
 
+@cache
 def whole_gap(smaller: Term, larger: Term) -> int | None:
     """larger - smaller, if that is a fixed integer."""
     difference = gap(smaller, larger)
@@ -72,6 +73,15 @@ def conjuncts(formula: Term) -> Iterator[Term]:
             yield from conjuncts(part)
     else:
         yield formula
+
+
+def replaced(term: Term, replacements: Mapping[Term, Term]) -> Term:
+    if term in replacements or not term.args:
+        return replacements.get(term, term)
+    if term.op == "lam":
+        point = fresh(term.data, term, *replacements, *replacements.values())
+        return abstract(point, replaced(apply(term, point), replacements))
+    return make(term.op, *(replaced(arg, replacements) for arg in term.args), of=term.data)
 
 
 @cache

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from verifier.automation.algebra import CONNECTIVES, event_of, is_certainty, is_probability, surface
-from verifier.automation.context import Context, Level, part_with
+from verifier.automation.context import Context, Level
 from verifier.automation.problem import Problem
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
@@ -19,11 +19,11 @@ from verifier.logic.terms import Term, abstract
 from verifier.logic.types import Type
 
 SUPPORT = {
-    "uniform": "uniform_support",
-    "weighted": "weighted_support",
-    "bernoulli": "bernoulli_support",
-    "iid": "iid_length",
-    "simplex": "simplex_support",
+    "uniform": ("uniform_support",),
+    "weighted": ("weighted_support",),
+    "bernoulli": ("bernoulli_support",),
+    "iid": ("iid_length",),
+    "simplex": ("simplex_support", "simplex_bounds"),
 }
 
 
@@ -124,8 +124,7 @@ def _instances(dist: Term, functions: Sequence[Term], context: Context) -> list[
 
 
 def _support(dist: Term, context: Context) -> Iterator[Theorem]:
-    if dist.op in SUPPORT and (fact := part_with("eq", context.apply(SUPPORT[dist.op], *dist.args, level=Level.BINDERS))):
-        yield fact
+    yield from filter(None, (context.apply(law, *dist.args, level=Level.BINDERS) for law in SUPPORT.get(dist.op, ())))
     if dist.op in ("iid", "joint"):
         single = dist.args[0]
         for inner in _certain_facts(single, [], context):

@@ -7,9 +7,10 @@ from itertools import combinations, combinations_with_replacement, permutations
 from typing import TYPE_CHECKING
 
 from verifier.automation.algebra import PRIME, fingerprint, is_comparison, polynomial, shifted, surface, term_of, whole_gap
+from verifier.automation.intervals import TRANSCENDENTAL, value_of
 from verifier.kernel.polynomial import literal_power
 from verifier.kernel.rules import Refused
-from verifier.logic.forms import ONE, ZERO, negative
+from verifier.logic.forms import ONE, ZERO, minus, negative
 from verifier.logic.terms import Term, make
 from verifier.logic.types import INT
 
@@ -24,14 +25,12 @@ MONOTONE = {
     "arccos": "arccos_monotone",
     "cos": "cos_decreasing",
 }
-TRANSCENDENTAL = ("exp", "log", "sqrt", "cos", "arccos", "pi", "pow", "factorial", "binomial")
 MOST_ARGUMENTS = 6
-PRECISION = 100  # bits
 
 
 def _has_hidden_sums(arguments: list[Term]) -> bool:
     """Whether one may be the sum of two others, for a reason that fingerprints cannot see."""
-    return 3 <= len(arguments) <= 4 and any(part.op == "sum" for each in arguments for part in surface(each))
+    return 2 <= len(arguments) <= 4 and any(part.op == "sum" for each in arguments for part in surface(each))
 
 
 class Analysis:
@@ -63,10 +62,7 @@ class Analysis:
                     self.problem.add(derivative(*term.args), self.problem.age[term])
         for term in self.problem.young(self.problem.reach + 1, *TRANSCENDENTAL):
             if not term.variables and literal_power(term) is None and self.triggers.first_time("enclose", term):
-                from verifier.kernel.number_door import enclose  # as is flint
-
-                with suppress(Refused):
-                    self.problem.add(enclose(term, 24), 3)
+                self.problem.add(value_of(term, self.problem.context), 3)
 
     def _sums_among(self, arguments: list[Term]) -> list[tuple[Term, Term, Term]]:
         """The triples with a + b = c, where c may be 0."""
@@ -99,7 +95,7 @@ class Analysis:
                 self.law("exp_quadratic", 3, argument)
         written = [atom.args[0] for atom in atoms if self.age(atom) == 1]
         for a, b in combinations(written, 2) if _has_hidden_sums(written) or self.problem.wide else ():
-            self.law("exp_add", 2, a, b)
+            self.law("exp_add", 2, *((a, b) if len(written) > 2 else (b, minus(a, b))))
 
     def _logarithms(self) -> None:
         atoms = self.atoms("log")
@@ -185,7 +181,7 @@ class Analysis:
         for a, b, _ in self._sums_among(list(moving)):
             self._power_law("add", base, a, b)
         for a, b in combinations(moving, 2) if _has_hidden_sums(list(moving)) else ():
-            self._power_law("add", base, a, b)
+            self._power_law("add", base, *((a, b) if len(moving) > 2 else (b, minus(a, b))))
         for one, other in permutations(moving, 2) if self.problem.wide or len(moving) == 2 else ():
             difference = term_of(polynomial(make("add", one, negative(other))))
             if len(polynomial(difference)) < len(polynomial(one)):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from verifier.automation.algebra import CONNECTIVES, conjuncts, fingerprint, is_arithmetic, size, surface
+from verifier.automation.algebra import CONNECTIVES, conjuncts, fingerprint, is_arithmetic, replaced, size, surface
 from verifier.automation.context import Context, Level
 from verifier.automation.laws import cited, infer_types, parameters
 from verifier.kernel import rules
@@ -41,6 +41,8 @@ class Match:
             self._bind(pattern, target, unknowns, local)
         elif solved := _as_function(pattern, target, local):
             self._bind(*solved, unknowns, local)
+        elif solved := self._generalised(pattern, target, unknowns, local):
+            self._bind(*solved, unknowns, local)
         elif pattern.op == "lam":
             ours, theirs = (variable(f"{side}#m{len(local)}", each.type.args[0]) for side, each in (("p", pattern), ("t", target)))
             self.types.append((pattern.type, target.type))
@@ -56,6 +58,31 @@ class Match:
                 self._match(part, found, unknowns, local)
         else:
             self.score -= 1 if is_number(pattern.type) and is_arithmetic(pattern) else MISMATCH
+
+    def _generalised(self, pattern: Term, target: Term, unknowns: frozenset[Term], local: dict[Term, Term]) -> tuple[Term, Term] | None:
+        """For a pattern F(e), where e holds a bound variable: F, as what the target does to its part that is like e."""
+        if pattern.op != "app" or pattern.args[0] not in unknowns:
+            return None
+        function, argument = pattern.args
+        if not any(each.data in argument.variables for each in local):
+            return None
+        parts = argument.args if argument.op == "pair" else (argument,)
+        found = []
+        for part in parts:
+            options = [each for each in subterms(target) if not each.loose and each.op == part.op != "var" and _same_shape(part.type, each.type)]
+            options = [local[part]] if part in local else [self.values[part]] if part in self.values else options
+            if not options:
+                return None
+            found.append(max(options, key=lambda each: self._trial(part, each, unknowns, local)))  # noqa: B023
+            self._match(part, found[-1], unknowns, local)
+        whole = variable("z#m", make("pair", *found).type if len(found) == 2 else found[0].type)
+        stand_ins = [make("fst", whole), make("snd", whole)] if len(found) == 2 else [whole]
+        return function, abstract(whole, replaced(target, dict(zip(found, stand_ins, strict=True))))
+
+    def _trial(self, pattern: Term, target: Term, unknowns: frozenset[Term], local: dict[Term, Term]) -> int:
+        trial = replace(self, values=dict(self.values), types=[])
+        trial._match(pattern, target, unknowns, local)
+        return trial.score
 
     def _bind(self, var: Term, value: Term, unknowns: frozenset[Term], local: dict[Term, Term]) -> None:
         if var not in unknowns:
@@ -197,9 +224,11 @@ def instances(goals: Sequence[Term], context: Context) -> list[Theorem]:
             if context.inside and context.points[-1].data not in theorem.claim.variables:
                 continue
             level = Level.BINDERS if rank == 0 else Level.GROUND
-            conclusion = rest.detach(theorem, level=level)
+            conclusion = None
+            with context.rationed(0.6 if rank == 0 else 0.1):
+                conclusion = rest.detach(theorem, level=level)
             if not conclusion and rank == 0:
-                unmet = next((each for each in conjuncts(theorem.claim.args[0]) if not rest.prove(each, level)), None)
+                unmet = next((each for each in conjuncts(theorem.claim.args[0]) if not rest.has_proved(each)), None)
                 context.search.unmet.update({reference.name: unmet} if unmet else {})
                 found.append(theorem)
             elif conclusion:

@@ -118,6 +118,10 @@ class Context:
         finally:
             self.search.budget += reserve
 
+    def has_proved(self, goal: Term) -> Theorem | None:
+        earlier = (each for each in self.search.proved.get(goal, ()) if each.hypotheses <= self.assumed)
+        return self.facts.get(goal) or next(earlier, None)
+
     def spend(self, cost: int) -> None:
         """Cost is counted in work, never in time, so that verdicts repeat."""
         self.search.budget -= cost
@@ -142,11 +146,9 @@ class Context:
         proof = premise(implication.claim.args[0])
         return proof and rules.modus_ponens(implication, proof)
 
-    def ask(
-        self, facts: Sequence[Theorem], goal: Term, mode: str = "linear", scale: int = 1, watch: Sequence[Term] = ()
-    ) -> Theorem | Gap | None:
+    def ask(self, facts: Sequence[Theorem], goal: Term, mode: str = "linear", scale: int = 1) -> Theorem | Gap | None:
         self.spend(1 + len(facts) // 20)
-        answer = solve(facts, goal, mode, EFFORT[mode] * scale, watch)
+        answer = solve(facts, goal, mode, EFFORT[mode] * scale)
         self.search.budget -= 15 * scale if answer is None else mode != "linear"
         return self.tidied(answer) if isinstance(answer, Theorem) else answer
 

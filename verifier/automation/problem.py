@@ -9,6 +9,7 @@ from verifier.automation import quantifiers
 from verifier.automation.algebra import is_nonlinear, size, surface, unknowns
 from verifier.automation.context import Context, parts_of
 from verifier.automation.laws import without_empty_premise
+from verifier.automation.sieve import survivors
 from verifier.automation.substitution import substitute_equations
 from verifier.automation.triggers import Triggers
 from verifier.kernel import rules
@@ -66,7 +67,8 @@ class Problem:
             for formula, theorem in self.context.facts.items():
                 found = unknowns(formula)
                 shared = sum(self.age.get(each, 9) <= 1 for each in found)
-                if shared and (shared == len(found) or size(formula) <= largest):
+                placed = formula.op == "member" and self.age.get(formula.args[1], 9) <= 1
+                if placed or (shared and (shared == len(found) or size(formula) <= largest)):
                     self.add(theorem, age, background=True)
 
     def in_front(self, term: Term) -> bool:
@@ -151,6 +153,8 @@ class Problem:
         if not is_number(unknown.type):
             if wanted or self.wide or not applications:
                 values += [*variables, *quantifiers.named_values(unknown, arithmetic)]
+            if wanted and unknown.type.kind == "Set" and not matched:
+                values += [make(op, of=unknown.type.args[0]) for op in ("universe", "empty")]
             if wanted and not values:
                 values += [term for term in self.age if self.age[term] == 0 and fits(term.type, unknown.type)]
                 values = values or [make("default", of=unknown.type)]
@@ -214,25 +218,18 @@ class Problem:
         return answer if isinstance(answer, Theorem) else None
 
     def implied(self, candidates: Sequence[Term]) -> dict[Term, Theorem]:
-        """Those candidates that follow. Each assignment that z3 finds rules out many at once."""
+        """Those candidates that follow."""
         found: dict[Term, Theorem] = {}
         nonlinear = any(map(is_nonlinear, candidates))
         if nonlinear:
             substitute_equations(self, list(candidates))
         for mode in ("linear", "nonlinear") if nonlinear else ("linear",):
             facts = self.everything() if mode == "linear" else self._bearing_on(candidates)
-            groups = [[each for each in dict.fromkeys(candidates) if each not in found]]
-            failures = 0
-            while groups and failures < 3:
-                group = groups.pop()
-                answer = self.context.ask(facts, conjunction(group), mode, watch=group) if group else None
-                if isinstance(answer, Theorem):
-                    for formula in group[:-1]:
-                        found[formula], answer = rules.separate(answer)
-                    found[group[-1]] = answer
-                elif isinstance(answer, Gap) and not all(answer.watched):
-                    groups.append([each for each, holds in zip(group, answer.watched, strict=True) if holds])
-                elif len(group) > 1:
-                    failures += 1
-                    groups += [group[len(group) // 2 :], group[: len(group) // 2]]
-        return found
+            open_ = [each for each in dict.fromkeys(candidates) if each not in found]
+            likely = survivors(facts, open_, mode, self.context) if len(open_) > 1 else open_
+            answer = self.context.ask(facts, conjunction(likely), mode) if likely else None
+            if isinstance(answer, Theorem):
+                for formula in likely[:-1]:
+                    found[formula], answer = rules.separate(answer)
+                found[likely[-1]] = answer
+        return {formula: self.context.tidied(theorem) for formula, theorem in found.items()}

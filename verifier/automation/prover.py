@@ -9,6 +9,7 @@ from verifier.automation.comparison import add_comparisons, add_forms, binder_at
 from verifier.automation.context import Context, Exhausted, Level
 from verifier.automation.finiteness import prove_finite
 from verifier.automation.integrability import prove_integrable
+from verifier.automation.intervals import by_intervals
 from verifier.automation.laws import truth
 from verifier.automation.linearity import merges, normal, swapped
 from verifier.automation.problem import Problem
@@ -22,12 +23,8 @@ from verifier.logic.terms import Term, make
 def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
     if goal is TRUE:
         return truth()
-    if goal in context.facts:
-        return context.facts[goal]
-    search = context.search
-    for theorem in search.proved.get(goal, ()):
-        if theorem.hypotheses <= context.assumed:
-            return theorem
+    if known := context.has_proved(goal):
+        return known
     if goal.op in ("finite", "integrable") and level < Level.FULL:
         level = Level.GROUND
     if context.memo.get(("tried", goal), -1) >= level:
@@ -39,7 +36,8 @@ def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
         context.memo.pop(("tried", goal), None)
         raise
     if found:
-        search.proved.setdefault(goal, []).append(found)
+        found = context.tidied(found)
+        context.search.proved.setdefault(goal, []).append(found)
         context.memo.pop(("tried", goal), None)
     return found
 
@@ -54,7 +52,7 @@ def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
         at = draw(args[0].args[0], [event], context)
         theorem = at.lifted(at.context.prove(apply(event, at.point), level))
         return theorem if theorem and theorem.claim is goal else None
-    return None
+    return by_intervals(goal, context) if op in ("le", "lt") and not goal.variables else None
 
 
 def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
@@ -99,6 +97,8 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
         yield problem.solve(goal)
         rearranged = [each for each in _rearrangements(goal, context) if each not in written] if written else []
         yield _merged(goal, rearranged, problem, 0.3, neatly=True)
+        if not context.inside and problem.young(0, "exp", "log", "pow", "sqrt"):
+            yield _widened(Problem(context, [goal])).solve(goal)
         with context.rationed(0.6):
             add_comparisons(problem, atoms)
         yield problem.solve(goal)
@@ -108,10 +108,7 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
     if level == Level.GROUND:
         return
     in_front = binder_atoms(problem)
-    problem.widen()
-    problem.saturate()
-    problem.equate_sides()
-    yield problem.solve(goal)
+    yield _widened(problem).solve(goal)
     if problem.young(1, *BINDERS) and (level == Level.FULL or any(each not in in_front for each in binder_atoms(problem))):
         with context.rationed(0.4):
             add_comparisons(problem, add_forms(problem))
@@ -125,6 +122,13 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
     yield found
     yield problem.solve_near(goal, 0, 6)
     yield problem.solve(goal, ["nonlinear", "algebraic"], 4)
+
+
+def _widened(problem: Problem) -> Problem:
+    problem.widen()
+    problem.saturate()
+    problem.equate_sides()
+    return problem
 
 
 def _merged(goal: Term, differences: list[Polynomial], problem: Problem, share: float, neatly: bool) -> Theorem | None:

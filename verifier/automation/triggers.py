@@ -35,6 +35,7 @@ AT_ARGUMENTS = {
 }
 EQUALITY = {"Set": "set_equality", "Fun": "function_equality", "Pair": "pair_equality", "Seq": "sequence_equality"}
 LONGEST_WRITTEN_OUT = 12
+LONGEST_CLOSED = 120  # when every term is a number
 
 
 class Triggers:
@@ -95,22 +96,27 @@ class Triggers:
     def _ranges(self, op: str) -> None:
         """Takes terms off the ends of a range when it is short, or when that gives another range that occurs."""
         atoms = [each for each in self.problem.young(self.problem.reach + 1, op) if each.args[0].op == "range"]
+        ends = [other.args[0].args for other in atoms if not is_card(other)]
         for atom in atoms:
             (low, high), body, age = atom.args[0].args, atom.args[1], self.problem.age[atom]
             if is_card(atom):
                 continue
             self.law(f"{op}_over_nothing", age + 1, low, high, body)
             length = whole_gap(low, high)
-            others = [other.args[0].args for other in atoms if not is_card(other)]
-            short = length is not None and 0 <= length <= LONGEST_WRITTEN_OUT
-            if short or any(whole_gap(end, high) in (1, 2, 3) for _, end in others):
-                self._written_out(op, low, high, body, age, length if short else 0)
-            if any(whole_gap(low, start) in (1, 2, 3) for start, _ in others):
+            short = length is not None and 0 <= length <= (LONGEST_WRITTEN_OUT if atom.variables else LONGEST_CLOSED)
+            if short:
+                self._written_out(op, low, high, body, age, length or 0)
+            elif any(whole_gap(end, high) in (1, 2, 3) for _, end in ends):
+                self.law(f"{op}_last", age, low, high, body)
+            if not short and any(whole_gap(low, start) in (1, 2, 3) for start, _ in ends):
                 self.law(f"{op}_first", age, low, high, body)
 
-    def _written_out(self, op: str, low: Term, high: Term, body: Term, age: int, length: int | None) -> None:
-        for taken in range((length or 0) + 1):
-            self.law(f"{op}_last", age, low, shifted(high, -taken) if taken else high, body)
+    def _written_out(self, op: str, low: Term, high: Term, body: Term, age: int, length: int) -> None:
+        for taken in range(length + 1):
+            end = shifted(high, -taken) if taken else high
+            if not self.first_time("written out", op, low, end, body):
+                return
+            self.law(f"{op}_last", age, low, end, body)
 
     def _branches(self) -> None:
         """A set or function in an `if` is one of its branches."""
