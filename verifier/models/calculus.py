@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from verifier.models.context import Context, Value
-from verifier.models.numbers import Number, Unknown, pi
+from verifier.models.functions import pi
+from verifier.models.numbers import Number, Unknown
 from verifier.models.symbolic import Expr, Truth, Varying, call, compare, every, substitute, subtract
 
 
@@ -56,7 +57,7 @@ class _Jet(Varying):
         if function == "exp":
             rate = y
         elif function == "cos":
-            rate = 0 if x == 0 else call("cos", x + pi() * call("inv", 2))
+            rate = call("cos", x + pi() * call("inv", 2))
         elif function == "inv":
             require(compare("lt", 0, x * x))
             rate = y * y * -1

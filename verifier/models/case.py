@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from verifier.logic.terms import Term
 from verifier.logic.types import INT, Type
 from verifier.models.budget import Budget
-from verifier.models.choices import Address, Builder, Choices, Kind
+from verifier.models.choices import SORTS, Address, Builder, Choices, Kind
 from verifier.models.context import Value
 from verifier.models.dice import Dice
 from verifier.models.evaluator import World
@@ -19,7 +19,6 @@ from verifier.models.universes import Carriers
 from verifier.models.values import Described, FiniteSet, Table
 
 Slot = tuple[Term, Address]  # one choice of one variable; also the name of its symbol
-_SORTS: dict[Kind, str] = {"real": "Real", "weight": "Real", "int": "Int", "bit": "Bool"}
 CHANGE_COST = 25
 
 
@@ -94,7 +93,7 @@ class Case:
         for var in variables:
 
             def symbol_for(address: Address, kind: Kind, owner: Term = var) -> Expr | None:
-                return symbol((owner, address), _SORTS[kind]) if kind in kinds else None
+                return symbol((owner, address), SORTS[kind]) if kind in kinds else None
 
             if var in self.drawn:
                 builder = Builder(world, self.drawn[var].choices, None, symbol_for)

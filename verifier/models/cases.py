@@ -28,8 +28,8 @@ from verifier.models.witness import Witness, describe
 
 __all__ = ["BadInstance", "SmallCases", "Trial", "Valuation", "Witness", "evaluate"]
 
-FINE_PRECISION = 8192  # bits, for a claim about given numbers that the usual precision leaves open
-LONG = 3_000_000  # steps, for the one evaluation of such a claim
+FINE_PRECISION = 8192  # bits, for a claim that the usual precision leaves open
+LONG = 3_000_000  # steps, for an evaluation that is made only once
 _POOL_SCALES = (1, 2, 2, 3, 3, 4)
 _POOL_SIZE = 4
 
@@ -54,7 +54,7 @@ def _light() -> Effort:
     return Effort(Budget(12_000), 4_000, thorough=False)
 
 
-def _thorough(steps: int = 1_500_000) -> Effort:
+def _thorough(steps: int = 2_000_000) -> Effort:
     return Effort(Budget(steps), 60_000, thorough=True)
 
 
@@ -95,7 +95,7 @@ class SmallCases:
             found = search.run() or found
             sizes += search.sizes
             if found is None:
-                return Trial(None if sizes else self._by_long_evaluation(posed), *_tally(sizes))
+                return Trial(self._by_long_evaluation(search.smallest_undecided(), problem, posed), *_tally(sizes))
             first_fault = _with_earlier_true(found, problem, earlier)
             found, problem = first_fault or (found, problem)
             witness = self._confirmed(shrink(found, problem.against, _thorough(300_000)), problem, posed)
@@ -158,15 +158,15 @@ class SmallCases:
                 return case, search.sizes
         return None, search.sizes
 
-    def _by_long_evaluation(self, problem: Problem) -> Witness | None:
-        """Nothing was decided: try one case with far more steps and digits."""
-        for case in self._cases_for(problem)[-1:]:
-            budget = Budget(LONG if not problem.variables else LONG // 10)
-            for precision in (PRECISION, FINE_PRECISION):
-                with ctx.workprec(precision):
-                    truth = World(case.carriers, case.values, budget, thorough=True).truth(problem.claim, LONG)
-                    if truth is not None:
-                        return None if truth else self._confirmed(case, problem, problem)
+    def _by_long_evaluation(self, case: Case | None, problem: Problem, posed: Problem) -> Witness | None:
+        """Try one case that was left open again, with far more steps, and then with more digits."""
+        for precision, steps in ((PRECISION, LONG), (FINE_PRECISION, LONG // 100)):
+            with ctx.workprec(precision):
+                truth = case and World(case.carriers, case.values, Budget(steps), thorough=True).truth(
+                    problem.claim, steps
+                )
+                if case and truth is not None:
+                    return None if truth else self._confirmed(case, problem, posed)
         return None
 
     def _confirmed(self, case: Case, problem: Problem, posed: Problem) -> Witness | None:

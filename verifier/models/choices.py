@@ -26,6 +26,7 @@ from verifier.models.values import Described, FiniteSet, Path, Table, finite_set
 Address = tuple[Hashable, ...]
 Kind = str | int  # real, weight, int, bit, length; or a count of options, of which the choice is an index
 Naturals = Sequence[tuple[Type, Path]]  # the components of domains that were declared Nat
+SORTS: dict[Kind, str] = {"real": "Real", "weight": "Real", "int": "Int", "bit": "Bool"}  # of a symbol for a choice
 FULL_TABLE = 64  # a larger domain gets a sparse table
 
 
@@ -43,7 +44,7 @@ def draw(dice: Dice, kind: Kind) -> Number:
     if isinstance(kind, int):
         return dice.below(kind)
     if kind in ("bit", "length"):
-        return dice.below(2 if kind == "bit" else min(dice.scale, 6) + 2)
+        return dice.bit() if kind == "bit" else dice.length()
     if kind == "weight":
         return dice.weights(3)[0]
     return dice.integer() if kind == "int" else dice.real()
@@ -161,7 +162,7 @@ class Builder:
             for address, key in zip(addresses, keys, strict=True):
                 row, column = (key[:-1], key[-1]) if isinstance(key, tuple) and key else ((), key)
                 if type(column) is int and is_plain(row):
-                    mask = masks.setdefault(row, 1 + self.dice.below(max(self.dice.scale - 1, 1)))
+                    mask = masks[row] = masks.get(row) or self.dice.stripe()
                     self.choices.numbers.setdefault(address, levels[(mask & (column - 1)).bit_count() % 2])
         return addresses
 

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from flint import fmpq
+
 from verifier.logic.types import Type
 from verifier.models.context import Context
 from verifier.models.numbers import Number
-from verifier.models.symbolic import call, choose, compare, subtract
+from verifier.models.symbolic import call, choose, compare
 from verifier.models.values import Rule
 
 
@@ -33,7 +35,9 @@ CURVES = (
     Shape((("abs(x)", _absolute), *_AFFINE)),
     Shape((("x^3", lambda x: x * x * x), *_AFFINE)),
     Shape((("exp(x)", lambda x: call("exp", x)), _AFFINE[1])),
-    Shape((("ind(x > 0)", lambda x: subtract(1, choose(compare("le", x, 0), 1, 0))), _AFFINE[1])),
+    Shape((("2^x", lambda x: call("pow", 2, x)), _AFFINE[1])),
+    Shape((("(1/2)^x", lambda x: call("pow", fmpq(1, 2), x)), _AFFINE[1])),
+    Shape((("ind(x > 0)", lambda x: choose(compare("lt", 0, x), 1, 0)), _AFFINE[1])),
     Shape((("(1 / (1 + abs(x)))", lambda x: call("inv", _absolute(x) + 1)), _AFFINE[1])),
 )
 

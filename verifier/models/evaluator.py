@@ -7,7 +7,7 @@ from functools import cache
 
 from verifier.logic.terms import Term
 from verifier.logic.types import BOOL, Type, is_number
-from verifier.models import quantifiers, universes
+from verifier.models import listing, quantifiers, universes
 from verifier.models.budget import Budget
 from verifier.models.context import Context, Value
 from verifier.models.numbers import Unknown, rational, tame
@@ -54,7 +54,7 @@ class World(Context):
         return universes.default(self, type_, self.carriers)
 
     def members(self, domain: Value) -> Sequence[Value]:
-        return quantifiers.members(self, domain)
+        return listing.members(self, domain)
 
     def forall(self, domain: Value, body: Callable[[Value], Truth]) -> Truth:
         return quantifiers.check_all(self, domain, body)[0]

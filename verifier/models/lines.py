@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from flint import fmpq
 
+from verifier.logic.types import INT, Type
 from verifier.models.budget import Budget
 from verifier.models.numbers import Number, Unknown, is_rational, sign
 from verifier.models.symbolic import Expr, Truth, Varying, every, substitute, unspecified
+
+MAX_RUN = 5000  # integers to try one by one
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,16 @@ def cells(formula: Truth, variable: Expr, budget: Budget) -> Iterator[tuple[Cell
             pending += [Cell(cut.at, cell.high), Cell(cut.at, cut.at), Cell(cell.low, cut.at)]
         else:
             yield cell, truth
+
+
+def listing_of(parts: Sequence[Cell], type_: Type) -> list[Number] | None:
+    """Every number in the cells, if there are few enough."""
+    if type_ is not INT:
+        return [cell.simplest() for cell in parts] if all(cell.is_point for cell in parts) else None
+    runs = [run for cell in parts if (run := cell.integers()) is not None]
+    if len(runs) < len(parts) or sum(run.stop - run.start for run in runs) > MAX_RUN:
+        return None
+    return [n for run in runs for n in run]
 
 
 def _settle(closed: Expr, budget: Budget) -> Truth:

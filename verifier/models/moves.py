@@ -25,7 +25,9 @@ from verifier.models.values import Discrete, FiniteSet, Table, equal
 from verifier.models.walk import walk
 
 REALS: tuple[Kind, ...] = ("real", "weight")
+NUMBERS: tuple[Kind, ...] = (*REALS, "int")
 MAX_KEYS = 80
+WALK_STEPS = 12_000
 
 
 @dataclass
@@ -51,7 +53,8 @@ class Effort:
         carriers = {}
         for type_ in problem.types:
             endless = problem.must_be_infinite(type_) or (infinite and problem.may_be_infinite(type_))
-            carriers[type_] = carrier(0 if endless else dice.scale if dice.chance(0.6) else 1 + dice.below(dice.scale))
+            size = dice.scale if dice.striped or dice.chance(0.6) else 1 + dice.below(dice.scale)
+            carriers[type_] = carrier(0 if endless else size)
         return self.extended(Case(carriers), problem, dice)
 
     def extended(self, case: Case, problem: Problem, dice: Dice | None) -> Case | None:
@@ -96,11 +99,13 @@ class Effort:
                 # The newest variables move first, since less depends on them.
                 newest = [var for var in case.values if var in movable]
                 movable = newest[-1 - dice.below(2) :]
-            nearby = None
-            if dice.chance(0.6) and case.slots(movable, REALS):
-                nearby = self.adjusted(case, movable, [*(r for r in requirements if r in true), failing], dice)
+            nearby = self.grown(case, dice) if dice.growing and dice.chance(0.3) else None
+            kinds = dice.pick((REALS, NUMBERS))
+            count = len(case.slots(movable, kinds))
+            if count and not nearby and dice.chance(0.6 if count <= 16 else 0.2):
+                nearby = self.adjusted(case, movable, kinds, [*(r for r in requirements if r in true), failing], dice)
             nearby = nearby or self.mutated(case, movable, dice) or case
-            moved = {var.data for var in movable if nearby.values[var] is not case.values[var]}
+            moved = {var.data for var in case.drawn if nearby.values[var] is not case.values[var]}
             case, true = nearby, {r for r in true if moved.isdisjoint(r.variables)}
         return None
 
@@ -127,11 +132,13 @@ class Effort:
             del choices[var].numbers[address]
         return case.rebuilt(choices, self.budget)
 
-    def adjusted(self, case: Case, variables: Sequence[Term], formulas: Sequence[Term], dice: Dice) -> Case | None:
-        """With the real numbers in these variables moved so that no formula is false."""
+    def adjusted(
+        self, case: Case, variables: Sequence[Term], kinds: Collection[Kind], formulas: Sequence[Term], dice: Dice
+    ) -> Case | None:
+        """With the numbers of these kinds in these variables moved so that no formula is false."""
         names = {var.data for var in variables}
-        with self.attempt():
-            world, conditions = case.opened(variables, REALS, self.budget)
+        with self.attempt(), self.budget.at_most(WALK_STEPS):
+            world, conditions = case.opened(variables, kinds, self.budget)
             conditions += [world.value(term) for term in formulas if not names.isdisjoint(term.variables)]
             values: Any = walk(conditions, case.number, dice, self.budget)
             moved = {slot: value for slot, value in (values or {}).items() if value != case.number(slot)}
@@ -155,14 +162,10 @@ class Effort:
                     break
         return None
 
-    def grown(self, case: Case, formulas: Sequence[Term], dice: Dice) -> Case | None:
-        """With entries of their own for the arguments at which the formulas ask a sparse table."""
+    def grown(self, case: Case, dice: Dice) -> Case | None:
+        """With entries of their own for the arguments at which a sparse table has been asked."""
         tables = [(var, at, table) for var, drawn in case.drawn.items() for at, table in drawn.sparse.items()]
-        for _, _, table in tables:
-            table.missed = []
-        world = World(case.carriers, case.values, self.budget, thorough=False)
-        for formula in formulas if tables else ():
-            world.truth(formula, self.each)
+        world = case.world(self.budget, thorough=False)
         with self.attempt():
             choices: dict[Term, Choices] = {}
             for var, at, table in tables:

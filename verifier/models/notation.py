@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from verifier.logic.types import BOOL, Type, is_number
+from verifier.models.combinations import Combination
 from verifier.models.context import Context, Value
 from verifier.models.curves import Curve
-from verifier.models.numbers import Ball, Number, Surd, Unknown, enclosure, is_rational
+from verifier.models.numbers import Ball, Number, Unknown, bits, enclosure, is_rational
 from verifier.models.probability import merged
 from verifier.models.universes import conform
 from verifier.models.values import Described, Discrete, FiniteSet, Path, Rule, Table
 
-MAX_DIGITS = 80
+MAX_BITS = 240  # a larger rational is shown rounded
 _LETTERS = "xyzuvw"
 
 
@@ -31,23 +32,32 @@ def show_type(type_: Type, naturals: Sequence[Path] = ()) -> str:
     return f"{type_.kind}({parts[0]})" if parts else shown_name(type_.name or type_.kind)
 
 
-def show_number(x: Number, digits: int = 6) -> str:
+def show_number(x: Number) -> str:
     """Exact where that is readable, and otherwise the first digits, marked as such."""
-    if is_rational(x) and max(x.numerator.bit_length(), x.denominator.bit_length()) <= 3 * MAX_DIGITS:
+    if isinstance(x, Combination):
+        return _show_sum(x.summands())
+    if not is_rational(x) or bits(x) > MAX_BITS:
+        return _approximately(x, 6)
+    places = next((n for n in range(MAX_BITS) if 10**n % x.denominator == 0), 0) if x.denominator % 10 == 0 else 0
+    if places < 2:
         return str(x)
-    if isinstance(x, Surd):
-        return _show_sum([(x.a, ""), (x.b, f"sqrt({x.d})")])
+    whole, rest = divmod(abs(int(x.numerator)) * 10**places // int(x.denominator), 10**places)
+    return f"{'-' if x < 0 else ''}{whole}.{rest:0{places}}"
+
+
+def _approximately(x: Number, digits: int) -> str:
     if not is_rational(x) and not isinstance(x, Ball):
         raise Unknown
     return "≈" + enclosure(x).mid().str(digits, radius=False)
 
 
 def show_sides(a: Number, b: Number) -> tuple[str, str]:
-    """With enough digits to tell the two apart."""
-    for digits in (6, 12, 24, 48, 72, 1000):
-        if enclosure(a).mid().str(digits, radius=False) != enclosure(b).mid().str(digits, radius=False):
-            return show_number(a, digits), show_number(b, digits)
-    return show_number(a), show_number(b)
+    """Irrational numbers are shown with enough digits to tell the two apart."""
+    digits = next((n for n in range(6, 400, 3) if _approximately(a, n) != _approximately(b, n)), 6)
+    left, right = (
+        show_number(x) if is_rational(x) and bits(x) <= MAX_BITS else _approximately(x, digits) for x in (a, b)
+    )
+    return left, right
 
 
 def show(world: Context, value: Value, type_: Type, depth: int = 0) -> str:

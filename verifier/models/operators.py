@@ -11,8 +11,9 @@ from verifier.logic.types import INT, join
 from verifier.models import probability
 from verifier.models.calculus import slope_at
 from verifier.models.context import Context, Value
-from verifier.models.numbers import FUNCTIONS, Number, Unknown, integer, pi, tame
-from verifier.models.quantifiers import is_finite
+from verifier.models.functions import FUNCTIONS, pi
+from verifier.models.listing import is_finite
+from verifier.models.numbers import Number, Unknown, integer, tame
 from verifier.models.simplex import uniform_on_simplex
 from verifier.models.symbolic import Expr, Truth, call, choose, compare, every, negate, some, unspecified
 from verifier.models.universes import power_set

@@ -7,10 +7,14 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from typing import TypeVar
 
+from flint import fmpq
+
 from verifier.logic.forms import TRUE, ZERO, apply, member, negation, universe
 from verifier.logic.terms import Term, free_variables, make, substitute, subterms, variable
 from verifier.logic.types import Type, fits, is_number, type_variables
+from verifier.models.functions import pi
 from verifier.models.numbers import Number, rational
+from verifier.models.symbolic import call
 from verifier.models.values import Path
 
 Entry = TypeVar("Entry")
@@ -28,6 +32,12 @@ class Problem:
     def numerals(self) -> list[Number]:
         found = [rational(term.data) for term in subterms(self.claim, *self.requirements) if term.op == "num"]
         return [number for number in found if number not in (-1, 0, 1)]
+
+    @cached_property
+    def landmarks(self) -> list[Number]:
+        operators = {term.op for term in subterms(self.claim, *self.requirements)}
+        angles = [pi(), pi() * fmpq(1, 2)] if operators & {"cos", "pi"} else []
+        return [*angles, *([call("exp", 1)] if "log" in operators else [])]
 
     @cached_property
     def against(self) -> tuple[Term, ...]:

@@ -1,4 +1,4 @@
-"""`forall`, and the members of a set that is given by a test.
+"""The truth of `forall`.
 
 Over an infinite set, `forall` is false only at a value where the body evaluates to false. It is true only if the body,
 written out in symbols, is true on every cell of the line or has no counterexample by z3.
@@ -8,24 +8,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from itertools import product
 from typing import Any
 
 from flint import fmpq
 
 from verifier.logic.types import INT, Type, is_number
-from verifier.models.choices import Builder, Choices
+from verifier.models.choices import SORTS, Builder, Choices
 from verifier.models.context import Context, Value
 from verifier.models.dice import Dice
-from verifier.models.lines import Cell, cells
+from verifier.models.lines import Cell, cells, listing_of
 from verifier.models.numbers import Number, Unknown
 from verifier.models.solver import solve
-from verifier.models.symbolic import Expr, Truth, every, negate, nodes, quantify, some, unspecified
+from verifier.models.symbolic import Expr, Truth, every, negate, quantify, some, unspecified
 from verifier.models.values import Described, FiniteSet, Opaque
 
 Body = Callable[[Value], Truth]
 Finding = tuple[Truth, Value]  # the truth of the `forall`; and if it is False, a value at which the body is
-MAX_RUN = 5000  # integers to try one by one
+MAX_COORDINATES = 8
 _NUMBERS = (0, 1, -1, 2, -2, 3, 4, 5, 10, -10, 6, 7, 8, -3, 100, -100)
 _FRACTIONS = (fmpq(1, 2), fmpq(-1, 2), fmpq(1, 10), fmpq(1, 1000), fmpq(-1, 1000), fmpq(3, 2), fmpq(1, 10**9))
 
@@ -43,7 +42,7 @@ def check_all(world: Context, domain: Value, body: Body) -> Finding:
         passes = domain.passes(world, x)
         return True if passes is False else some((negate(passes), body(x)))
 
-    return _check_type(world, domain.element, guarded)
+    return check_type(world, domain.element, guarded)
 
 
 def _check_each(values: Any, body: Body) -> Finding:
@@ -57,7 +56,7 @@ def _check_each(values: Any, body: Body) -> Finding:
     return every(undecided), None
 
 
-def _check_type(world: Context, type_: Type, body: Body) -> Finding:
+def check_type(world: Context, type_: Type, body: Body) -> Finding:
     whole = world.universe(type_)
     if not isinstance(whole, Described) or type_.kind == "Var":
         return check_all(world, whole, body)
@@ -65,12 +64,36 @@ def _check_type(world: Context, type_: Type, body: Body) -> Finding:
         return _check_numbers(world, type_, body)
     if type_.kind == "Pair":
         first, second = type_.args
-        truth, x = _check_type(world, first, lambda x: _check_type(world, second, lambda y: body((x, y)))[0])
-        return truth, ((x, _check_type(world, second, lambda y: body((x, y)))[1]) if truth is False else None)
+        truth, x = check_type(world, first, lambda x: check_type(world, second, lambda y: body((x, y)))[0])
+        return truth, ((x, check_type(world, second, lambda y: body((x, y)))[1]) if truth is False else None)
     anything = Opaque(world.fresh_symbol("Bool").args[0])
     if world.explore(lambda: body(anything), boolean=True) is True:
         return True, None
-    return _refuted_by(_drawn(world, type_), body)
+    finding = _refuted_by(_drawn(world, type_), body)
+    if finding[0] is not False and world.thorough and _is_vector(world, type_):
+        return _check_vectors(world, type_, body)
+    return finding
+
+
+def _is_vector(world: Context, type_: Type) -> bool:
+    """Whether a fixed list of numbers gives every value of the type."""
+    if type_.kind not in ("Fun", "Dist"):
+        return is_number(type_)
+    points = world.universe(type_.args[0])
+    few = isinstance(points, FiniteSet) and len(points.members) <= MAX_COORDINATES
+    return few and (type_.kind == "Dist" or _is_vector(world, type_.args[1]))
+
+
+def _check_vectors(world: Context, type_: Type, body: Body) -> Finding:
+    builder = Builder(world, Choices(), None, lambda at, kind: world.fresh_symbol(SORTS[kind], at))
+    vector = builder.build(type_)
+    formula = some((negate(every(builder.conditions)), world.explore(lambda: body(vector), boolean=True)))
+    answer = solve(negate(formula), world.budget)
+    if answer.impossible:
+        return True, None
+    names = {at: world.fresh_symbol(SORTS[kind], at).args[0] for at, kind in builder.kinds.items()}
+    suggested = {at: (answer.values or {}).get(name, 0) for at, name in names.items()}
+    return _refuted_by([Builder(world, Choices((), suggested), None).build(type_)], body)
 
 
 def _refuted_by(values: Any, body: Body) -> Finding:
@@ -96,7 +119,7 @@ def _check_numbers(world: Context, type_: Type, body: Body) -> Finding:
     if formula is True or (type(formula) is Expr and formula.symbols - x.symbols):
         return quantify(x, formula), None
     doubtful = [(cell, truth) for cell, truth in cells(formula, x, world.budget) if truth is not True]
-    listing = _listing([cell for cell, _ in doubtful], type_)
+    listing = listing_of([cell for cell, _ in doubtful], type_)
     if listing is not None:
         return _check_each(listing, body)
     certain = sorted(
@@ -122,16 +145,6 @@ def _plainness(x: Number) -> tuple[int, Number, bool]:
     return int(x.denominator), abs(x), x < 0
 
 
-def _listing(parts: Sequence[Cell], type_: Type) -> list[Number] | None:
-    """Every number in the cells, if there are few enough."""
-    if type_ is not INT:
-        return [cell.simplest() for cell in parts] if all(cell.is_point for cell in parts) else None
-    runs = [run for cell in parts if (run := cell.integers()) is not None]
-    if len(runs) < len(parts) or sum(run.stop - run.start for run in runs) > MAX_RUN:
-        return None
-    return [n for run in runs for n in run]
-
-
 def _within(cell: Cell, type_: Type) -> list[Number]:
     """A few members, the simplest first."""
     centre = cell.simplest()
@@ -148,72 +161,3 @@ def _within(cell: Cell, type_: Type) -> list[Number]:
 def _samples(world: Context, parts: Sequence[Cell], type_: Type) -> list[Number]:
     each = (24 if world.thorough else 4) // min(len(parts), 4)
     return [point for cell in parts for point in _within(cell, type_)[:each]]
-
-
-def is_finite(world: Context, domain: Value) -> bool:
-    """Raises Unknown."""
-    if isinstance(domain, Described) and (domain.among is not None or not world.is_infinite(domain.element)):
-        return True
-    return _members(world, domain) is not None
-
-
-def members(world: Context, domain: Value) -> Sequence[Value]:
-    found = _members(world, domain)
-    if found is None:
-        raise Unknown
-    return found
-
-
-def _members(world: Context, domain: Value) -> Sequence[Value] | None:
-    """None for a set that is found to be infinite."""
-    if isinstance(domain, FiniteSet):
-        return domain.members
-    if not isinstance(domain, Described):
-        raise Unknown
-    if domain.among is not None:
-        return [x for x, inside in domain.among if world.decide(inside)]
-    if world.is_infinite(domain.element) and (not domain.test or domain.excluded is not None):
-        return None
-    candidates = _candidates(world, domain.element, lambda x: domain.passes(world, x))
-    if candidates is None:
-        return None
-    world.budget.spend(len(candidates))
-    return [x for x in candidates if world.decide(domain.passes(world, x))]
-
-
-def _candidates(world: Context, type_: Type, test: Body) -> Sequence[Value] | None:
-    """Values among which are all that pass the test; None if infinitely many pass it."""
-    whole = world.universe(type_)
-    if isinstance(whole, FiniteSet):
-        return whole.members
-    if type_.kind == "Var":
-        return _candidates(world, whole.element, test)
-    if type_.kind == "Pair":
-        return _candidate_pairs(world, type_, test)
-    if not is_number(type_):
-        raise Unknown
-    x = world.fresh_symbol(type_.kind)
-    formula = world.explore(lambda: test(x), boolean=True)
-    if type(formula) is Expr and (formula.symbols - x.symbols or sum(1 for _ in nodes(formula)) > 2000):
-        raise Unknown
-    possible = [(cell, truth) for cell, truth in cells(formula, x, world.budget) if truth is not False]
-    if any(
-        truth is True and (cell.integers() is None if type_ is INT else not cell.is_point) for cell, truth in possible
-    ):
-        return None
-    listing = _listing([cell for cell, _ in possible], type_)
-    if listing is None:
-        raise Unknown
-    return listing
-
-
-def _candidate_pairs(world: Context, type_: Type, test: Body) -> Sequence[Value] | None:
-    first, second = type_.args
-    lefts = _candidates(world, first, lambda x: negate(_check_type(world, second, lambda y: negate(test((x, y))))[0]))
-    pairs: list[Value] = []
-    for left in lefts or ():
-        rights = _candidates(world, second, lambda y, x=left: test((x, y)))  # type: ignore[misc]
-        if rights is None:
-            return None
-        pairs += product([left], rights)
-    return None if lefts is None else pairs

@@ -15,7 +15,8 @@ from typing import Any
 from flint import fmpq
 
 from verifier.models.budget import Budget
-from verifier.models.numbers import Ball, Number, Surd, is_rational
+from verifier.models.combinations import ROOTS, terms_in
+from verifier.models.numbers import Ball, Number, is_rational
 from verifier.models.symbolic import Expr, Truth, call, every, negate, nodes, some, substitute, subtract, symbol
 
 CALL_COST = 12_000
@@ -106,7 +107,7 @@ def _algebraic(value: Any) -> Number:
     c, b, a = coefficients
     centre = -b / (2 * a)
     root = call("sqrt", centre * centre - c / a) * (1 if near > centre else -1) + centre
-    return root if isinstance(root, Surd) else near
+    return root if terms_in(ROOTS, root) else near
 
 
 def _declare(node: Expr, names: dict[int, str], avoid_poles: bool) -> Iterator[str]:

@@ -14,7 +14,8 @@ from weakref import WeakValueDictionary
 from flint import fmpq
 
 from verifier.models.budget import Budget
-from verifier.models.numbers import FUNCTIONS, Ball, Number, Unknown, is_rational, sign, tame
+from verifier.models.functions import FUNCTIONS
+from verifier.models.numbers import Ball, Number, Unknown, is_rational, sign, tame
 
 Truth = Any  # True, False or an Expr. Test with `is`
 MAX_DEPTH = 120
@@ -119,11 +120,17 @@ def call(function: str, *args: Number) -> Number:
             return result if args[1] >= 0 else call("inv", result)
         if function == "pow" and any(isinstance(arg, Varying) for arg in args):
             return call("exp", args[1] * call("log", args[0]))
+        if function == "pow" and _is_shifted(args[1]) and is_rational(args[0]) and args[0] > 0:
+            return call("pow", args[0], args[1].args[0]) * call("pow", args[0], args[1].args[1])
         if isinstance(args[0], Varying):
             return args[0].through(function)
         return _node(function, args)
     except Unknown:
         return unspecified()
+
+
+def _is_shifted(x: Number) -> bool:
+    return type(x) is Expr and x.op == "add" and type(x.args[1]) is int
 
 
 def compare(relation: str, a: Number, b: Number) -> Truth:

@@ -1,4 +1,4 @@
-"""Meeting conditions on real numbers by moving one number at a time. It is much quicker than z3, and less sure."""
+"""Meeting conditions on numbers by moving one number at a time. It is much quicker than z3, and less sure."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
@@ -58,7 +58,7 @@ def _solution(formula: Truth, variable: Expr, dice: Dice, budget: Budget) -> Num
     if certain:
         return dice.pick(certain).simplest()
     for _ in range(6 if found else 0):
-        guess = dice.real()
+        guess = dice.integer() if variable.args[1] == "Int" else dice.real()
         if substitute(formula, {variable.args[0]: guess}, budget) is True:
             return guess
     return None
