@@ -151,7 +151,17 @@ class Induction:
     step: list[Step]
 
 
-Step = Let | Have | Calc | Fix | Assume | Use | Obtain
+@dataclass(frozen=True, eq=False)
+class Todo:
+    """A hole where steps are missing. A missing reason is a Reference named HOLE."""
+
+    span: Span
+    note: str | None
+
+
+HOLE = "todo"
+
+Step = Let | Have | Calc | Fix | Assume | Use | Obtain | Todo
 Header = Given | Assume | Let | Have
 
 

@@ -60,6 +60,8 @@ class Block:
             theorem = self._induction(proof.branches, proof)
         elif branches and isinstance(proof.branches, tuple):
             theorem = self._cases(proof.branches, proof)
+        elif steps and isinstance(steps[-1], items.Todo):  # it stands for the rest of the block
+            theorem = rules.assume(self.goal)
         else:
             line = end or self.line("qed", proof.qed, by=proof.by, note=proof.note)
             line.check_references(self.scope)
@@ -88,6 +90,10 @@ class Block:
             line = self.line("use", step.span, text=", ".join(value.text for value in step.values))
             for value in step.values:
                 self._use(value, line)
+        elif isinstance(step, items.Todo):
+            line = self.line(items.HOLE, step.span, note=step.note)
+            line.check_references(self.scope)
+            line.prove(self.goal, self.scope)
         else:
             self._obtain(step)
 
@@ -230,7 +236,7 @@ class Block:
             wanted = implies(conjunction(fact.formula for fact in supposed), substitute(claim, {var: value}))
             return self.glue([theorem], wanted)
 
-        base = branch("base", start, induction.base, Fact(equal(var, start), derived=False, silent=True))
+        base = branch("base", start, induction.base, Fact(equal(var, start), derived=False, silent=True, free=True))
         supposed = Fact(make("le", start, var), derived=False), Fact(claim, derived=False, source=induction)
         step = branch("step", make("add", var, ONE), induction.step, *supposed)
         principle = self.search.laws.instance("integer_induction", abstract(var, claim), start, var)
@@ -244,7 +250,7 @@ class Block:
     def _open_hypothesis(self, claim: Term, induction: items.Induction) -> None:
         """Puts the conclusion of the induction hypothesis in scope, if its premises follow from those at n + 1."""
         trial = Line(self.search, "step", induction.span, 0)
-        premises = trial.prove(claim.args[0], self.scope)
+        premises = trial.prove(claim.args[0], replace(self.scope, strict=False))
         if not trial.problem:
             self.scope = replace(self.scope, facts=tuple(replace(f, source=None, silent=True) if f.formula is claim else f for f in self.scope.facts))
             self.learn(rules.modus_ponens(rules.assume(claim), premises), induction)

@@ -1,7 +1,7 @@
 """Checks one item: its header, the definedness of its statement, and its proof."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from verifier.automation.context import Search
@@ -67,16 +67,19 @@ def _header_of(item: Item, foundation: Sequence[Item]) -> _Header:
     return _header(item.header, laws)
 
 
-def check_item(item: Item, foundation: Sequence[Item]) -> ProofOutcome:
+def check_item(item: Item, foundation: Sequence[Item], *, strict: bool = False) -> ProofOutcome:
     header = _header_of(item, foundation)
     block, shows = header.continued(), item.shows
     line = block.line("shows", shows.span, text=shows.text, in_statement=True)
     defined = header.defined | _define(block, line, shows)
     block.goal, theorem = shows.term, None
+    if strict:
+        facts = (replace(fact, free=isinstance(fact.source, items.Given) or not fact.is_named) for fact in block.scope.facts)
+        block.scope = Scope(tuple(facts), strict=True)
     if item.kind != "axiom":
         proof = item.proof or items.Proof((), None, shows.span, (), None)
         theorem = block.run(proof.steps, proof, branches=True)
-    uses = certify(item, defined, theorem)
+    uses = None if any(each.hole for each in block.lines) else certify(item, defined, theorem)
     if uses is None and not any(each.problem for each in block.lines):
         block.lines[-1].fail("every step holds, but the steps do not join into a proof of the statement")
     every_use = (uses or frozenset()).union(*(each.uses for each in block.lines))

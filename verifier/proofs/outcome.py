@@ -32,6 +32,8 @@ class StepOutcome:
     obligations: tuple[Obligation, ...]
     engines: tuple[str, ...]  # "z3", "sympy", "numbers"; empty when the kernel's own rules were enough
     problem: str | None  # why it is not proved and what was tried; None exactly when it is proved
+    hole: bool = False  # the author wrote `todo`, so its claim was not tried
+    uses: frozenset[Item] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,12 +10,14 @@ from verifier.automation.context import Context, Exhausted, Level, Search
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import FALSE
-from verifier.logic.items import Condition, Item, Reference, Span
+from verifier.logic.items import HOLE, Condition, Induction, Item, Reference, Span
 from verifier.logic.terms import Term, subterms
 from verifier.proofs.outcome import Obligation, StepOutcome
 from verifier.syntax.printer import show_term
 
 BUDGET = 3000  # for one obligation, in small z3 queries
+_CITING = ("have", "calc", "obtain", "qed", "case", "base", "step")  # the lines that can give reasons
+_STRICT = "; in strict mode a step must cite the facts that it uses"
 
 
 @dataclass(frozen=True)
@@ -26,18 +28,37 @@ class Fact:
     derived: bool
     source: object = None  # the step that a reference to it names
     silent: bool = False  # a side condition, which nobody would call the previous step
+    free: bool = False  # even a strict step may use it without citing it
+
+    @property
+    def is_named(self) -> bool:
+        return isinstance(self.source, Induction) or bool(getattr(self.source, "name", None))
 
 
 @dataclass(frozen=True)
 class Scope:
     facts: tuple[Fact, ...] = ()
     depth: int = 0
+    strict: bool = False
 
     def plus(self, *facts: Fact) -> Scope:
         return replace(self, facts=(*self.facts, *facts))
 
     def deeper(self) -> Scope:
         return replace(self, depth=self.depth + 1)
+
+    def open_to(self, by: Sequence[Reference], closing: bool) -> Scope:
+        """For a strict step: what it cites, what cannot be cited, and the step before if it has no name or ends a block."""
+        last = next((fact for fact in reversed(self.facts) if not fact.silent), None)
+
+        def usable(fact: Fact) -> bool:
+            if fact.free or any(fact.source is each.fact for each in by if each.fact):
+                return True
+            if fact is last and fact.derived and (closing or not fact.is_named):
+                return True
+            return not (fact.silent or fact.is_named or (fact.derived and fact.source))
+
+        return replace(self, facts=tuple(filter(usable, self.facts)))
 
 
 @dataclass
@@ -58,6 +79,10 @@ class Line:
     uses: set[Item] = field(default_factory=set)
     problem: str | None = None
 
+    @property
+    def hole(self) -> bool:
+        return self.kind == HOLE or any(reference.name == HOLE for reference in self.by)
+
     def fail(self, problem: str) -> None:
         self.problem = self.problem or problem
 
@@ -65,15 +90,17 @@ class Line:
         """The claim from the facts in scope. If that fails, the claim is merely supposed, and can certify nothing."""
         self.search.budget, self.search.unmet = BUDGET, {}
         exhausted = False
+        strict = scope.strict and not condition and self.kind in _CITING
         try:
-            theorem = self._context(scope, closing).prove(claim, Level.FULL)
+            context = self._context(scope.open_to(self.by, closing) if strict else scope, closing)
+            theorem = None if self.hole and not condition else context.prove(claim, Level.FULL)
         except Exhausted:
             theorem, exhausted = None, True
         assumptions = tuple(fact.formula for fact in scope.facts if not fact.derived)
         earlier = tuple(fact.formula for fact in scope.facts if fact.derived and not fact.silent)
         self.obligations.append(Obligation(claim, assumptions, earlier, theorem is not None, condition))
         if theorem is None:
-            self.fail(self._explanation(claim, condition, exhausted))
+            self.fail(self._explanation(claim, condition, exhausted) + (_STRICT if strict else ""))
             return rules.assume(claim)
         self.engines |= theorem.engines
         self.uses |= theorem.uses
@@ -107,10 +134,12 @@ class Line:
             theorem = self.prove(condition.term, scope, condition)
             theorems.append(theorem)
             if _worth_keeping(condition.term) and all(fact.formula is not condition.term for fact in scope.facts):
-                scope = scope.plus(Fact(condition.term, derived=True, silent=True))
+                scope = scope.plus(Fact(condition.term, derived=True, silent=True, free=True))
         return scope, theorems
 
     def check_references(self, scope: Scope) -> None:
+        if self.hole:
+            self.fail("this is left to do")
         for reference in self.by:
             if reference.fact is None and reference.item is None:
                 self.fail(f"cites {reference.name}, which is this item or a later one")
@@ -119,7 +148,8 @@ class Line:
     def outcome(self) -> StepOutcome:
         reasons = tuple(reference.name for reference in self.by)
         described = self.kind, self.span, self.depth, self.name, self.text, reasons, self.note, self.in_statement
-        return StepOutcome(*described, tuple(self.obligations), tuple(sorted(self.engines)), self.problem)
+        found = tuple(self.obligations), tuple(sorted(self.engines)), self.problem, self.hole, frozenset(self.uses)
+        return StepOutcome(*described, *found)
 
 
 def _worth_keeping(condition: Term) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from verifier.logic.items import Assume, Calc, Have, Induction, Item, Obtain, Reference
+from verifier.logic.items import HOLE, Assume, Calc, Have, Induction, Item, Obtain, Reference
 from verifier.logic.terms import Term
 from verifier.logic.types import Type
 from verifier.syntax import sorts
@@ -37,7 +37,7 @@ def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: N
         if assignments:
             raise scope.error(token, f"{name} is a fact in scope and takes no arguments; only a result has givens")
         return Reference(name, span, facts[name], None, {}, {}, ())
-    if name in citable.ahead:
+    if name in citable.ahead or name == HOLE:
         return Reference(name, span, None, None, {}, {}, ())
     if name not in citable.results:
         advice = did_you_mean(name, [*facts, *citable.results]) or "; is an import missing, or has its block ended?"

@@ -22,6 +22,7 @@ from verifier.logic.items import (
     Proof,
     Reference,
     Step,
+    Todo,
     Use,
 )
 from verifier.logic.terms import Term
@@ -126,6 +127,9 @@ class Block:
             formula = relation(scope, link.relation.text, index, index + 1, link.relation.start_pos)
             haves.append(Have(None, formula, self.references(link.reason), link.reason.note, None))
         return Calc(_name(label), tuple(haves), relation(self.scope.inner(), overall, 0, len(links), first.start_pos))
+
+    def todo(self, keyword: Token, note: Token | None) -> Todo:
+        return Todo(self.scope.source.span(keyword), string(note))
 
     def _bindings(self, ranges: list[binders.Range]) -> tuple[Binding, ...]:
         span = self.scope.source.span
