@@ -137,6 +137,10 @@ def fingerprint(term: Term) -> int:
     return hash((*term.op.encode(), *args)) ** 3 % PRIME
 
 
+def has_binder(term: Term) -> bool:
+    return any(part.op in BINDERS for part in surface(term))
+
+
 def is_card(term: Term) -> bool:
     return term.op == "sum" and term.args[1].op == "lam" and term.args[1].args[0] is ONE
 

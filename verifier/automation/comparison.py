@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import combinations, permutations
 
 from verifier.automation import quantifiers
-from verifier.automation.algebra import BINDERS, atoms_of, fingerprint, is_card, is_comparison, is_probability, mentions, surface
+from verifier.automation.algebra import BINDERS, atoms_of, event_of, fingerprint, is_card, is_comparison, is_probability, mentions, surface
 from verifier.automation.almost_surely import Draw, draw
+from verifier.automation.bridges import bridges
 from verifier.automation.citations import instances
 from verifier.automation.context import Context
 from verifier.automation.linearity import DEEPEST, Form, continued, extended, normal, related, swapped
 from verifier.automation.problem import Problem
 from verifier.automation.reindexing import counting_laws, shifts
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ONE, ZERO, apply, equal, member, subset
+from verifier.logic.forms import ONE, ZERO, apply, equal, member, negation, subset
 from verifier.logic.terms import Term, abstract, make
 from verifier.logic.types import fits
 
@@ -36,9 +37,12 @@ def add_forms(problem: Problem) -> list[Term]:
     """Adds normal forms. Returns the atoms worth comparing."""
     context = problem.context
     written = binder_atoms(problem)[: 2 * MOST_ATOMS]
-    for atom in written:
-        problem.add_all(counting_laws(atom, problem), 1)
-    written = binder_atoms(problem)[: 2 * MOST_ATOMS]
+    bridged: set[Term] = set()
+    for _ in range(2):
+        for atom in [each for each in written if each not in bridged]:
+            bridged.add(atom)
+            problem.add_all([*counting_laws(atom, problem), *bridges(atom, problem)], 1)
+        written = binder_atoms(problem)[: 2 * MOST_ATOMS]
     pieces: dict[Term, None] = {}
     for atom in written:
         if atom.op != "prod":
@@ -51,13 +55,23 @@ def add_forms(problem: Problem) -> list[Term]:
     for piece in list(pieces):
         for form in swapped(piece, context) if piece.op != "prod" else ():
             problem.add_all(form.facts, 2)
-    problem.add_all(shifts(list(pieces), context), 1)
+    problem.add_all(shifts([*pieces, *(atom for atom in written if atom.op == "prod")], context), 1)
     for piece in pieces:
         problem.notice(piece, 1)
     problem.saturate()
     # An atom that is a multiple of one piece says nothing that the piece does not.
     whole = [atom for atom in written if atom.op == "prod" or len(normal(atom, context).polynomial) != 1]
     return list(dict.fromkeys([*(atom for atom in whole if problem.age[atom] == 0), *pieces, *whole]))
+
+
+def add_unions(problem: Problem) -> None:
+    """Brings in the probability that neither of two events happens, which ties theirs to that of both."""
+    events = [(atom.args[0], event) for atom in binder_atoms(problem) if (event := event_of(atom))]
+    for (dist, one), (same, other) in combinations(events[:4], 2):
+        if dist is same and one.type is other.type and len(events) <= 5:
+            point = problem.context.new_point(one.type.args[0])
+            neither = make("and", negation(apply(one, point)), negation(apply(other, point)))
+            problem.add(problem.context.laws.instance("probability_bounds", dist, abstract(point, neither)), 1)
 
 
 def _on_larger_domains(atoms: list[Term], context: Context) -> Iterator[Form]:

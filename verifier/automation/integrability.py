@@ -13,6 +13,7 @@ from verifier.automation.algebra import (
     total,
 )
 from verifier.automation.almost_surely import Draw, draw
+from verifier.automation.bridges import by_index
 from verifier.automation.context import Context, Level, part_with, parts_of
 from verifier.automation.problem import Problem
 from verifier.kernel.polynomial import is_indicator, literal_power
@@ -47,12 +48,17 @@ def prove_integrable(goal: Term, context: Context) -> Theorem | None:
     if stated:
         return stated
     at = draw(dist, [function], context)
-    for attempt in (_by_linearity, _by_bound, _by_bounded_factor, _by_multiplying_out):
-        if theorem := _matching(goal, attempt(body, at), context):
+    others = [apply(each, at.point) for each in known if each.type.args[0] is at.point.type]
+    for other in others:
+        if fingerprint(other) == fingerprint(body) and (theorem := _dominated(body, other, at, Level.GROUND)):
             return theorem
-    if dist.op == "joint" and (theorem := context.apply("joint_integrable", *dist.args, function, level=Level.BINDERS)):
-        return theorem
-    return _by_domination(body, at, known)
+    for attempt in (_by_linearity, _by_bound, _by_bounded_factor, _by_multiplying_out, _by_squares, _in_stages):
+        with context.rationed(0.5):
+            if theorem := _matching(goal, attempt(body, at), context):
+                return theorem
+    with context.rationed(0.3):
+        return _by_domination(body, at, others)
+    return None
 
 
 def _matching(goal: Term, theorem: Theorem | None, context: Context) -> Theorem | None:
@@ -90,6 +96,11 @@ def _by_linearity(body: Term, at: Draw) -> Theorem | None:
         for factor, rest in zip(body.args, parts[::-1], strict=True):
             if not mentions(factor, point):
                 return context.apply("integrable_multiple", at.domain, rest, factor)
+    if body.op == "prod" and not mentions(body.args[0], point):
+        family = by_index(body, point)
+        return context.apply("independent_product", at.domain, body.args[0], family, level=Level.BINDERS)
+    if body.op == "max" and not mentions(body.args[0], point):
+        return context.apply("integrable_max", at.domain, body.args[0], parts[1])
     if body.op == "sum" and not mentions(body.args[0], point):
         return part_with("integrable", context.apply("mean_of_sum", at.domain, body.args[0], parts[1]))
     return None
@@ -126,16 +137,24 @@ def _by_multiplying_out(body: Term, at: Draw) -> Theorem | None:
     return _dominated(body, expanded, at, Level.GROUND)
 
 
-def _by_domination(body: Term, at: Draw, known: list[Term]) -> Theorem | None:
-    others = [apply(each, at.point) for each in known if each.type.args[0] is at.point.type]
-    for other in others:
-        if fingerprint(other) == fingerprint(body) and (theorem := _dominated(body, other, at, Level.GROUND)):
-            return theorem
+def _by_squares(body: Term, at: Draw) -> Theorem | None:
+    if body.op != "mul" or fingerprint(body.args[0]) == fingerprint(body.args[1]) or any(arg.op == "mul" for arg in body.args):
+        return None
+    return at.outer.apply("integrable_by_squares", at.domain, *(abstract(at.point, arg) for arg in body.args))
+
+
+def _in_stages(body: Term, at: Draw) -> Theorem | None:
+    if at.domain.op != "joint":
+        return None
+    return at.outer.apply("joint_integrable", *at.domain.args, abstract(at.point, body), level=Level.BINDERS)
+
+
+def _by_domination(body: Term, at: Draw, others: list[Term]) -> Theorem | None:
     moving = {atom for part in surface(body) for atom in atoms_of(polynomial(part)) if mentions(atom, at.point)}
     related = [other for other in others if moving.intersection(surface(other))] or others
     if not related:
         return None
-    return _dominated(body, total([ONE, *map(absolute, related[:4])]), at, Level.FULL)
+    return _dominated(body, total([ONE, *map(absolute, related[:4])]), at, Level.BINDERS)
 
 
 def _dominated(body: Term, larger: Term, at: Draw, level: Level) -> Theorem | None:
@@ -158,16 +177,16 @@ def _bound_by_form(term: Term, context: Context, moving: tuple[Term, ...]) -> Th
     op, args = term.op, term.args
     if op == "cos":
         return context.apply("bound_cos", *args)
-    if op in ("sum", "mean"):
-        if op == "sum" and any(mentions(args[0], var) for var in moving):
+    if op in ("sum", "mean", "prod", "max"):
+        if op != "mean" and any(mentions(args[0], var) for var in moving):
             return None
         at = draw(args[0], [args[1]], context)
-        inner = _bound(apply(args[1], at.point), at.context, moving if op == "sum" else (*moving, at.point))
+        inner = _bound(apply(args[1], at.point), at.context, moving if op != "mean" else (*moving, at.point))
         lifted = at.lifted(inner)
         if not inner or not lifted:
             return None
         limit = inner.claim.args[1]
-        return context.apply(f"bound_{op}", *args, abstract(at.point, limit) if op == "sum" else limit, using=[lifted])
+        return context.apply(f"bound_{op}", *args, abstract(at.point, limit) if op != "mean" else limit, using=[lifted])
     varying = {"add": args, "mul": args, "ite": args[1:], "exp": args, "sqrt": args}.get(op)
     if op == "pow" and not any(mentions(args[1], var) for var in moving):
         varying = args[:1]

@@ -209,7 +209,7 @@ def extended(atom: Term, larger: Term, context: Context) -> Theorem | None:
     return context.apply("sum_extend", atom.args[0], larger, atom.args[1])
 
 
-def merges(difference: Polynomial, relation: str, context: Context, share: float, neatly: bool) -> Iterator[list[Theorem]]:
+def merges(difference: Polynomial, relation: str, context: Context, share: float, neatly: bool, level: Level = Level.BINDERS) -> Iterator[list[Theorem]]:
     """Facts that give `0 relation difference`, from a proof at one point of a domain that its sums or means share.
 
     A merge is neat when it leaves no other sum or mean outside, except those that also occur as constants inside.
@@ -219,7 +219,7 @@ def merges(difference: Polynomial, relation: str, context: Context, share: float
     for chosen, neat in _choices(difference):
         facts = None
         with context.rationed(share):
-            facts = _merge(difference, chosen, relation, context) if neat == neatly else None
+            facts = _merge(difference, chosen, relation, context, level) if neat == neatly else None
         if facts:
             yield facts
 
@@ -241,7 +241,7 @@ def _choices(difference: Polynomial) -> Iterator[tuple[list[Term], bool]]:
             yield list(group), all(atom in group or is_card(atom) for atom in outer)
 
 
-def _merge(difference: Polynomial, chosen: list[Term], relation: str, context: Context) -> list[Theorem] | None:
+def _merge(difference: Polynomial, chosen: list[Term], relation: str, context: Context, level: Level) -> list[Theorem] | None:
     coefficients: dict[Term, Polynomial] = {}
     constant: Polynomial = {}
     for monomial, coefficient in difference.items():
@@ -266,7 +266,7 @@ def _merge(difference: Polynomial, chosen: list[Term], relation: str, context: C
     for extra in _spread(constant, at):
         combined = reduce(lambda rest, each: make("add", make("mul", *each), rest), [*summands, *extra], ZERO)
         for weaker in [relation, "le"] if relation == "lt" else [relation]:
-            pointwise = at.context.prove(make(weaker, ZERO, combined), Level.BINDERS)
+            pointwise = at.context.prove(make(weaker, ZERO, combined), level)
             combination = pointwise and _combination(at, [*summands, *extra])
             if combination:
                 facts = [related(at, weaker, ZERO, combined, pointwise), *combination[1]]

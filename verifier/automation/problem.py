@@ -34,6 +34,8 @@ class Problem:
         self.index: dict[str, list[Term]] = defaultdict(list)  # young subterms by operator, under binders too
         self.reach = 1  # terms up to this age suggest instances
         self.wide = False
+        self._has_products = False
+        self.merged: list[Term] = []
         self.substitutions: set[Term] = set()
         self._indexed: set[Term] = set()
         self._usable: dict[Term, bool] = {}  # universal -> whether the goal or a citation holds it
@@ -79,6 +81,7 @@ class Problem:
 
     def notice(self, formula: Term, age: int, background: bool = False) -> None:
         """Terms of the background, which nobody cited, suggest instances only once the problem is widened."""
+        self._has_products |= age <= 2 and is_nonlinear(formula)
         for term in surface(formula):
             self.age[term] = min(age, self.age.get(term, age))
             if age <= self.reach and (self.wide or not background) and term not in self._indexed:
@@ -180,7 +183,7 @@ class Problem:
         return list({**self.context.facts, **self.facts}.values())
 
     def is_nonlinear(self) -> bool:
-        return any(is_nonlinear(term) for term in self.young(2, "le", "lt", "eq") if self.wide or self.in_front(term))
+        return self._has_products
 
     def _bearing_on(self, goals: Sequence[Term]) -> list[Theorem]:
         """Leaves out the substitutions, which non-linear arithmetic makes itself, and products that nothing needs."""
@@ -197,7 +200,7 @@ class Problem:
 
     def solve(self, goal: Term, modes: Sequence[str] = ("linear", "nonlinear"), scale: int = 1) -> Theorem | None:
         if self.is_nonlinear():
-            substitute_equations(self, [goal])
+            substitute_equations(self, [goal, *self.merged])
         for mode in modes:
             if mode == "linear":
                 answer = self.context.ask(self.everything(), goal)

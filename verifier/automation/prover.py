@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from verifier.automation.algebra import BINDERS, atoms_of, gap, is_comparison, surface
 from verifier.automation.almost_surely import certain_event, draw
 from verifier.automation.citations import instances
-from verifier.automation.comparison import add_comparisons, add_forms, binder_atoms
+from verifier.automation.comparison import add_comparisons, add_forms, add_unions, binder_atoms
 from verifier.automation.context import Context, Exhausted, Level
 from verifier.automation.finiteness import prove_finite
 from verifier.automation.integrability import prove_integrable
 from verifier.automation.intervals import by_intervals
+from verifier.automation.last_resorts import last_resorts
 from verifier.automation.laws import truth
 from verifier.automation.linearity import merges, normal, swapped
 from verifier.automation.problem import Problem
@@ -31,7 +32,7 @@ def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
         return None
     context.memo["tried", goal] = level  # also ends a search that comes back to its own goal
     try:
-        found = _by_form(goal, context, level) or _atomic(goal, context, level)
+        found = _as_cited(goal, context, level) or _by_form(goal, context, level) or _atomic(goal, context, level)
     except Exhausted:
         context.memo.pop(("tried", goal), None)
         raise
@@ -40,6 +41,16 @@ def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
         context.search.proved.setdefault(goal, []).append(found)
         context.memo.pop(("tried", goal), None)
     return found
+
+
+def _as_cited(goal: Term, context: Context, level: Level) -> Theorem | None:
+    """For a goal that is word for word what a cited result gives, before it is taken apart."""
+    if level < Level.FULL or not context.references or not (goal.op in ("and", "integrable", "forall") or certain_event(goal)):
+        return None
+    with context.rationed(0.3):
+        facts = instances([goal], context)
+        return context.follows([*facts, *context.facts.values()], goal) if facts else None
+    return None
 
 
 def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
@@ -92,9 +103,10 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
         yield problem.solve_near(goal, 0, 1)
     if binders:
         written = [gap(*goal.args)] if is_comparison(goal) else []
-        yield _merged(goal, written, problem, 0.3, neatly=True)
+        yield _merged(goal, written, problem, 0.1, neatly=True, level=Level.GROUND)
         atoms = add_forms(problem)
         yield problem.solve(goal)
+        yield _merged(goal, written, problem, 0.3, neatly=True)
         rearranged = [each for each in _rearrangements(goal, context) if each not in written] if written else []
         yield _merged(goal, rearranged, problem, 0.3, neatly=True)
         if not context.inside and problem.young(0, "exp", "log", "pow", "sqrt"):
@@ -111,15 +123,13 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
     yield _widened(problem).solve(goal)
     if problem.young(1, *BINDERS) and (level == Level.FULL or any(each not in in_front for each in binder_atoms(problem))):
         with context.rationed(0.4):
+            add_unions(problem)
             add_comparisons(problem, add_forms(problem))
         yield problem.solve(goal)
     if level < Level.FULL:
         return
     yield problem.solve_near(goal, 1, 2)
-    found = None
-    with context.rationed(0.6):
-        found = next(filter(None, _through_logic(goal, context)), None)
-    yield found
+    yield last_resorts(goal, context)
     yield problem.solve_near(goal, 0, 6)
     yield problem.solve(goal, ["nonlinear", "algebraic"], 4)
 
@@ -131,12 +141,13 @@ def _widened(problem: Problem) -> Problem:
     return problem
 
 
-def _merged(goal: Term, differences: list[Polynomial], problem: Problem, share: float, neatly: bool) -> Theorem | None:
+def _merged(goal: Term, differences: list[Polynomial], problem: Problem, share: float, neatly: bool, level: Level = Level.BINDERS) -> Theorem | None:
     for difference in differences:
-        for facts in merges(difference, goal.op, problem.context, share, neatly):
+        for facts in merges(difference, goal.op, problem.context, share, neatly, level):
             if theorem := problem.context.follows(facts, goal):
                 return theorem
             problem.add_all(facts, 2)
+            problem.merged += [fact.claim for fact in facts]
             problem.saturate()
             if theorem := problem.solve(goal):
                 return theorem
@@ -164,52 +175,3 @@ def _rearrangements(goal: Term, context: Context) -> Iterator[Polynomial]:
                     summand = times(summand, replacements.get(atom, {(atom,): 1}))
                 result = plus(result, summand)
             yield result
-
-
-def _through_logic(goal: Term, context: Context) -> Iterator[Theorem | None]:
-    """Last resorts: a case split or a contradiction that makes more facts available under the binders."""
-    if not any(map(_has_binder, (goal, *context.focus))):
-        return
-    if goal.op == "eq" and goal.args[0].type.kind == "Bool":
-        sides = [context.prove(make("implies", a, b), Level.BINDERS) for a, b in (goal.args, goal.args[::-1])]
-        yield context.follows([side for side in sides if side], goal)
-    if goal is not FALSE and not is_comparison(goal):
-        denied = context.supposing(negation(goal))
-        targets = [FALSE, *filter(None, map(_opposite, context.focus))]
-        for target in targets[:4]:
-            if theorem := denied.prove(target, Level.BINDERS):
-                yield context.follows([rules.discharge(negation(goal), theorem), *context.facts.values()], goal)
-    if not is_comparison(goal):
-        return
-    recent = list(dict.fromkeys([*context.focus, *list(context.facts)[:-3:-1]]))
-    tests = [part for formula in recent for part in surface(formula) if is_comparison(part) and _has_binder(part)]
-    for test in list(dict.fromkeys(tests))[:3]:
-        if test in context.facts:
-            yield _beyond(goal, test, context)
-        elif other := _opposite(test):
-            first = _beyond(goal, test, context.supposing(test))
-            second = first and _beyond(goal, other, context.supposing(other))
-            if first and second:
-                yield context.follows([rules.discharge(test, first), rules.discharge(other, second)], goal)
-
-
-def _beyond(goal: Term, fact: Term, context: Context) -> Theorem | None:
-    """Merges what is left of the goal when the fact is subtracted from it."""
-    for sign in (1, -1) if fact.op == "eq" else (1,) if goal.op != "eq" else ():
-        relation = "le" if goal.op == fact.op == "lt" else goal.op
-        for scale in (1, 2) if fact.op != "eq" else (1,):
-            rest = plus(plus({}, gap(*goal.args), scale), gap(*fact.args), -sign)
-            for facts in merges(rest, relation, context, 0.2, neatly=True):
-                if theorem := context.follows([*facts, *context.facts.values()], goal):
-                    return theorem
-    return None
-
-
-def _has_binder(formula: Term) -> bool:
-    return any(part.op in BINDERS for part in surface(formula))
-
-
-def _opposite(formula: Term) -> Term | None:
-    if formula.op in ("le", "lt"):
-        return make("lt" if formula.op == "le" else "le", formula.args[1], formula.args[0])
-    return formula.args[0] if formula.op == "not" and is_comparison(formula.args[0]) else None

@@ -1,0 +1,73 @@
+"""Laws that turn one kind of sum, mean or product into another. Each brings in a new atom to compare."""
+
+from collections.abc import Iterator
+
+from verifier.automation.algebra import is_card, mentions, polynomial, product, surface, term_of
+from verifier.automation.context import Level
+from verifier.automation.problem import Problem
+from verifier.kernel.rules import Theorem
+from verifier.logic.forms import absolute, apply, subset, universe
+from verifier.logic.terms import Term, abstract, make, substitute, subterms, variable
+from verifier.logic.types import pair
+
+
+def bridges(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
+    context, (domain, function) = problem.context, atom.args
+    if atom.op != "prod" and absolute(atom) in problem.age:
+        yield context.apply(f"{atom.op}_triangle", domain, function)
+    if atom.op == "prod":
+        yield from _products(atom, problem)
+    elif atom.op == "sum" and not is_card(atom):
+        for power in [each for each in problem.young(0, "exp") if atom in surface(each)][:1]:
+            yield from _exp_of_sum(power.args[0], atom, problem)
+    elif atom.op == "mean":
+        yield from _means(atom, problem)
+
+
+def _exp_of_sum(exponent: Term, atom: Term, problem: Problem) -> Iterator[Theorem | None]:
+    context = problem.context
+    if problem.index["prod"]:
+        point = context.new_point(atom.args[1].type.args[0])
+        factor = term_of({tuple(a for a in m if a is not atom): c for m, c in polynomial(exponent).items() if atom in m})
+        yield context.apply("prod_of_exp", atom.args[0], abstract(point, product([factor, apply(atom.args[1], point)])))
+
+
+def _products(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
+    context, (domain, function) = problem.context, atom.args
+    point = context.new_point(function.type.args[0])
+    body = apply(function, point)
+    if make("log", atom) in problem.age:
+        yield context.apply("log_of_prod", domain, function)
+    if body.op == "mul" and mentions(body, point):
+        yield context.apply("prod_multiply", domain, *(abstract(point, arg) for arg in body.args))
+    elif body.op == "exp":
+        yield context.apply("prod_of_exp", domain, abstract(point, body.args[0]))
+    elif body.op == "pow" and not mentions(body.args[0], point):
+        yield context.apply("prod_of_powers", domain, body.args[0], abstract(point, body.args[1]))
+    for other in [each for each in problem.young(0, "prod") if each.args[0] is not domain][:2]:
+        larger = other.args[0]
+        if larger.type is domain.type and context.prove(subset(domain, larger)):
+            yield context.apply("prod_extend", domain, larger, function)
+            singles = [part.args[1] for part in subterms(domain) if part.op == "eq" and not part.args[1].loose]
+            yield from (context.apply("prod_remove", larger, other.args[1], each) for each in singles[:1])
+
+
+def _means(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
+    context, (dist, function) = problem.context, atom.args
+    point = context.new_point(function.type.args[0])
+    body = apply(function, point)
+    if problem.wide and make("pow", atom, term_of({(): 2})) in problem.age:
+        yield context.apply("mean_square", dist, function)
+    if body.op == "prod" and not mentions(body.args[0], point):
+        yield context.apply("independent_product", dist, body.args[0], by_index(body, point), level=Level.BINDERS)
+    for summed in problem.young(0, "sum"):
+        points = summed.args[0]
+        of_points = any(part.op == "mean" and part.args[0] is dist for part in subterms(summed))
+        if of_points and points.type is universe(point.type).type and problem.age[atom] == 0:
+            yield context.apply("mean_by_points", dist, points, function)
+
+
+def by_index(body: Term, draw: Term) -> Term:
+    """The factors of a product, as a function of an index and a draw."""
+    both = variable("z#i", pair(body.args[1].type.args[0], draw.type))
+    return abstract(both, substitute(apply(body.args[1], make("fst", both)), {draw: make("snd", both)}))

@@ -1,0 +1,93 @@
+"""Methods that split a goal or move it, so that the other methods get further. Each is costly when it fails."""
+
+from collections.abc import Iterator
+
+from verifier.automation.algebra import gap, has_binder, is_comparison, replaced, surface
+from verifier.automation.context import Context, Level
+from verifier.automation.linearity import merges
+from verifier.automation.monotonicity import by_derivative
+from verifier.kernel import rules
+from verifier.kernel.polynomial import is_indicator, plus
+from verifier.kernel.rules import Theorem
+from verifier.logic.forms import FALSE, negation
+from verifier.logic.terms import Term, make
+from verifier.logic.types import BOOL
+
+
+def last_resorts(goal: Term, context: Context) -> Theorem | None:
+    methods = [by_derivative]
+    if any(map(has_binder, (goal, *context.focus))):
+        methods = [_both_directions, _by_branches, _by_contradiction, _beyond_facts, by_derivative]
+    for method in methods:
+        with context.rationed(0.4):
+            if theorem := next(filter(None, method(goal, context)), None):
+                return theorem
+    return None
+
+
+def _both_directions(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    if goal.op == "eq" and goal.args[0].type is BOOL:
+        sides = [context.prove(make("implies", a, b), Level.BINDERS) for a, b in (goal.args, goal.args[::-1])]
+        yield context.follows([side for side in sides if side], goal)
+    elif goal.op == "or":
+        supposed = negation(goal.args[0])
+        if theorem := context.supposing(supposed).prove(goal.args[1], Level.BINDERS):
+            yield context.follows([rules.discharge(supposed, theorem)], goal)
+
+
+def _by_branches(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """Takes an `if`, `abs`, `min` or `max` from around a sum or a mean."""
+    choice = next((part for part in surface(goal) if part.op == "ite" and not is_indicator(part) and has_binder(part)), None)
+    if choice is None:
+        return
+    branches = []
+    for test, value in ((choice.args[0], choice.args[1]), (negation(choice.args[0]), choice.args[2])):
+        inner, rest = context.knowing([rules.assume(test)]), replaced(goal, {choice: value})
+        theorem = inner.prove(rest, Level.BINDERS) or next(filter(None, _by_branches(rest, inner)), None)
+        if not theorem:
+            return
+        branches.append(rules.discharge(test, theorem))
+    yield context.follows(branches, goal)
+
+
+def _by_contradiction(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """The denial of an `exists` holds at every point, so it bounds sums and means."""
+    if not is_comparison(goal):
+        denied = context.supposing(negation(goal))
+        targets = [*filter(None, map(_opposite, [*context.focus, *list(context.facts)[:-3:-1]]))]
+        for target in list(dict.fromkeys([FALSE, *filter(has_binder, targets)]))[goal is FALSE : 4]:
+            if theorem := denied.prove(target, Level.BINDERS):
+                yield context.follows([rules.discharge(negation(goal), theorem), *context.facts.values()], goal)
+
+
+def _beyond_facts(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    if not is_comparison(goal):
+        return
+    recent = list(dict.fromkeys([*context.focus, *list(context.facts)[:-3:-1]]))
+    tests = [part for formula in recent for part in surface(formula) if is_comparison(part) and has_binder(part)]
+    for test in list(dict.fromkeys(tests))[:3]:
+        if test in context.facts:
+            yield _beyond(goal, test, context)
+        elif other := _opposite(test):
+            first = _beyond(goal, test, context.supposing(test))
+            second = first and _beyond(goal, other, context.supposing(other))
+            if first and second:
+                yield context.follows([rules.discharge(test, first), rules.discharge(other, second)], goal)
+
+
+def _beyond(goal: Term, fact: Term, context: Context) -> Theorem | None:
+    """Merges what is left of the goal when the fact is subtracted from it."""
+    weights = ((1, 1), (1, -1)) if fact.op == "eq" else ((1, 1), (2, 1)) if goal.op != "eq" else ()
+    for of_goal, of_fact in weights:
+        rest = plus(plus({}, gap(*goal.args), of_goal), gap(*fact.args), -of_fact)
+        relation = "le" if goal.op == fact.op == "lt" else goal.op
+        for facts in merges(rest, relation, context, 0.3, neatly=True):
+            if theorem := context.follows([*facts, *context.facts.values()], goal):
+                return theorem
+    return None
+
+
+def _opposite(formula: Term) -> Term | None:
+    if formula.op in ("le", "lt"):
+        return make("lt" if formula.op == "le" else "le", formula.args[1], formula.args[0])
+    return formula.args[0] if formula.op == "not" and is_comparison(formula.args[0]) else None
