@@ -176,7 +176,8 @@ class SmallCases:
         complete = effort.completed(fresh, problem) if effort.holds(fresh, problem.against) else None
         mentioned: list[Term | Type] = [*posed.types, *posed.variables]
         in_order = dict.fromkeys([*(given for given in self._givens if given in mentioned), *mentioned])
-        return describe(complete, list(in_order), posed.claim) if complete else None
+        text = self.item.shows.text if posed.claim is pose(self.item.shows.term, ()).claim else ""
+        return describe(complete, list(in_order), posed.claim, text) if complete else None
 
 
 def _with_earlier_true(found: Case, problem: Problem, earlier: Sequence[Term]) -> tuple[Case, Problem] | None:

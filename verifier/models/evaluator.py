@@ -85,7 +85,7 @@ def _compile(term: Term) -> Code:
         constant = rational(term.data)
         return lambda _world, _bound: constant
     args = [_compile(arg) for arg in term.args]
-    code = _SPECIAL[term.op](term, *args) if term.op in _SPECIAL else _strict(term, args)
+    code = NOT_STRICT[term.op](term, *args) if term.op in NOT_STRICT else _strict(term, args)
     if term.type is BOOL and term.op not in ("and", "or", "implies", "not", "true", "false"):
         code = _as_truth(code)
     elif is_number(term.type) and term.op not in ("add", "mul", "ite"):
@@ -195,7 +195,7 @@ def _conditional(term: Term, test: Code, then: Code, otherwise: Code) -> Code:
     return run
 
 
-_SPECIAL: dict[str, Callable[..., Code]] = {
+NOT_STRICT: dict[str, Callable[..., Code]] = {
     "lam": _function,
     "and": _conjunction,
     "or": _disjunction,

@@ -7,9 +7,9 @@ from verifier.logic.types import INT, Type, is_number
 from verifier.models.context import Context, Value
 from verifier.models.lines import cells, listing_of
 from verifier.models.numbers import Unknown
-from verifier.models.quantifiers import Body, check_type
+from verifier.models.quantifiers import Body, check_type, lengths_where
 from verifier.models.symbolic import Expr, negate
-from verifier.models.values import Described, FiniteSet
+from verifier.models.values import Described, FiniteSet, Opaque
 
 
 def is_finite(world: Context, domain: Value) -> bool:
@@ -52,6 +52,8 @@ def _candidates(world: Context, type_: Type, test: Body) -> Sequence[Value] | No
         return _candidates(world, whole.element, test)
     if type_.kind == "Pair":
         return _candidate_pairs(world, type_, test)
+    if type_.kind == "Seq":
+        return _candidate_sequences(world, type_.args[0], test)
     if not is_number(type_):
         raise Unknown
     x = world.fresh_symbol(type_.kind)
@@ -67,6 +69,16 @@ def _candidates(world: Context, type_: Type, test: Body) -> Sequence[Value] | No
     if listing is None:
         raise Unknown
     return listing
+
+
+def _candidate_sequences(world: Context, entry: Type, test: Body) -> Sequence[Value]:
+    anything = Opaque(world.fresh_symbol("Bool").args[0])
+    lengths = lengths_where(world, anything, world.explore(lambda: test(anything), boolean=True))
+    if lengths is None:
+        raise Unknown
+    entries = members(world, world.universe(entry))
+    world.budget.spend(sum(len(entries) ** length for length in lengths))
+    return [sequence for length in lengths for sequence in product(entries, repeat=length)]
 
 
 def _candidate_pairs(world: Context, type_: Type, test: Body) -> Sequence[Value] | None:

@@ -17,7 +17,7 @@ from verifier.models.numbers import Number, Unknown, integer, tame
 from verifier.models.simplex import uniform_on_simplex
 from verifier.models.symbolic import Expr, Truth, call, choose, compare, every, negate, some, unspecified
 from verifier.models.universes import power_set
-from verifier.models.values import Described, FiniteSet, equal, finite_set, possible_members, select
+from verifier.models.values import Described, FiniteSet, Opaque, equal, finite_set, possible_members, select
 
 MAX_RANGE = 100_000  # a longer range is described and not listed
 
@@ -163,7 +163,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "prod": _product,
     "max": _maximum,
     "seq": _sequence,
-    "len": lambda w, _, sequence: len(sequence),
+    "len": lambda w, _, sequence: sequence.length if isinstance(sequence, Opaque) else len(sequence),
     "at": _entry,
     "mean": lambda w, _, dist, body: dist.mean(w, lambda x: body.at(w, x)),
     "integrable": lambda w, _, dist, body: probability.integrable(w, dist, body),

@@ -6,9 +6,8 @@ written out in symbols, is true on every cell of the line or has no counterexamp
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
 
 from flint import fmpq
 
@@ -19,12 +18,13 @@ from verifier.models.dice import Dice
 from verifier.models.lines import Cell, cells, listing_of
 from verifier.models.numbers import Number, Unknown
 from verifier.models.solver import solve
-from verifier.models.symbolic import Expr, Truth, every, negate, quantify, some, unspecified
+from verifier.models.symbolic import Expr, Truth, compare, every, negate, quantify, some, unspecified
 from verifier.models.values import Described, FiniteSet, Opaque
 
 Body = Callable[[Value], Truth]
 Finding = tuple[Truth, Value]  # the truth of the `forall`; and if it is False, a value at which the body is
 MAX_COORDINATES = 8
+MAX_LENGTH = 16
 _NUMBERS = (0, 1, -1, 2, -2, 3, 4, 5, 10, -10, 6, 7, 8, -3, 100, -100)
 _FRACTIONS = (fmpq(1, 2), fmpq(-1, 2), fmpq(1, 10), fmpq(1, 1000), fmpq(-1, 1000), fmpq(3, 2), fmpq(1, 10**9))
 
@@ -45,10 +45,13 @@ def check_all(world: Context, domain: Value, body: Body) -> Finding:
     return check_type(world, domain.element, guarded)
 
 
-def _check_each(values: Any, body: Body) -> Finding:
+def _check_each(values: Iterable[Value], body: Body) -> Finding:
+    return _combined((body(x), x) for x in values)
+
+
+def _combined(findings: Iterable[Finding]) -> Finding:
     undecided = []
-    for x in values:
-        truth = body(x)
+    for truth, x in findings:
         if truth is False:
             return False, x
         if truth is not True:
@@ -67,12 +70,36 @@ def check_type(world: Context, type_: Type, body: Body) -> Finding:
         truth, x = check_type(world, first, lambda x: check_type(world, second, lambda y: body((x, y)))[0])
         return truth, ((x, check_type(world, second, lambda y: body((x, y)))[1]) if truth is False else None)
     anything = Opaque(world.fresh_symbol("Bool").args[0])
-    if world.explore(lambda: body(anything), boolean=True) is True:
+    formula = world.explore(lambda: body(anything), boolean=True)
+    if formula is True:
         return True, None
+    if type_.kind == "Seq" and (lengths := lengths_where(world, anything, negate(formula))) is not None:
+        findings = (_check_sequences(world, type_.args[0], length, body, ()) for length in lengths)
+        return _combined(findings)
     finding = _refuted_by(_drawn(world, type_), body)
     if finding[0] is not False and world.thorough and _is_vector(world, type_):
         return _check_vectors(world, type_, body)
     return finding
+
+
+def lengths_where(world: Context, sequence: Opaque, formula: Truth) -> list[int] | None:
+    """The lengths of the sequence at which the formula may be true, if they are few."""
+    possible = cells(every((compare("le", 0, sequence.length), formula)), sequence.length, world.budget)
+    lengths = listing_of([cell for cell, truth in possible if truth is not False], INT)
+    return lengths if lengths is None or max(lengths, default=0) <= MAX_LENGTH else None
+
+
+def _check_sequences(world: Context, entry: Type, length: int, body: Body, start: tuple[Value, ...]) -> Finding:
+    """Over the sequences of one length that begin with `start`."""
+    if len(start) == length:
+        world.budget.spend(length)
+        return _check_each([start], body)
+
+    def rest(x: Value) -> Finding:
+        return _check_sequences(world, entry, length, body, (*start, x))
+
+    truth, x = check_type(world, entry, lambda x: rest(x)[0])
+    return rest(x) if truth is False else (truth, None)
 
 
 def _is_vector(world: Context, type_: Type) -> bool:
@@ -96,7 +123,7 @@ def _check_vectors(world: Context, type_: Type, body: Body) -> Finding:
     return _refuted_by([Builder(world, Choices((), suggested), None).build(type_)], body)
 
 
-def _refuted_by(values: Any, body: Body) -> Finding:
+def _refuted_by(values: Iterable[Value], body: Body) -> Finding:
     for x in values:
         with suppress(Unknown):
             if body(x) is False:

@@ -79,7 +79,7 @@ def _simpler(x: Number, *, whole: bool) -> list[Number]:
     else:
         rounded = [rational(fraction(x).limit_denominator(limit)) for limit in (1, 2, 5, 10, 100, 10**4, 10**8)]
         scaled = [int(x.numerator) // (int(x.denominator) * factor) for factor in (1000, 10, 2)]
-        candidates = sorted([*_PLAIN, -x, *rounded, *scaled], key=_cost)
+        candidates = sorted([*_PLAIN, -x, x - 1, x + 1, *rounded, *scaled], key=_cost)
     return [candidate for candidate in dict.fromkeys(candidates) if _cost(candidate) < _cost(x)]
 
 

@@ -173,10 +173,11 @@ class Continuous(Structure):
 
 
 class Opaque(Structure):
-    """Stands for every value of a type at once. It can be compared, and any other use of it is unknown."""
+    """Stands for every value of a type at once. It can be compared and measured, and any other use of it is unknown."""
 
     def __init__(self, name: object) -> None:
         self.name = name
+        self.length = symbol((name, "length"), "Int")  # if it is a sequence
 
     def _refuse(self, *_: object) -> NoReturn:
         raise Unknown

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from itertools import count
 
 from verifier.logic.forms import apply
 from verifier.logic.terms import Term
-from verifier.logic.types import Type, is_number, set_of
+from verifier.logic.types import BOOL, Type, is_number, set_of
 from verifier.models.budget import Budget
 from verifier.models.case import Case
 from verifier.models.context import Value
@@ -23,31 +24,36 @@ from verifier.models.values import Described
 
 STEPS = 3_000_000
 _RELATIONS = {("le", True): "<=", ("lt", True): "<", ("eq", True): "=", ("le", False): ">", ("lt", False): ">="}
+_MIRRORED: dict[str, str] = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
+_INNERMOST = re.compile(r"(?<![\w'])\((?P<grouped>[^][(){}]*)\)|\([^][(){}]*\)|\[[^][(){}]*]|{[^][(){}]*}")
 
 
 @dataclass(frozen=True)
 class Witness:
     values: dict[str, str]  # author's name -> value as text in the language's notation
     sides: tuple[str, str] | None  # the values of the two sides of the failing relation, if it is one
-    relation: str | None = None  # what was claimed of the sides, in their order. A term holds `a >= b` as `b <= a`
+    relation: str | None = None  # what was claimed of the sides, in their order
 
 
-def describe(case: Case, shown: Sequence[Term | Type], false_claim: Term | None = None) -> Witness:
+def describe(case: Case, shown: Sequence[Term | Type], false_claim: Term | None = None, text: str = "") -> Witness:
+    """`text` is the claim as the author wrote it, if the sides are to be in that order."""
     values = dict(case.values)
     world = World(case.carriers, values, Budget(STEPS), thorough=True)
     sides, relation = None, None
     with world.budget.at_most(STEPS // 2), suppress(Unknown):
         if false_claim is not None:
-            atom, claimed = _failing_part(world, values, false_claim)
-            sides = _sides(world, atom) if atom.op in ("le", "lt", "eq") else None
-            relation = sides and _RELATIONS.get((atom.op, claimed), "!=")
+            atom, claimed, later = _failing_part(world, values, false_claim)
+            if atom.op in ("le", "lt", "eq"):
+                sides, relation = _sides(world, atom), _RELATIONS.get((atom.op, claimed), "!=")
+                if relation in _MIRRORED and _points_down(text, later):
+                    sides, relation = (sides[1], sides[0]), _MIRRORED[relation]
     texts: dict[str, str] = {}
     for entry in (*shown, *(var for var in values if var not in case.values)):
         name = shown_name(entry.name if isinstance(entry, Type) else entry.data)
         while name in texts:
             name += "'"
         texts[name] = _text(world, entry, case.written)
-    return Witness(texts, sides, relation or None)
+    return Witness(texts, sides, relation)
 
 
 def _text(world: World, entry: Term | Type, written: Mapping[Term | Type, str]) -> str:
@@ -61,26 +67,44 @@ def _text(world: World, entry: Term | Type, written: Mapping[Term | Type, str]) 
     return "…"
 
 
-def _failing_part(world: World, values: dict[Term, Value], formula: Term) -> tuple[Term, bool]:
-    """The innermost part that is to blame, and the truth value claimed for it. Bound variables join the `values`."""
-    claimed = True
+def _failing_part(world: World, values: dict[Term, Value], formula: Term) -> tuple[Term, bool, int]:
+    """The innermost part to blame, the truth value claimed for it, and how many inequalities are written after it.
+
+    The bound variables around it join the `values`.
+    """
+    claimed, later = True, 0
     for serial in count(1000):
         op, args = formula.op, formula.args
         if op == "not":
             formula, claimed = args[0], not claimed
-        elif op == "implies" and claimed:
-            formula = args[1]
-        elif op == ("and" if claimed else "or"):
-            formula = args[0] if world.value(args[0]) is (not claimed) else args[1]
-        elif op == "ite":
-            formula = args[1] if world.decide(world.value(args[0])) else args[2]
         elif op == "forall" and claimed:
             point = bound_variable(formula, serial)
             values[point] = _exception_to(world, formula)
             formula = apply(args[1], point)
+        elif op in (("and", "implies", "ite") if claimed else ("or", "ite")):
+            first = world.value(args[0])
+            chosen = 2 - world.decide(first) if op == "ite" else int(op == "implies" or first is not (not claimed))
+            formula, later = args[chosen], later + sum(map(_inequalities, args[chosen + 1 :]))
         else:
             break
-    return formula, claimed
+    return formula, claimed, later
+
+
+def _inequalities(formula: Term) -> int:
+    if formula.op in ("le", "lt"):
+        return 1
+    parts = [
+        part for arg in formula.args for part in (arg.args if (formula.op, arg.op) == ("forall", "lam") else [arg])
+    ]
+    return sum(_inequalities(part) for part in parts if part.type is BOOL)
+
+
+def _points_down(text: str, later: int) -> bool:
+    """Whether the author wrote > or ≥, which a term holds the other way round. Signs inside arguments do not count."""
+    while (flat := _INNERMOST.sub(lambda match: f" {match['grouped'] or ''} x", text)) != text:
+        text = flat
+    signs = re.findall("[<≤>≥]", text)
+    return len(signs) > later and signs[-1 - later] in ">≥"
 
 
 def _exception_to(world: World, quantified: Term) -> Value:
