@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from verifier.automation.algebra import CONNECTIVES, event_of, is_certainty, is_probability, surface
+from verifier.automation.algebra import CONNECTIVES, event_of, is_certainty, is_probability, replaced, surface
 from verifier.automation.context import Context, Level
 from verifier.automation.problem import Problem
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, ZERO, apply, equal, universe
-from verifier.logic.terms import Term, abstract
+from verifier.logic.terms import Term, abstract, make
 from verifier.logic.types import Type
 
 SUPPORT = {
@@ -71,6 +71,11 @@ def draw(domain: Term, functions: Sequence[Term], context: Context) -> Draw:
         return Draw(domain, point, inner.supposing(*(apply(event, point) for event in events)), context, certain)
 
     return context.remembered(("draw", domain, type_, *(fact.claim for fact in certain)), enter)
+
+
+def with_known_length(body: Term, at: Draw) -> Term:
+    """The body with the length of a sample written as the number that it almost surely is."""
+    return replaced(body, {make("len", at.point): at.domain.args[1]}) if at.domain.op == "iid" else body
 
 
 def certain_event(formula: Term) -> Term | None:

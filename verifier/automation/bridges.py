@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 
-from verifier.automation.algebra import is_card, mentions, polynomial, product, surface, term_of
-from verifier.automation.context import Level
+from verifier.automation.algebra import is_card, mentions, polynomial, product, replaced, surface, term_of
+from verifier.automation.context import Context, Level
 from verifier.automation.problem import Problem
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import absolute, apply, subset, universe
+from verifier.logic.forms import ONE, absolute, apply, subset, universe
 from verifier.logic.terms import Term, abstract, make, substitute, subterms, variable
-from verifier.logic.types import pair
+from verifier.logic.types import INT, pair
 
 
 def bridges(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
     context, (domain, function) = problem.context, atom.args
+    for formula in [each for each in problem.young(1, "eq") if domain in each.args and problem.in_front(each)]:
+        other = formula.args[formula.args[0] is domain]
+        if other.type is domain.type and other.op != "empty":
+            problem.notice(make(atom.op, other, function), 1)  # z3 sees for itself that the two are equal
     if atom.op != "prod" and absolute(atom) in problem.age:
         yield context.apply(f"{atom.op}_triangle", domain, function)
     if atom.op == "prod":
@@ -58,13 +62,36 @@ def _means(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
     body = apply(function, point)
     if problem.wide and make("pow", atom, term_of({(): 2})) in problem.age:
         yield context.apply("mean_square", dist, function)
-    if body.op == "prod" and not mentions(body.args[0], point):
+    if body.op == "prod" and dist.op != "iid" and not mentions(body.args[0], point):
         yield context.apply("independent_product", dist, body.args[0], by_index(body, point), level=Level.BINDERS)
+    if dist.op == "iid":
+        yield one_coordinate(dist, function, context)
+        if body.op == "prod" and body.args[0] is make("range", ONE, dist.args[1]):
+            yield _product_over_draws(dist, body, point, context)
     for summed in problem.young(0, "sum"):
         points = summed.args[0]
         of_points = any(part.op == "mean" and part.args[0] is dist for part in subterms(summed))
         if of_points and points.type is universe(point.type).type and problem.age[atom] == 0:
             yield context.apply("mean_by_points", dist, points, function)
+
+
+def one_coordinate(dist: Term, function: Term, context: Context) -> Theorem | None:
+    """The mean under `iid` of a function that looks at one draw only."""
+    sample = context.new_point(function.type.args[0])
+    body = apply(function, sample)
+    entries = [part for part in subterms(body) if part.op == "at" and part.args[0] is sample and not part.loose]
+    entry = variable("x#i", sample.type.args[0])
+    single = replaced(body, dict.fromkeys(entries[:1], entry))
+    if not entries or mentions(single, sample) or mentions(entries[0].args[1], sample):
+        return None
+    return context.apply("iid_coordinate", *dist.args, entries[0].args[1], abstract(entry, single))
+
+
+def _product_over_draws(dist: Term, body: Term, sample: Term, context: Context) -> Theorem | None:
+    both = variable("z#i", pair(INT, sample.type.args[0]))
+    index = make("fst", both)
+    factor = replaced(apply(body.args[1], index), {make("at", sample, index): make("snd", both)})
+    return None if mentions(factor, sample) else context.apply("iid_product", *dist.args, abstract(both, factor))
 
 
 def by_index(body: Term, draw: Term) -> Term:

@@ -12,8 +12,8 @@ from verifier.automation.algebra import (
     term_of,
     total,
 )
-from verifier.automation.almost_surely import Draw, draw
-from verifier.automation.bridges import by_index
+from verifier.automation.almost_surely import Draw, draw, with_known_length
+from verifier.automation.bridges import by_index, one_coordinate
 from verifier.automation.context import Context, Level, part_with, parts_of
 from verifier.automation.problem import Problem
 from verifier.kernel.polynomial import is_indicator, literal_power
@@ -41,6 +41,8 @@ def prove_integrable(goal: Term, context: Context) -> Theorem | None:
         theorem = context.apply(BY_DISTRIBUTION[dist.op], *dist.args, function, level=Level.BINDERS)
         if theorem:
             return _matching(goal, theorem, context)
+    if dist.op == "iid" and (theorem := _matching(goal, one_coordinate(dist, function, context), context)):
+        return theorem
     if point.type.kind in ("Var", "Bool", "Pair", "Set") and context.prove(make("finite", universe(point.type))):
         if theorem := context.apply("integrable_on_finite", dist, function):
             return theorem
@@ -49,6 +51,8 @@ def prove_integrable(goal: Term, context: Context) -> Theorem | None:
         return stated
     at = draw(dist, [function], context)
     others = [apply(each, at.point) for each in known if each.type.args[0] is at.point.type]
+    if (plain := with_known_length(body, at)) is not body and (theorem := _dominated(body, plain, at, Level.GROUND)):
+        return theorem
     for other in others:
         if fingerprint(other) == fingerprint(body) and (theorem := _dominated(body, other, at, Level.GROUND)):
             return theorem

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from verifier.automation.algebra import atoms_of, is_card, mentions, monomial_order, product, term_of
-from verifier.automation.almost_surely import Draw, draw
+from verifier.automation.almost_surely import Draw, draw, with_known_length
 from verifier.automation.context import Context, Level, part_with, parts_of
 from verifier.kernel.polynomial import Monomial, Polynomial, expand, plus, times
 from verifier.kernel.rules import Theorem
@@ -75,6 +75,8 @@ def _split(atom: Term, context: Context) -> Form:
         return whole
     at = draw(domain, [function], context)
     body = apply(function, at.point)
+    if (plain := with_known_length(body, at)) is not body and (same := _congruent(at, body, plain, list(at.context.facts.values()))):
+        return continued(atom, [same], make("mean", domain, abstract(at.point, plain)), context)
     inner = normal(body, at.context)
     groups: dict[Monomial, Polynomial] = {}
     for monomial, coefficient in inner.polynomial.items():
@@ -117,6 +119,9 @@ def _unfolded(atom: Term, context: Context) -> Theorem | None:
     """An equation that takes the atom to one over a plainer domain."""
     domain, function = atom.args
     law = BY_DISTRIBUTION.get(domain.op) if atom.op == "mean" else "sum_filter" if domain.op == "filter" else None
+    if atom.op == "sum" and domain.op == "universe" and domain.data.kind in ("Bool", "Pair"):
+        theorem = context.apply(f"sum_over_{domain.data.kind.lower()}s", function)
+        return theorem if theorem and theorem.claim.args[0] is atom else None
     if not law:
         return None
     if domain.op == "filter" and not context.prove(make("finite", domain.args[0])):

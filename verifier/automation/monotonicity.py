@@ -28,7 +28,7 @@ def by_derivative(goal: Term, context: Context, order: int = 1) -> Iterator[Theo
         for anchor in _anchors(var, context):
             if touches := context.prove(equal(apply(function, anchor), ZERO)):
                 sides = [_side(function, anchor, var, rising, goal.op, context, order) for rising in (True, False)]
-                yield context.follows([touches, *filter(None, sides), *context.facts.values()], goal)
+                yield context.knowing([touches, *filter(None, sides)], in_focus=True).prove(goal)
 
 
 def _anchors(var: Term, context: Context) -> list[Term]:
@@ -41,8 +41,8 @@ def _side(function: Term, anchor: Term, var: Term, rising: bool, relation: str, 
     """That the function is larger at `var` than at the anchor, if `var` lies on the given side of it."""
     low, high = (anchor, var) if rising else (var, anchor)
     beyond = make("lt", low, high)
-    if context.prove(make("le", high, low)):
-        return context.prove(make("le", high, low))
+    if empty := context.prove(make("le", high, low)):
+        return empty
     theorem = _moves(function, low, high, rising, relation, context.supposing(beyond), order)
     return theorem and rules.discharge(beyond, theorem)
 
@@ -84,4 +84,4 @@ def _between_two_values(goal: Term, context: Context) -> Iterator[Theorem | None
         starts, ends = ([value for value in values if apply(function, value) is side] for side in (left, right))
         for a, b in zip(starts[:1], ends[:1], strict=False):
             sides = [_side(function, a, b, rising, goal.op, context, HIGHEST_DERIVATIVE) for rising in (True, False)]
-            yield context.follows([*filter(None, sides), *context.facts.values()], goal)
+            yield context.knowing(filter(None, sides), in_focus=True).prove(goal)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from verifier.automation import quantifiers
 from verifier.automation.algebra import is_nonlinear, size, surface, unknowns
@@ -34,6 +34,8 @@ class Problem:
         self.index: dict[str, list[Term]] = defaultdict(list)  # young subterms by operator, under binders too
         self.reach = 1  # terms up to this age suggest instances
         self.wide = False
+        self._attempted_with = -1
+        self._asked: set[object] = set()
         self._has_products = False
         self.merged: list[Term] = []
         self.substitutions: set[Term] = set()
@@ -109,13 +111,16 @@ class Problem:
                 self.facts[hypothesis] = rules.assume(hypothesis)
                 self.notice(negation(hypothesis.args[0]), age)
 
-    def widen(self) -> None:
+    def widen(self, everything: bool) -> None:
+        """Brings in the latest facts, or every fact that shares a term with the problem, and the rarer laws."""
         self.reach, self.wide = 2, True
         for term in [term for term, age in self.age.items() if age <= self.reach]:
             self._enter(term)
-        for theorem in list(self.context.facts.values())[-2:]:
+        for theorem in list(self.context.facts.values())[-2 if everything else -1 :]:
             self.add(theorem, 1)
-        self.gather(10_000)
+        self.gather(10_000 if everything else SMALL_FACT)
+        self.saturate()
+        self.equate_sides()
 
     def saturate(self) -> None:
         for _ in range(6):
@@ -185,21 +190,29 @@ class Problem:
     def is_nonlinear(self) -> bool:
         return self._has_products
 
+    def _for_products(self) -> dict[Term, Theorem]:
+        """Without the substitutions, which non-linear arithmetic makes itself, or the facts that nothing led to."""
+        quantified = {formula: fact for formula, fact in self.context.facts.items() if quantifiers.universals(formula)}
+        return quantified | {formula: fact for formula, fact in self.facts.items() if formula not in self.substitutions}
+
     def _bearing_on(self, goals: Sequence[Term]) -> list[Theorem]:
-        """Leaves out the substitutions, which non-linear arithmetic makes itself, and products that nothing needs."""
-        wanted = frozenset().union(*map(unknowns, [*goals, *self.context.focus]))
-        return [
-            fact
-            for formula, fact in self.facts.items()
-            if not is_nonlinear(formula)
-            or (
-                formula not in self.substitutions
-                and (self.wide or any(each in wanted or self.in_front(each) for each in unknowns(formula) if each.args) or unknowns(formula) <= self._indexed)
-            )
-        ]
+        wanted = frozenset().union(*map(unknowns, [*goals, *self.context.focus])) | self._indexed
+
+        def bears(formula: Term) -> bool:
+            found = unknowns(formula)
+            return self.wide or found <= wanted or any(each.args and each in wanted for each in found)
+
+        return [fact for formula, fact in self._for_products().items() if not is_nonlinear(formula) or bears(formula)]
+
+    def attempts(self, goal: Term) -> Iterator[Theorem | None]:
+        if len(self.facts) != self._attempted_with:
+            yield self.solve(goal, ["linear"])
+            yield self.solve_near(goal, 0, 1)
+            yield self.solve(goal, ["nonlinear"])
+            self._attempted_with = len(self.facts)
 
     def solve(self, goal: Term, modes: Sequence[str] = ("linear", "nonlinear"), scale: int = 1) -> Theorem | None:
-        if self.is_nonlinear():
+        if self.is_nonlinear() and "linear" in modes:
             substitute_equations(self, [goal, *self.merged])
         for mode in modes:
             if mode == "linear":
@@ -216,8 +229,17 @@ class Problem:
 
     def solve_near(self, goal: Term, age: int, scale: int) -> Theorem | None:
         """Non-linear arithmetic drowns in unknowns, so this keeps only the facts about the youngest terms."""
-        near = [fact for formula, fact in self.facts.items() if formula not in self.substitutions and all(self.age.get(u, 9) <= age for u in unknowns(formula))]
-        answer = self.context.ask(near, goal, "algebraic", scale) if self.is_nonlinear() else None
+        near = [
+            fact
+            for formula, fact in self._for_products().items()
+            if all(self.age.get(each, 9) <= age for each in unknowns(formula) if is_number(each.type))
+        ]
+        claims = [fact.claim for fact in near]
+        key = (scale, *claims)
+        if key in self._asked or not any(map(is_nonlinear, [goal, *claims])):
+            return None
+        self._asked.add(key)
+        answer = self.context.ask(near, goal, "algebraic", scale)
         return answer if isinstance(answer, Theorem) else None
 
     def implied(self, candidates: Sequence[Term]) -> dict[Term, Theorem]:

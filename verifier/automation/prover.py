@@ -93,52 +93,52 @@ def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
 
 
 def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | None]:
+    """Cheap methods first. The problem only grows, so each attempt keeps what the earlier ones found."""
     problem = Problem(context, [goal])
     problem.saturate()
-    yield problem.solve(goal)
+    yield from problem.attempts(goal)
     if problem.equate_sides():
-        yield problem.solve(goal)
-    binders = bool(level and binder_atoms(problem))
-    if not binders or level == Level.GROUND:
-        yield problem.solve_near(goal, 0, 1)
-    if binders:
-        written = [gap(*goal.args)] if is_comparison(goal) else []
-        yield _merged(goal, written, problem, 0.1, neatly=True, level=Level.GROUND)
-        atoms = add_forms(problem)
-        yield problem.solve(goal)
-        yield _merged(goal, written, problem, 0.3, neatly=True)
-        rearranged = [each for each in _rearrangements(goal, context) if each not in written] if written else []
-        yield _merged(goal, rearranged, problem, 0.3, neatly=True)
-        if not context.inside and problem.young(0, "exp", "log", "pow", "sqrt"):
-            yield _widened(Problem(context, [goal])).solve(goal)
-        with context.rationed(0.6):
-            add_comparisons(problem, atoms)
-        yield problem.solve(goal)
-        yield problem.solve_near(goal, 0, 1)
-        if not context.inside:
-            yield _merged(goal, [*written, *rearranged], problem, 0.2, neatly=False)
+        yield from problem.attempts(goal)
     if level == Level.GROUND:
         return
+    if binder_atoms(problem):
+        yield from _under_binders(goal, problem)
     in_front = binder_atoms(problem)
-    yield _widened(problem).solve(goal)
-    if problem.young(1, *BINDERS) and (level == Level.FULL or any(each not in in_front for each in binder_atoms(problem))):
-        with context.rationed(0.4):
-            add_unions(problem)
-            add_comparisons(problem, add_forms(problem))
+    problem.widen(everything=False)
+    yield from problem.attempts(goal)
+    if level == Level.FULL:
+        problem.widen(everything=True)
         yield problem.solve(goal)
-    if level < Level.FULL:
-        return
-    yield problem.solve_near(goal, 1, 2)
-    yield last_resorts(goal, context)
-    yield problem.solve_near(goal, 0, 6)
-    yield problem.solve(goal, ["nonlinear", "algebraic"], 4)
+        add_unions(problem)
+    if binder_atoms(problem) != in_front or (in_front and level == Level.FULL):
+        with context.rationed(0.35):
+            add_comparisons(problem, add_forms(problem))
+        yield from problem.attempts(goal)
+    if level == Level.FULL:
+        yield last_resorts(goal, context)
+        yield problem.solve_near(goal, 1, 3)
+        yield problem.solve_near(goal, 0, 6)
+        yield problem.solve(goal, ["nonlinear", "algebraic"], 4)
 
 
-def _widened(problem: Problem) -> Problem:
-    problem.widen()
-    problem.saturate()
-    problem.equate_sides()
-    return problem
+def _under_binders(goal: Term, problem: Problem) -> Iterator[Theorem | None]:
+    context = problem.context
+    written = [gap(*goal.args)] if is_comparison(goal) else []
+    yield _merged(goal, written, problem, 0.1, neatly=True, level=Level.GROUND)
+    atoms = add_forms(problem)
+    yield from problem.attempts(goal)
+    if not context.inside and problem.young(0, "exp", "log", "pow", "sqrt"):
+        wider = Problem(context, [goal])
+        wider.widen(everything=False)
+        yield from wider.attempts(goal)
+    rearranged = [each for each in _rearrangements(goal, context) if each not in written] if written else []
+    yield _merged(goal, [*written, *rearranged], problem, 0.3 if context.inside else 0.04, neatly=True)
+    with context.rationed(0.4):
+        add_comparisons(problem, atoms)
+    yield from problem.attempts(goal)
+    if not context.inside:
+        yield _merged(goal, [*written, *rearranged], problem, 0.25, neatly=True)
+        yield _merged(goal, [*written, *rearranged], problem, 0.1, neatly=False)
 
 
 def _merged(goal: Term, differences: list[Polynomial], problem: Problem, share: float, neatly: bool, level: Level = Level.BINDERS) -> Theorem | None:

@@ -138,7 +138,9 @@ class Triggers:
             elif domain.op == "image":
                 self.law("card_image", age - 1, *domain.args)
             element = domain.type.args[0]
-            if domain is universe(element):
+            if domain is universe(BOOL):
+                self.law("sum_over_bools", age, atom.args[1])
+            elif domain is universe(element):
                 self.law("card_positive", age, domain, make("default", of=element))
             elif domain.op != "range":
                 for point in [var for var in problem.young(1, "var") if fits(var.type, element)][:4]:
