@@ -258,3 +258,16 @@ def test_variables_do_not_depend_on_the_rest_of_the_file() -> None:
 
 def test_new_words_stay_free_as_names() -> None:
     assert item("theorem t given define, log2, E, pi: Real shows define = log2 + E + pi").shows.term.op == "eq"
+
+
+def test_a_setting_whose_remarks_no_item_proves_gets_an_item_of_its_own() -> None:
+    text = """
+        setting first given x: Real have x >= x
+        setting second within first have x > 1
+        setting used given y: Real have y = y
+        theorem t within used shows true
+        setting plain given z: Real assume z > 0
+    """
+    items = Loader(NO_LIBRARY).load_text(text).items
+    assert [each.name for each in items] == ["setting.second", "t"]
+    assert [entry.formula.text for entry in items[0].header if isinstance(entry, Have)] == ["x ≥ x", "x > 1"]

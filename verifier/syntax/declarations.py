@@ -9,7 +9,8 @@ from typing import Any, cast
 
 from lark import Token
 
-from verifier.logic.items import Assume, Given, Have, Header, Instance, Item, Let, Proof
+from verifier.logic.forms import TRUE
+from verifier.logic.items import Assume, Formula, Given, Have, Header, Instance, Item, Let, Proof, Span
 from verifier.logic.terms import make
 from verifier.logic.types import IllFormed
 from verifier.syntax import limits, sorts, templates
@@ -51,7 +52,10 @@ class Names:
         return Names(self.results | other.results, self.settings | other.settings, self.definitions | other.definitions)
 
 
-def read_declarations(source: Source, nodes: list[Node], imported: Names, *, in_foundation: bool) -> Names:
+def read_declarations(
+    source: Source, nodes: list[Node], imported: Names, *, in_foundation: bool
+) -> tuple[Names, tuple[Item, ...]]:
+    """What the file offers, and the items to check in it."""
     reader = _Reader(source, Names() | imported, Names(), set(), in_foundation)
     seen: dict[tuple[str, str], Token] = {}
     for node in nodes:
@@ -68,7 +72,31 @@ def read_declarations(source: Source, nodes: list[Node], imported: Names, *, in_
             raise source.error(node.children[1], limits.TOO_DEEP) from None
         except IllFormed as error:
             raise source.error(node.children[1], f"the types in {node.children[1]} do not fit: {error}") from None
-    return reader.own
+    items = [result.item for result in reader.own.results.values()]
+    for name, heading in reversed(reader.own.settings.items()):
+        span = source.span(seen["setting", name])
+        remarks = {entry for entry in heading.entries if isinstance(entry, Have)}
+        if remarks.difference(*(item.header for item in items)):
+            items.append(_check_of_setting(name, heading, span))
+    return reader.own, tuple(sorted(items, key=lambda item: (item.span.line, item.span.column)))
+
+
+def _check_of_setting(name: str, heading: Heading, span: Span) -> Item:
+    """A setting's `have`s are proved with the items within it. This stands in where its file has no such item."""
+    return Item(
+        name=f"setting.{name}",
+        kind="lemma",
+        title=f"The remarks in the setting {name}",
+        span=span,
+        in_foundation=False,
+        repair=None,
+        header=tuple(heading.entries),
+        shows=Formula(TRUE, (), span, "true"),
+        proof=None,
+        source=heading.source,
+        notes=tuple(heading.notes),
+        instances=tuple(heading.instances),
+    )
 
 
 @dataclass

@@ -86,10 +86,10 @@ class Loader:
                     raise source.error(name, f"two imported files give the name {clash}; one is {module.file}")
                 imported |= offer | _qualified(name, offer)
         declarations = [node for node in nodes if node.data != "import_"]
-        own = read_declarations(source, declarations, basis | imported, in_foundation=in_foundation)
+        own, items = read_declarations(source, declarations, basis | imported, in_foundation=in_foundation)
         if in_foundation and (clash := _clash(basis, own)):
             raise BadInput(f"an earlier foundation file already gives the name {clash}", file)
-        module = Module(file, source.text, tuple(result.item for result in own.results.values()), tuple(imports))
+        module = Module(file, source.text, items, tuple(imports))
         self._offers[module] = own
         return module
 
