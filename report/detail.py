@@ -19,32 +19,36 @@ def render(report: Report) -> Iterator[RenderableType]:
     results = report.by_id
     for item in report.items:
         yield heading(item)
-        yield _outline(item)
+        yield outline(item)
         if item.uses:
             yield support_tree(item, results)
     yield from problems(report)
 
 
+def title(item: ItemResult) -> Text:
+    name = plain(f"{item.kind} {item.name}" + (f" of {item.repair}" if item.repair else ""), "bold")
+    return Text("  ").join([name, verdict_text(item)])
+
+
 def heading(item: ItemResult) -> Group:
-    title = plain(f"{item.kind} {item.name}" + (f" of {item.repair}" if item.repair else ""), "bold")
     lines = [item.title, item.source, where(item.place), *item.notes]
     details = [plain(line) for line in lines if line]
     instance = instance_line(item) if item.verdict is Verdict.PROVED else None
-    return Group(Text("  ").join([title, verdict_text(item)]), *map(indented, present([*details, instance])))
+    return Group(title(item), *map(indented, present([*details, instance])))
 
 
-def _outline(item: ItemResult) -> RenderableType:
+def outline(item: ItemResult) -> RenderableType:
     if not item.outline:
         return indented(plain(f"shows {item.statement}"))
     table = Table.grid(Column(justify="right", style="dim"), Column(overflow="fold"), Column(), padding=(0, 2))
     for step in item.outline:
         remarks = [f"by {', '.join(step.reasons)}" if step.reasons else None, step.note]
-        line = Group(_step_text(step), *(indented(plain(remark, "dim"), 2) for remark in remarks if remark))
+        line = Group(step_text(step), *(indented(plain(remark, "dim"), 2) for remark in remarks if remark))
         table.add_row(str(step.place.line), indented(line, 2 * min(step.depth, 8)), _status(step))
     return table
 
 
-def _step_text(step: StepResult) -> Text:
+def step_text(step: StepResult) -> Text:
     body = f"{step.name}: {step.text}" if step.name and step.text and step.kind != "let" else step.text or step.name
     return Text(" ").join([plain(step.kind, "bold"), plain(body or "")])
 

@@ -33,7 +33,7 @@ def fault(item: ItemResult) -> Group:
 
 def explanation(item: ItemResult, results: Mapping[str, ItemResult]) -> Group:
     """Why an item is neither `proved` nor `assumed`."""
-    place, headline, details = _diagnosis(item, results)
+    place, headline, details = diagnosis(item, results)
     if item.kind == "erratum" and item.ok:
         details += [*item.notes, f"{item.repair} repairs it"] if item.repair else item.notes
     elif item.kind == "erratum":
@@ -49,7 +49,8 @@ def _message(place: Place | str, label: Text, headline: str, details: list[Detai
     return Group(*parts, *(indented(plain(detail) if isinstance(detail, str) else detail) for detail in details))
 
 
-def _diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Place, str, list[Detail]]:
+def diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Place, str, list[Detail]]:
+    """The place, a headline and the details."""
     step = item.culprit
     failure = step.failure if step else None
     if item.verdict is Verdict.UNDEFINED and step and failure and item.witness:
@@ -99,6 +100,8 @@ def _blame(item: ItemResult) -> Iterator[str]:
 
 
 def _open_headline(step: StepResult) -> str:
+    if step.hole:
+        return "the proof has a hole"
     subject = "the statement" if step.in_statement else "the step"
     if step.failure and step.failure.undefined:
         return f"{subject} was not shown to have a meaning"
@@ -106,6 +109,10 @@ def _open_headline(step: StepResult) -> str:
 
 
 def _open_step(step: StepResult) -> Iterator[str]:
+    if step.hole and step.failure:
+        yield f"goal: {step.failure.claim}"
+        yield from (f"fact: {fact}" for fact in step.failure.facts)
+        return
     if step.failure and step.failure.claim not in (step.problem or ""):
         yield f"still open: {step.failure.claim}"
     if step.problem:
@@ -130,7 +137,7 @@ def _statement_held(item: ItemResult) -> Iterator[str]:
 
 def _weak_supports(item: ItemResult, results: Mapping[str, ItemResult]) -> list[ItemResult]:
     """Where the trouble starts: a `conditional` item only passes it on."""
-    reached, pending = set(item.uses), list(item.uses)
+    reached, pending = set(item.uses), [used for used in item.uses if used in results]
     for used in pending:
         if results[used].verdict is Verdict.CONDITIONAL:
             pending += [further for further in results[used].uses if further not in reached]

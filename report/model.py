@@ -1,9 +1,10 @@
 """What a check yields. Every rendering starts from these objects."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import ClassVar
 
 
 class Verdict(StrEnum):
@@ -50,6 +51,7 @@ class Failure:
     undefined: str | None  # if it is about definedness: "divides by t, which may be 0"
     witness: Witness | None
     held_on: str  # the sizes at which small cases found nothing against it
+    facts: tuple[str, ...] = ()  # at a hole: what is in scope
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class StepResult:
     engines: tuple[str, ...]
     problem: str | None  # what was tried; None exactly when the kernel accepted the step
     failure: Failure | None
+    hole: bool = False  # the author wrote `todo`
 
     @property
     def witness(self) -> Witness | None:
@@ -111,6 +114,9 @@ class ItemResult:
         """The lines that had something to prove."""
         return tuple(step for step in self.outline if step.obligations or step.problem)
 
+    def _repr_html_(self) -> str:
+        return Report((self,))._repr_html_()
+
     @property
     def engine_counts(self) -> Counter[str]:
         """How many proved steps each engine took part in. `rules` stands for the kernel's own rules alone."""
@@ -123,6 +129,14 @@ class InputError:
     file: str
     place: Place | None
     message: str
+
+
+class UnusableInput(Exception):
+    """Bad input to a command that has no report to list it in."""
+
+    def __init__(self, *errors: InputError) -> None:
+        super().__init__("; ".join(f"{error.file}: {error.message}" for error in errors))
+        self.errors = errors
 
 
 @dataclass(frozen=True)
@@ -141,6 +155,12 @@ class Report:
     errors: tuple[InputError, ...] = ()
     not_checked: tuple[NotChecked, ...] = ()
     whole_library: bool = False
+
+    typeset: ClassVar[Callable[["Report"], str]]  # set by `verifier.api`, as typesetting needs the checker's printer
+
+    def _repr_html_(self) -> str:
+        """What Jupyter displays."""
+        return Report.typeset(self)
 
     def __getitem__(self, name: str) -> ItemResult:
         """The first item of that name among those asked for."""

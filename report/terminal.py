@@ -49,7 +49,7 @@ def render(report: Report) -> Iterator[RenderableType]:
     if report.whole_library or any(item.kind == "erratum" and item.source for item in listed):
         yield from _standings(standings(report))
     if report.items:
-        yield Group(*_foundation(report), _totals(report))
+        yield Group(*_foundation(report), totals(report))
 
 
 def problems(report: Report) -> Iterator[RenderableType]:
@@ -123,7 +123,7 @@ def _foundation(report: Report) -> Iterator[Text]:
         )
 
 
-def _totals(report: Report) -> Text:
+def totals(report: Report) -> Text:
     verdicts = Counter(item.verdict for item in report.items)
     tally = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in reversed(Verdict) if verdicts[verdict])
     failed = sum(not item.ok for item in report.items)

@@ -62,6 +62,9 @@ class Phrases:
     def __init__(self, phrases: Iterable[Text], gap: str = " ", hang: str = "") -> None:
         self.phrases, self.gap, self.hang = list(phrases), gap, hang
 
+    def __str__(self) -> str:
+        return self.gap.join(phrase.plain for phrase in self.phrases)
+
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         line, *rest = self.phrases
         for phrase in rest:

@@ -15,6 +15,7 @@ LAYERS = {
     "verifier.models": {"verifier.logic"},
     "verifier.automation": {"verifier.logic", "verifier.kernel"},
     "verifier.proofs": {"verifier.logic", "verifier.kernel", "verifier.automation", "verifier.syntax.printer"},
+    "verifier.teaching": {"verifier", "report"},
     "report": set(),
 }
 
@@ -36,4 +37,4 @@ def test_every_package_is_a_known_layer() -> None:
 def test_the_command_starts_without_the_heavy_libraries() -> None:
     script = "import sys, verifier.cli; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert {"z3", "sympy", "flint", "lark", "rich"}.isdisjoint(loaded)
+    assert {"z3", "sympy", "flint", "lark", "rich", "jinja2", "verifier.teaching"}.isdisjoint(loaded)

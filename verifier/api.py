@@ -1,15 +1,23 @@
-"""The Python API. Bad input never raises: it is listed in the report's `errors`.
+"""The Python API. Bad input is listed in the report's `errors`; `explain`, `exercise` and `grade` raise UnusableInput.
 
 The parser and the solvers are imported inside the functions, because a cached report needs neither.
 """
 
+from __future__ import annotations
+
 import os
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from report.model import Audit, Entry, InputError, Report
 from verifier import cache, shipped
 from verifier.options import Options
+
+if TYPE_CHECKING:
+    from report.document import Document, Explanation, Grade, Sheet
+    from verifier.targets import Selection
 
 Target = str | os.PathLike[str]
 _DEFAULTS = Options()
@@ -19,16 +27,18 @@ def check(*targets: Target, options: Options = _DEFAULTS) -> Report:
     """Check files, folders, `FILE:NAME`s and names from the library; with no target, the whole library."""
     names = _spelled(targets)
     if any(map(shipped.path_in, names)):
-        return _check(names, options)
+        return _check(names, options)[1]
 
     def library_key() -> str:
         content = cache.digest_of_files(shipped.LIBRARY, ["*.proof", "*.toml"])
-        return cache.key_of(content, str(shipped.LIBRARY), names, options.allow_axioms, options.small_cases)
+        return cache.key_of(
+            content, str(shipped.LIBRARY), names, options.allow_axioms, options.small_cases, options.strict
+        )
 
     key = library_key()
     if options.cache and (known := cache.load(key, Report)):
         return known
-    report = _check(names, options)
+    _, report = _check(names, options)
     finished = not report.errors and not any(item.problem for item in (*report.items, *report.supports))
     if finished and key == library_key():
         items, supports = (tuple(replace(r, cached=True) for r in group) for group in (report.items, report.supports))
@@ -61,15 +71,57 @@ def library(word: str = "") -> tuple[list[Entry], list[InputError]]:
     return [e for e in entries if wanted in f"{e.name} {e.module} {e.title or ''} {e.source or ''}".casefold()], errors
 
 
+def document(*targets: Target, workings: bool = True, options: Options = _DEFAULTS) -> Document:
+    """What `report.pages` renders. The workings, which only the HTML shows, take a second pass over the proofs."""
+    from verifier.teaching.documents import plain_document, worked_document
+
+    if not workings:
+        return plain_document(check(*targets, options=options))
+    return worked_document(*_check(_spelled(targets), options), options)
+
+
+def explain(
+    target: Target, values: Mapping[str, str] = {}, expressions: Sequence[str] = (), *, options: Options = _DEFAULTS
+) -> tuple[Report, Explanation]:
+    """One item worked in its instance, with other `values` for some of its givens."""
+    from verifier.teaching import explaining
+
+    return explaining.explain(_spelled((target,))[0], values, expressions, options)
+
+
+def exercise(target: Target, task: str = "proof", *, seed: int = 0, options: Options = _DEFAULTS) -> Sheet:
+    """The task is what to blank (`proof`, `steps` or `reasons`), or `error` to plant one."""
+    from verifier.teaching import exercises
+
+    return exercises.exercise(_spelled((target,))[0], task, seed, options)
+
+
+def grade(sheet: Target, folder: Target, *, options: Options = _DEFAULTS) -> list[Grade]:
+    from verifier.teaching import grading
+
+    return grading.grade(Path(sheet), Path(folder), options)
+
+
+def _typeset(report: Report) -> str:
+    from report.pages import to_notebook
+    from verifier.teaching.documents import plain_document
+
+    return to_notebook(plain_document(report))
+
+
+Report.typeset = _typeset
+
+
 def _spelled(targets: tuple[Target, ...]) -> list[str]:
     """A path object is a path even where nothing of that name exists."""
     spelled = [(os.fspath(target), isinstance(target, str)) for target in targets]
     return [text if is_text or shipped.path_in(text) else f"./{text}" for text, is_text in spelled]
 
 
-def _check(names: list[str], options: Options) -> Report:
+def _check(names: list[str], options: Options) -> tuple[Selection, Report]:
     from verifier.results import check_selection
     from verifier.targets import select
 
-    report = check_selection(select(names), options)
-    return report if names else replace(report, whole_library=True, not_checked=shipped.not_checked())
+    selection = select(names)
+    report = check_selection(selection, options)
+    return selection, report if names else replace(report, whole_library=True, not_checked=shipped.not_checked())

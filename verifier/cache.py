@@ -19,7 +19,7 @@ import verifier
 
 Value = TypeVar("Value")
 
-_ENGINES = ("z3-solver", "sympy", "python-flint", "lark")
+ENGINES = ("z3-solver", "sympy", "python-flint", "lark")
 
 
 def folder() -> Path:
@@ -34,7 +34,7 @@ def digest_of_files(root: Path, patterns: Iterable[str]) -> str:
 @cache
 def checker_digest() -> str:
     sources = [digest_of_files(Path(package.__path__[0]), ["*.py", "*.lark"]) for package in (verifier, report)]
-    return _digest([sources, [version(engine) for engine in _ENGINES], sys.version])
+    return _digest([sources, [version(engine) for engine in ENGINES], sys.version])
 
 
 def key_of(*parts: object) -> str:

@@ -1,53 +1,24 @@
-"""The command line, a thin layer over `verifier.api`. rich is imported only to draw, so that `--json` starts fast."""
-
-from __future__ import annotations
+"""The command line, a thin layer over `verifier.api`."""
 
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from report.model import InputError, Report
-from verifier import api
+from report.model import Report, UnusableInput
+from verifier import api, cli_teaching
+from verifier.cli_shared import checking_options, print_blocks, print_errors, with_progress
 from verifier.options import Options
 
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
-FAULT, INTERRUPTED = 3, 130
+BAD_INPUT, FAULT, INTERRUPTED = 2, 3, 130
 
 
-def _checking_options(command: Callable[..., int]) -> Callable[..., int]:
-    """Their names are the fields of `Options`."""
-    for option in (
-        click.option(
-            "--time-limit",
-            type=click.IntRange(1, 100_000),
-            default=Options.time_limit,
-            metavar="SECONDS",
-            show_default=True,
-            help="Processor time for one item.",
-        ),
-        click.option(
-            "--jobs",
-            "-j",
-            type=click.IntRange(1),
-            default=Options.jobs,
-            metavar="N",
-            help="Worker processes; one for each core unless given.",
-        ),
-        click.option("--allow-axioms", is_flag=True, help="Accept items that are conditional on axioms alone."),
-        click.option("--cache/--no-cache", default=True, help="Reuse results, or check what is named afresh."),
-    ):
-        command = option(command)
-    return command
-
-
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=cli_teaching.COMMANDS,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="proof-verifier")
 @click.pass_context
 def cli(context: click.Context) -> None:
@@ -65,7 +36,7 @@ def cli(context: click.Context) -> None:
 @click.argument("targets", nargs=-1, metavar="[TARGET]...")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the report.")
 @click.option("--watch", is_flag=True, help="Check again whenever a .proof file is saved.")
-@_checking_options
+@checking_options
 def check(targets: tuple[str, ...], as_json: bool, watch: bool, **settings: Any) -> int:
     """Check the targets, or the whole library."""
     options = Options(**settings)
@@ -86,39 +57,39 @@ def _check(targets: tuple[str, ...], options: Options, *, as_json: bool) -> int:
 
         report = api.check(*targets, options=options)
         click.echo(to_json(report))
-        _print_errors(report.errors)
+        print_errors(report.errors)
     else:
         from report.terminal import render
 
-        with _with_progress(options) as options:
+        with with_progress(options) as options:
             report = api.check(*targets, options=options)
-        _print(render(report), report.errors)
+        print_blocks(render(report), report.errors)
     return report.exit_code
 
 
 @cli.command()
 @click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
-@_checking_options
+@checking_options
 def show(targets: tuple[str, ...], **settings: Any) -> int:
     """Show a statement, each step of its proof, and what it rests on."""
     from report.detail import render
 
-    with _with_progress(Options(**settings)) as options:
+    with with_progress(Options(**settings)) as options:
         report = api.check(*targets, options=options)
-    _print(render(report), report.errors)
+    print_blocks(render(report), report.errors)
     return report.exit_code
 
 
 @cli.command()
 @click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
-@_checking_options
+@checking_options
 def audit(targets: tuple[str, ...], **settings: Any) -> int:
     """Ask which hypotheses and reasons are needed, and if a bound is attained."""
     from report.audits import render
 
-    with _with_progress(Options(**settings)) as options:
+    with with_progress(Options(**settings)) as options:
         report, audits = api.audit(*targets, options=options)
-    _print(render(report, audits), report.errors)
+    print_blocks(render(report, audits), report.errors)
     return report.exit_code
 
 
@@ -129,34 +100,10 @@ def list_library(word: str) -> int:
     from report.detail import listing
 
     entries, errors = api.library(word)
-    _print(listing(entries), errors)
+    print_blocks(listing(entries), errors)
     if not entries:
         click.echo(f"Nothing in the library mentions {word!r}.", err=True)
     return Report((), errors=tuple(errors)).exit_code
-
-
-@contextmanager
-def _with_progress(options: Options) -> Iterator[Options]:
-    from report.terminal import progress_bar
-    from report.text import console
-
-    with progress_bar(console(stderr=True)) as progress:
-        yield replace(options, progress=progress)
-
-
-def _print(blocks: Iterable[RenderableType], errors: Iterable[InputError]) -> None:
-    from report.text import console, print_blocks
-
-    print_blocks(console(), blocks)
-    _print_errors(errors)
-
-
-def _print_errors(errors: Iterable[InputError]) -> None:
-    for error in errors:
-        from report.failures import input_error
-        from report.text import console
-
-        console(stderr=True).print(input_error(error))
 
 
 def main() -> None:
@@ -167,6 +114,9 @@ def main() -> None:
     except click.ClickException as error:
         error.show()
         status = error.exit_code
+    except UnusableInput as unusable:
+        print_errors(unusable.errors)
+        status = BAD_INPUT
     except click.Abort:
         status = INTERRUPTED
     except Exception:

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from report.model import Failure, StepResult, Verdict, Witness
 from verifier.findings import Findings
 from verifier.fingerprint import Fingerprint
+from verifier.logic.forms import TRUE
 from verifier.logic.items import Assume, Item
+from verifier.logic.terms import Term
 from verifier.models.cases import BadInstance, SmallCases, Trial
 from verifier.models.cases import Witness as Found
 from verifier.proofs.check import check_item, contradiction
@@ -16,7 +18,9 @@ from verifier.syntax.printer import show_term
 _UNTRIED = Trial(counterexample=None, held=0, sizes="")
 
 
-def examine(item: Item, foundation: Sequence[Item], fingerprint: Fingerprint, *, small_cases: bool) -> Findings:
+def examine(
+    item: Item, foundation: Sequence[Item], fingerprint: Fingerprint, *, small_cases: bool, strict: bool
+) -> Findings:
     started = time.perf_counter()
     search = SmallCases(item) if small_cases else None
     try:
@@ -25,7 +29,7 @@ def examine(item: Item, foundation: Sequence[Item], fingerprint: Fingerprint, *,
         bad = (fingerprint.place(error.span), error.message)
         return Findings(bad_instance=bad, problem="its instance is bad input, so it was not checked")
 
-    outcome = check_item(item, foundation)
+    outcome = check_item(item, foundation, strict=strict)
     outline, held = [], 0
     for step in outcome.steps:
         trials = [
@@ -82,17 +86,29 @@ def _step_result(step: StepOutcome, trials: Sequence[Trial], fingerprint: Finger
         engines=step.engines,
         problem=step.problem,
         failure=_failure(step, *failed[0], fingerprint) if failed else None,
+        hole=step.hole,
     )
 
 
 def _failure(step: StepOutcome, duty: Obligation, trial: Trial, fingerprint: Fingerprint) -> Failure:
     return Failure(
         place=fingerprint.place(duty.condition.span if duty.condition else step.span),
-        claim=show_term(duty.claim),
+        claim=worded(duty.claim, fingerprint) if step.hole else show_term(duty.claim),
         undefined=duty.condition.fault if duty.condition else None,
         witness=_witness(trial.counterexample),
         held_on=trial.sizes if trial.held else "",
+        facts=worded_facts((*duty.assumptions, *duty.earlier), fingerprint) if step.hole else (),
     )
+
+
+def worded(term: Term, fingerprint: Fingerprint) -> str:
+    return fingerprint.wording.get(term) or show_term(term)
+
+
+def worded_facts(facts: Iterable[Term], fingerprint: Fingerprint) -> tuple[str, ...]:
+    labels = fingerprint.labels
+    known = dict.fromkeys(fact for fact in facts if fact is not TRUE)
+    return tuple((f"{labels[fact]}: " if fact in labels else "") + worded(fact, fingerprint) for fact in known)
 
 
 def _witness(found: Found | None) -> Witness | None:

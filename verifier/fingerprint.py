@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
+from functools import cached_property
 from hashlib import sha256
 
 from report.model import Place
-from verifier.logic.items import Given, Item, Reference, Span
+from verifier.logic.items import Assume, Formula, Given, Have, Item, Reference, Span
 from verifier.logic.terms import Term
 from verifier.logic.types import Type
 
@@ -32,6 +33,15 @@ class Fingerprint:
     @property
     def references(self) -> list[Reference]:
         return [part for part in self._numbers if isinstance(part, Reference)]
+
+    @cached_property
+    def wording(self) -> dict[Term, str]:
+        """The author's words for each term that is a whole formula, where the term has every `let` written out."""
+        return {part.term: part.text for part in self._numbers if isinstance(part, Formula)}
+
+    @cached_property
+    def labels(self) -> dict[Term, str]:
+        return {part.formula.term: part.name for part in self._numbers if isinstance(part, Assume | Have) and part.name}
 
     def place(self, span: Span) -> Place:
         """With the line as an index into `lines`."""

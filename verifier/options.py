@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 class Options:
     cache: bool = True  # if False, what is asked for is checked afresh; what it rests on may still come from the cache
     allow_axioms: bool = False
+    strict: bool = False  # a step of what is asked for must cite the named facts that it uses
     jobs: int = os.cpu_count() or 1
     time_limit: float = 60  # seconds of processor time for one item
     small_cases: bool = True  # off only to test the kernel without its second opinion; the foundation keeps it

@@ -31,13 +31,14 @@ def examine_all(asked: Sequence[Item], foundation: Sequence[Item], options: Opti
     numbers = {item: number for number, item in enumerate(items)}
     ground = cache.key_of([fingerprints[item].digest for item in foundation])
     searched = {item: options.small_cases or item.in_foundation for item in items}
-    keys = {item: cache.key_of(ground, fingerprints[item].digest, searched[item]) for item in items}
+    strict = {item for item in asked if options.strict and not item.in_foundation}
+    keys = {item: cache.key_of(ground, fingerprints[item].digest, searched[item], item in strict) for item in items}
 
     def work(number: int) -> Findings:
         from verifier.examine import examine
 
         item = items[number]
-        return examine(item, foundation, fingerprints[item], small_cases=searched[item])
+        return examine(item, foundation, fingerprints[item], small_cases=searched[item], strict=item in strict)
 
     examined: dict[Item, Examined] = {}
     afresh = set() if options.cache else set(asked)

@@ -10,7 +10,7 @@ from report.model import Entry, InputError, Place
 from verifier.logic.items import Item, Span
 from verifier.shipped import LIBRARY, path_in
 from verifier.syntax.errors import BadInput, did_you_mean
-from verifier.syntax.loader import Loader, Module
+from verifier.syntax.loader import Loader, Module, _text_of
 
 Lines = Mapping[str, Sequence[str]]
 
@@ -22,6 +22,8 @@ class Selection:
     foundation: tuple[Item, ...]
     lines: Lines  # of each file that was read
     errors: tuple[InputError, ...]
+    modules: Mapping[str, Module]  # by file
+    loader: Loader
 
 
 def select(targets: Sequence[str]) -> Selection:
@@ -30,9 +32,19 @@ def select(targets: Sequence[str]) -> Selection:
     return reader.selection(items)
 
 
-def select_text(text: str, file: str, folder: Path | None) -> Selection:
-    reader = _Reader()
-    return reader.selection(_items(reader.attempt(lambda: reader.loader.load_text(text, file, folder))))
+def select_text(
+    text: str, file: str, folder: Path | None, loader: Loader | None = None, only: str | None = None
+) -> Selection:
+    """With the `loader` of another selection, the two share what they import."""
+    reader = _Reader(loader)
+    items = _items(reader.attempt(lambda: reader.loader.load_text(text, file, folder)))
+    return reader.selection(item for item in items if only in (None, item.name))
+
+
+def select_copy(path: Path, folder: Path, loader: Loader) -> Selection:
+    """The items of a file, with its imports read as if it stood in `folder`."""
+    reader = _Reader(loader)
+    return reader.selection(_items(reader.attempt(lambda: loader.load_text(_text_of(path), str(path), folder))))
 
 
 def library_entries() -> tuple[list[Entry], list[InputError]]:
@@ -58,8 +70,8 @@ def _items(modules: Iterable[Module]) -> list[Item]:
 
 
 class _Reader:
-    def __init__(self) -> None:
-        self.loader = Loader()
+    def __init__(self, loader: Loader | None = None) -> None:
+        self.loader = loader or Loader()
         self.errors: dict[InputError, None] = {}  # two files may fail on the same import
         self._modules: dict[str, Module] = {}  # each after those that it imports
 
@@ -126,4 +138,6 @@ class _Reader:
             foundation=self.loader.foundation() if complete else (),
             lines={file: module.text.split("\n") for file, module in self._modules.items()},
             errors=tuple(self.errors),
+            modules=self._modules,
+            loader=self.loader,
         )

@@ -67,7 +67,7 @@ class Workers(Generic[Result]):
 
     def _start(self) -> Connection:
         ours, theirs = multiprocessing.Pipe()
-        process = multiprocessing.get_context("fork").Process(target=self._serve, args=(theirs,), daemon=True)
+        process = multiprocessing.get_context("fork").Process(target=self._serve, args=(theirs,))
         # Ctrl-C is for the parent alone, and must not come before the parent knows of the child.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:

@@ -1,0 +1,67 @@
+"""What the commands share. rich is imported only to draw, so that `--json` starts fast."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import click
+
+from report.model import InputError
+from verifier.options import Options
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+
+def checking_options(command: Callable[..., int]) -> Callable[..., int]:
+    """Their names are the fields of `Options`."""
+    for option in (
+        click.option(
+            "--time-limit",
+            type=click.IntRange(1, 100_000),
+            default=Options.time_limit,
+            metavar="SECONDS",
+            show_default=True,
+            help="Processor time for one item.",
+        ),
+        click.option(
+            "--jobs",
+            "-j",
+            type=click.IntRange(1),
+            default=Options.jobs,
+            metavar="N",
+            help="Worker processes; one for each core unless given.",
+        ),
+        click.option("--strict", is_flag=True, help="Make each step cite the named facts that it uses."),
+        click.option("--allow-axioms", is_flag=True, help="Accept items that are conditional on axioms alone."),
+        click.option("--cache/--no-cache", default=True, help="Reuse results, or check what is named afresh."),
+    ):
+        command = option(command)
+    return command
+
+
+@contextmanager
+def with_progress(options: Options) -> Iterator[Options]:
+    from report.terminal import progress_bar
+    from report.text import console
+
+    with progress_bar(console(stderr=True)) as progress:
+        yield replace(options, progress=progress)
+
+
+def print_blocks(blocks: Iterable[RenderableType], errors: Iterable[InputError]) -> None:
+    from report import text
+
+    text.print_blocks(text.console(), blocks)
+    print_errors(errors)
+
+
+def print_errors(errors: Iterable[InputError]) -> None:
+    for error in errors:
+        from report.failures import input_error
+        from report.text import console
+
+        console(stderr=True).print(input_error(error))

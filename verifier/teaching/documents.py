@@ -1,0 +1,87 @@
+"""Gathers what a page shows beyond the verdicts, in a pass of its own, so that it can neither slow nor sway a check."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import version
+
+from report.document import Document, Reading, StepWorkings, Workings
+from report.model import Report
+from verifier import cache
+from verifier.examine import worded_facts
+from verifier.fingerprint import Fingerprint
+from verifier.logic.items import Item
+from verifier.logic.terms import Term
+from verifier.options import Options
+from verifier.proofs.check import check_item
+from verifier.proofs.outcome import StepOutcome
+from verifier.syntax.printer import show_term
+from verifier.targets import Selection
+from verifier.teaching.readings import instance_of, readings
+from verifier.teaching.sweeps import sweep
+from verifier.teaching.typesetting import latex_of
+from verifier.workers import Lost, Workers
+
+_LONGEST_TERM = 600  # characters
+
+
+def plain_document(report: Report) -> Document:
+    return Document(report, latex_of, engines={engine: version(engine) for engine in cache.ENGINES})
+
+
+def worked_document(selection: Selection, report: Report, options: Options) -> Document:
+    """An item whose workings run out of time is shown without them."""
+    pairs = zip(selection.items, report.items, strict=True)
+    wanted = [(item, r.id) for item, r in pairs if r.outline and not (report.whole_library and item.in_foundation)]
+    ground = cache.key_of([Fingerprint(item, ()).digest for item in selection.foundation], options.strict)
+    keys = [cache.key_of("workings", ground, Fingerprint(item, ()).digest) for item, _ in wanted]
+    found: dict[str, Workings] = {}
+
+    def work(number: int) -> Workings:
+        return _workings(wanted[number][0], selection.foundation, strict=options.strict)
+
+    with Workers(work, options.jobs, options.time_limit) as workers:
+        for number, key in enumerate(keys):
+            if options.cache and (known := cache.load(key, Workings)):
+                found[wanted[number][1]] = known
+            else:
+                workers.submit(number)
+        while workers.unfinished:
+            options.progress(len(wanted) - workers.unfinished, len(wanted))
+            number, answer = workers.next_result()
+            if not isinstance(answer, Lost):
+                cache.store(keys[number], answer)
+                found[wanted[number][1]] = answer
+            elif answer.traceback:
+                raise RuntimeError(f"the workings of {wanted[number][1]} raised an exception:\n{answer.traceback}")
+    return replace(plain_document(report), workings=found)
+
+
+def _workings(item: Item, foundation: Sequence[Item], *, strict: bool) -> Workings:
+    case = instance_of(item)
+    values = readings(item, case) if case else {}
+    fingerprint = Fingerprint(item, ())
+    steps = check_item(item, foundation, strict=strict and not item.in_foundation).steps
+    return Workings(
+        tuple(_step(step, item, fingerprint, values.get(step.span) if step.text else None) for step in steps),
+        sweep(item, case) if case else None,
+    )
+
+
+def _step(step: StepOutcome, item: Item, fingerprint: Fingerprint, reading: Reading | None) -> StepWorkings:
+    in_scope = [fact for duty in step.obligations[-1:] for fact in (*duty.assumptions, *duty.earlier)]
+    facts = worded_facts((fact for fact in in_scope if fact not in item.hypotheses), fingerprint)
+    return StepWorkings(
+        facts=tuple(map(_shortened, facts)),
+        claims=_shown([duty.claim for duty in step.obligations if not duty.condition]),
+        conditions=_shown([duty.claim for duty in step.obligations if duty.condition]),
+        uses=tuple(sorted(used.name for used in step.uses)),
+        reading=reading,
+    )
+
+
+def _shown(terms: Sequence[Term]) -> tuple[str, ...]:
+    return tuple(_shortened(show_term(term)) for term in dict.fromkeys(terms))
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_TERM else text[:_LONGEST_TERM] + " …"

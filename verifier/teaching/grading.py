@@ -1,0 +1,150 @@
+"""Marks submissions against a sheet, which fixes the statements and what may be cited."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from report.document import Grade, Mark
+from report.failures import diagnosis
+from report.model import InputError, ItemResult, UnusableInput, Verdict
+from verifier.fingerprint import Fingerprint
+from verifier.logic.items import Given, Item
+from verifier.logic.terms import Term, substitute, variable
+from verifier.logic.types import Type, substitute_type, type_variable
+from verifier.options import Options
+from verifier.results import check_selection
+from verifier.targets import Selection, select, select_copy
+from verifier.workers import Lost, Workers
+
+PARTIAL_CREDIT = 0.5
+_SOUND = (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.ASSUMED)
+
+
+def grade(sheet: Path, folder: Path, options: Options) -> list[Grade]:
+    """Each submission has a process of its own, so that not even reading it can hold up the others."""
+    marker = _Marker(sheet, options)
+    paths = [
+        path for path in sorted(folder.rglob("*.proof")) if not path.is_dir() and path.resolve() != sheet.resolve()
+    ]
+    if not paths:
+        raise UnusableInput(InputError(str(folder), None, "there are no .proof files here to grade"))
+    marks: dict[int, dict[str, Mark]] = {}
+    with Workers(lambda number: marker.marks(paths[number]), options.jobs, options.time_limit) as workers:
+        for number in range(len(paths)):
+            workers.submit(number)
+        while workers.unfinished:
+            options.progress(len(marks), len(paths))
+            number, answer = workers.next_result()
+            marks[number] = marker.nothing(answer.reason) if isinstance(answer, Lost) else answer
+    return [Grade(path.relative_to(folder).as_posix(), marks[number]) for number, path in enumerate(paths)]
+
+
+def _meaning(item: Item) -> Term:
+    """The statement with every `let` and setting written out, and its givens named by position."""
+    givens = [entry.variable for entry in item.header if isinstance(entry, Given)]
+    types = {given: type_variable(f"T{n}") for n, given in enumerate(givens) if isinstance(given, Type)}
+    variables = [given for given in givens if isinstance(given, Term)]
+    values = {given: variable(f"x{n}", substitute_type(given.type, types)) for n, given in enumerate(variables)}
+    return substitute(item.statement, values, types)
+
+
+class _Marker:
+    def __init__(self, path: Path, options: Options) -> None:
+        self.path, self.sheet = path, select([str(path.absolute())])
+        report = check_selection(self.sheet, replace(options, strict=False))
+        if report.errors:
+            raise UnusableInput(*report.errors)
+        claims = [item for item in self.sheet.items if item.kind not in ("axiom", "erratum")]
+        # What the sheet already proves earns nothing, unless the sheet is a full solution.
+        self.set = [item for item in claims if report[item.name].verdict not in _SOUND] or claims
+        if not self.set:
+            raise UnusableInput(InputError(str(path), None, "this sheet has nothing to prove"))
+        module = self.sheet.modules[self.set[0].span.file]
+        self.citable = {*self.sheet.foundation, *(item for imported in module.imports for item in imported.items)}
+        self.options = replace(options, jobs=1, progress=Options().progress)
+
+    def nothing(self, fault: str) -> dict[str, Mark]:
+        return {item.name: Mark("not checked", 0, fault) for item in self.set}
+
+    def marks(self, path: Path) -> dict[str, Mark]:
+        if path.is_symlink() or not path.is_file():
+            return self.nothing("this is not an ordinary file")
+        submission = select_copy(path, self.path.absolute().parent, self.sheet.loader)
+        for error in submission.errors:
+            return self.nothing((f"line {error.place.line}: " if error.place else "") + error.message)
+        answers = _Answers(self, submission)
+        return {item.name: answers.mark(item) for item in self.set}
+
+
+class _Answers:
+    def __init__(self, marker: _Marker, submission: Selection) -> None:
+        self.marker, self.own = marker, {item.name: item for item in submission.items}
+        self.items = {f"{item.span.file}:{item.name}": item for item in submission.loaded}
+        asked = tuple(answer for item in marker.set if (answer := self._answer(item)))
+        if marker.options.strict:  # or a lemma of the student's own would be a way round it
+            supplied = {Fingerprint(item, ()).digest for item in marker.sheet.items if item not in marker.set}
+            helpers = (each for answer in asked for each in self._cited(answer))
+            asked = (*asked, *(each for each in helpers if Fingerprint(each, ()).digest not in supplied))
+        self.results = check_selection(replace(submission, items=tuple(dict.fromkeys(asked))), marker.options).by_id
+
+    def _answer(self, item: Item) -> Item | None:
+        """The submission's item of that name, if it states the same."""
+        answer = self.own.get(item.name)
+        same = answer and (answer.kind == "axiom") == (item.kind == "axiom") and _meaning(answer) is _meaning(item)
+        return answer if same else None
+
+    def _result(self, item: Item) -> ItemResult:
+        return self.results[f"{item.span.file}:{item.name}"]
+
+    def _is_own(self, item: Item) -> bool:
+        return self.own.get(item.name) is item
+
+    def _cited(self, answer: Item, *, beyond_file: bool = False) -> list[Item]:
+        """The answer and all that it cites, however indirectly."""
+        reached = [answer]
+        for item in reached:
+            reached += [c for c in Fingerprint(item, ()).cited if c not in reached and (beyond_file or self._is_own(c))]
+        return reached
+
+    def mark(self, item: Item) -> Mark:
+        if item.name not in self.own:
+            return Mark("missing", 0, f"{item.name} is missing")
+        answer = self._answer(item)
+        if answer is None:
+            change = "was made an axiom" if self.own[item.name].kind == "axiom" else "is not stated as in the sheet"
+            return Mark("changed", 0, f"{item.name} {change}")
+        for offence in self._offences(item, answer):
+            return Mark("disallowed", 0, f"{item.name} {offence}")
+        result = self._result(answer)
+        if result.verdict not in _SOUND or result.fault:
+            place, headline, _ = diagnosis(result, self.results)
+            return Mark(result.verdict, 0, f"{item.name}, line {place.line}: {headline}")
+        earlier = self.marker.sheet.items[: self.marker.sheet.items.index(item)]
+        allowed = {self._answer(each) for each in earlier if each in self.marker.set}
+        gaps = self._gaps(result)
+        for gap in gaps:
+            if self.items[gap.id] not in allowed or gap.verdict not in (Verdict.UNPROVED, Verdict.FLAWED):
+                why = f"which is {gap.verdict} and is no earlier exercise of the sheet"
+                return Mark(result.verdict, 0, f"{item.name} rests on {gap.name}, {why}")
+        if gaps:
+            return Mark(result.verdict, PARTIAL_CREDIT, f"{item.name} rests on the unfinished {gaps[0].name}")
+        return Mark(result.verdict, 1, None)
+
+    def _offences(self, item: Item, answer: Item) -> Iterator[str]:
+        axioms = {self._answer(each) for each in self.marker.sheet.items if each.kind == "axiom"}
+        for used in self._cited(answer, beyond_file=True):
+            if not self._is_own(used) and (used.name == item.name or _meaning(used) is _meaning(item)):
+                yield f"rests on the result itself ({used.name})"
+            if self._is_own(used) and used.kind == "axiom" and used not in axioms:
+                yield f"rests on the added axiom {used.name}"
+        for used in (cited for own in self._cited(answer) for cited in Fingerprint(own, ()).cited):
+            if not self._is_own(used) and used not in self.marker.citable:
+                yield f"cites {used.name}, which the sheet does not import"
+
+    def _gaps(self, result: ItemResult) -> list[ItemResult]:
+        """What it rests on that does not hold by its own steps."""
+        reached = list(result.uses)
+        for key in reached:
+            if self.results[key].verdict is Verdict.CONDITIONAL:
+                reached += [further for further in self.results[key].uses if further not in reached]
+        return [self.results[key] for key in reached if self.results[key].verdict not in _SOUND]
