@@ -64,6 +64,14 @@ def passes(goal: Term, *facts: Term) -> bool:
             "(forall k in K: k > x) iff forall j in K: x < j",
             "(forall k in Int: k != 0.5) iff forall t in Real: t != 0.5",
         ),
+        (
+            "(fun k in Int: k != 0.5) = (fun k in Int: P) implies (fun j in Int: j != 0.5) = (fun j in Int: P)",
+            "(fun k in Int: k != 0.5) = (fun k in Int: P) implies (fun t in Real: t != 0.5) = (fun t in Real: P)",
+        ),
+        (
+            "(if P then (x + y + z)^4 else 0)^2 >= 0",
+            "(if P then (x + y + z)^4 else 2)^2 = (if P then (x + y + z)^4 else 2)",
+        ),
         ("x in K implies x = floor(x)", "floor(x) in K implies x in K"),
         ("K = A implies uniform(K) = uniform(A)", "E[t ~ D](t) = E[t ~ D](floor(t))"),
         ("x + 10^5000 > x + 1 / 10^5000", "x + 1 / 10^5000 <= x"),

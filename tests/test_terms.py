@@ -84,6 +84,13 @@ def test_substitution_is_simultaneous() -> None:
     assert substitute(make("lt", x, y), {x: y, y: x}) is make("lt", y, x)
 
 
+def test_a_bound_argument_is_not_captured_by_a_binder_in_the_function() -> None:
+    reals, test = universe(REAL), variable("test", function(REAL, BOOL))
+    is_least = abstract(x, forall(y, reals, make("le", x, y)))
+    result = substitute(forall(y, reals, make("not", apply(test, y))), {test: is_least})
+    assert result is forall(x, reals, make("not", forall(y, reals, make("le", x, y))))
+
+
 def test_types_are_replaced_under_binders_and_in_values() -> None:
     a, b = variable("a", T), variable("b", T)
     general = forall(a, universe(T), make("and", equal(a, b), equal(b, make("default", of=T))))
