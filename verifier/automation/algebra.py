@@ -35,6 +35,10 @@ def product(factors: Iterable[Term]) -> Term:
     return reduce(lambda a, b: make("mul", a, b), [each for each in factors if each is not ONE] or [ONE])
 
 
+def factors(term: Term) -> list[Term]:
+    return [factor for arg in term.args for factor in factors(arg)] if term.op == "mul" else [term]
+
+
 def total(summands: Iterable[Term]) -> Term:
     return reduce(lambda a, b: make("add", a, b), list(summands) or [ZERO])
 

@@ -6,7 +6,16 @@ from contextlib import suppress
 from itertools import combinations, combinations_with_replacement, permutations
 from typing import TYPE_CHECKING
 
-from verifier.automation.algebra import PRIME, fingerprint, is_comparison, polynomial, shifted, surface, term_of, whole_gap
+from verifier.automation.algebra import (
+    PRIME,
+    fingerprint,
+    is_comparison,
+    polynomial,
+    shifted,
+    surface,
+    term_of,
+    whole_gap,
+)
 from verifier.automation.intervals import TRANSCENDENTAL, value_of
 from verifier.kernel.polynomial import literal_power
 from verifier.kernel.rules import Refused

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from verifier.automation.algebra import is_card, mentions, polynomial, product, replaced, surface, term_of
-from verifier.automation.context import Context, Level
+from verifier.automation.algebra import is_card, mentions, polynomial, product, surface, term_of
+from verifier.automation.independence import factorisations
 from verifier.automation.problem import Problem
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ONE, absolute, apply, subset, universe
-from verifier.logic.terms import Term, abstract, make, substitute, subterms, variable
-from verifier.logic.types import INT, pair
+from verifier.logic.forms import absolute, apply, subset, universe
+from verifier.logic.terms import Term, abstract, make, subterms
 
 
 def bridges(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
@@ -59,42 +58,11 @@ def _products(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
 def _means(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
     context, (dist, function) = problem.context, atom.args
     point = context.new_point(function.type.args[0])
-    body = apply(function, point)
     if problem.wide and make("pow", atom, term_of({(): 2})) in problem.age:
         yield context.apply("mean_square", dist, function)
-    if body.op == "prod" and dist.op != "iid" and not mentions(body.args[0], point):
-        yield context.apply("independent_product", dist, body.args[0], by_index(body, point), level=Level.BINDERS)
-    if dist.op == "iid":
-        yield one_coordinate(dist, function, context)
-        if body.op == "prod" and body.args[0] is make("range", ONE, dist.args[1]):
-            yield _product_over_draws(dist, body, point, context)
+    yield from factorisations(dist, function, context)
     for summed in problem.young(0, "sum"):
         points = summed.args[0]
         of_points = any(part.op == "mean" and part.args[0] is dist for part in subterms(summed))
-        if of_points and points.type is universe(point.type).type and problem.age[atom] == 0:
+        if of_points and points.type is universe(point.type).type and problem.age.get(atom) == 0:
             yield context.apply("mean_by_points", dist, points, function)
-
-
-def one_coordinate(dist: Term, function: Term, context: Context) -> Theorem | None:
-    """The mean under `iid` of a function that looks at one draw only."""
-    sample = context.new_point(function.type.args[0])
-    body = apply(function, sample)
-    entries = [part for part in subterms(body) if part.op == "at" and part.args[0] is sample and not part.loose]
-    entry = variable("x#i", sample.type.args[0])
-    single = replaced(body, dict.fromkeys(entries[:1], entry))
-    if not entries or mentions(single, sample) or mentions(entries[0].args[1], sample):
-        return None
-    return context.apply("iid_coordinate", *dist.args, entries[0].args[1], abstract(entry, single))
-
-
-def _product_over_draws(dist: Term, body: Term, sample: Term, context: Context) -> Theorem | None:
-    both = variable("z#i", pair(INT, sample.type.args[0]))
-    index = make("fst", both)
-    factor = replaced(apply(body.args[1], index), {make("at", sample, index): make("snd", both)})
-    return None if mentions(factor, sample) else context.apply("iid_product", *dist.args, abstract(both, factor))
-
-
-def by_index(body: Term, draw: Term) -> Term:
-    """The factors of a product, as a function of an index and a draw."""
-    both = variable("z#i", pair(body.args[1].type.args[0], draw.type))
-    return abstract(both, substitute(apply(body.args[1], make("fst", both)), {draw: make("snd", both)}))

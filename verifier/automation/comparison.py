@@ -7,14 +7,24 @@ from dataclasses import dataclass
 from itertools import combinations, permutations
 
 from verifier.automation import quantifiers
-from verifier.automation.algebra import BINDERS, atoms_of, event_of, fingerprint, is_card, is_comparison, is_probability, mentions, surface
+from verifier.automation.algebra import (
+    BINDERS,
+    atoms_of,
+    event_of,
+    fingerprint,
+    is_card,
+    is_comparison,
+    is_probability,
+    mentions,
+    surface,
+)
 from verifier.automation.almost_surely import Draw, draw
 from verifier.automation.bridges import bridges
 from verifier.automation.citations import instances
 from verifier.automation.context import Context
 from verifier.automation.linearity import DEEPEST, Form, continued, extended, normal, related, swapped
 from verifier.automation.problem import Problem
-from verifier.automation.reindexing import counting_laws, shifts
+from verifier.automation.reindexing import closed_form, counting_laws, shifts
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, ZERO, apply, equal, member, negation, subset
 from verifier.logic.terms import Term, abstract, make
@@ -33,7 +43,7 @@ def binder_atoms(problem: Problem) -> list[Term]:
     return atoms
 
 
-def add_forms(problem: Problem) -> list[Term]:
+def add_forms(problem: Problem, rounds: int = 2) -> list[Term]:
     """Adds normal forms. Returns the atoms worth comparing."""
     context = problem.context
     written = binder_atoms(problem)[: 2 * MOST_ATOMS]
@@ -41,7 +51,7 @@ def add_forms(problem: Problem) -> list[Term]:
     for _ in range(2):
         for atom in [each for each in written if each not in bridged]:
             bridged.add(atom)
-            problem.add_all([*counting_laws(atom, problem), *bridges(atom, problem)], 1)
+            problem.add_all([*counting_laws(atom, problem), closed_form(atom, context), *bridges(atom, problem)], 1)
         written = binder_atoms(problem)[: 2 * MOST_ATOMS]
     pieces: dict[Term, None] = {}
     for atom in written:
@@ -58,7 +68,12 @@ def add_forms(problem: Problem) -> list[Term]:
     problem.add_all(shifts([*pieces, *(atom for atom in written if atom.op == "prod")], context), 1)
     for piece in pieces:
         problem.notice(piece, 1)
+        if piece not in bridged:
+            problem.add_all([closed_form(piece, context), *bridges(piece, problem)], 1)
     problem.saturate()
+    for atom in binder_atoms(problem)[: 2 * MOST_ATOMS] if rounds > 1 else ():
+        if atom not in bridged and atom not in pieces:  # a bridge has led somewhere new
+            return add_forms(problem, rounds - 1)
     # An atom that is a multiple of one piece says nothing that the piece does not.
     whole = [atom for atom in written if atom.op == "prod" or len(normal(atom, context).polynomial) != 1]
     return list(dict.fromkeys([*(atom for atom in whole if problem.age[atom] == 0), *pieces, *whole]))

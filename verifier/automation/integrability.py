@@ -13,8 +13,9 @@ from verifier.automation.algebra import (
     total,
 )
 from verifier.automation.almost_surely import Draw, draw, with_known_length
-from verifier.automation.bridges import by_index, one_coordinate
 from verifier.automation.context import Context, Level, part_with, parts_of
+from verifier.automation.independence import factorisations, one_coordinate
+from verifier.automation.linearity import normal
 from verifier.automation.problem import Problem
 from verifier.kernel.polynomial import is_indicator, literal_power
 from verifier.kernel.rules import Theorem
@@ -56,7 +57,7 @@ def prove_integrable(goal: Term, context: Context) -> Theorem | None:
     for other in others:
         if fingerprint(other) == fingerprint(body) and (theorem := _dominated(body, other, at, Level.GROUND)):
             return theorem
-    for attempt in (_by_linearity, _by_bound, _by_bounded_factor, _by_multiplying_out, _by_squares, _in_stages):
+    for attempt in (_by_linearity, _by_bound, _by_bounded_factor, _by_multiplying_out, _by_independence, _by_squares, _by_normal_form, _in_stages):
         with context.rationed(0.5):
             if theorem := _matching(goal, attempt(body, at), context):
                 return theorem
@@ -100,9 +101,6 @@ def _by_linearity(body: Term, at: Draw) -> Theorem | None:
         for factor, rest in zip(body.args, parts[::-1], strict=True):
             if not mentions(factor, point):
                 return context.apply("integrable_multiple", at.domain, rest, factor)
-    if body.op == "prod" and not mentions(body.args[0], point):
-        family = by_index(body, point)
-        return context.apply("independent_product", at.domain, body.args[0], family, level=Level.BINDERS)
     if body.op == "max" and not mentions(body.args[0], point):
         return context.apply("integrable_max", at.domain, body.args[0], parts[1])
     if body.op == "sum" and not mentions(body.args[0], point):
@@ -145,6 +143,22 @@ def _by_squares(body: Term, at: Draw) -> Theorem | None:
     if body.op != "mul" or fingerprint(body.args[0]) == fingerprint(body.args[1]) or any(arg.op == "mul" for arg in body.args):
         return None
     return at.outer.apply("integrable_by_squares", at.domain, *(abstract(at.point, arg) for arg in body.args))
+
+
+def _by_independence(body: Term, at: Draw) -> Theorem | None:
+    if body.op not in ("mul", "prod"):
+        return None
+    function = abstract(at.point, body)
+    facts = [*filter(None, factorisations(at.domain, function, at.outer))]
+    return at.outer.follows([*facts, *at.outer.facts.values()], make("integrable", at.domain, function)) if facts else None
+
+
+def _by_normal_form(body: Term, at: Draw) -> Theorem | None:
+    """Takes the draw out of the domain of a sum or mean, and into its body."""
+    if body.op not in ("sum", "mean") or not mentions(body.args[0], at.point):
+        return None
+    plain = term_of(normal(body, at.context).polynomial)
+    return None if body in surface(plain) else _dominated(body, plain, at, Level.BINDERS)
 
 
 def _in_stages(body: Term, at: Draw) -> Theorem | None:

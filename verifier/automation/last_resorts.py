@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from verifier.automation.algebra import gap, has_binder, is_comparison, replaced, surface
+from verifier.automation.algebra import atoms_of, gap, has_binder, is_comparison, replaced, surface
 from verifier.automation.context import Context, Level
+from verifier.automation.induction import by_induction
 from verifier.automation.linearity import merges
 from verifier.automation.monotonicity import by_derivative
+from verifier.automation.problem import Problem
 from verifier.kernel import rules
 from verifier.kernel.polynomial import is_indicator, plus
 from verifier.kernel.rules import Theorem
@@ -17,7 +19,7 @@ from verifier.logic.types import BOOL
 def last_resorts(goal: Term, context: Context) -> Theorem | None:
     methods = [by_derivative]
     if any(map(has_binder, (goal, *context.focus))):
-        methods = [_both_directions, _by_branches, _by_contradiction, _beyond_facts, by_derivative]
+        methods = [_both_directions, _by_branches, _by_contradiction, _beyond_facts, by_induction, by_derivative]
     for method in methods:
         with context.rationed(0.4):
             if theorem := next(filter(None, method(goal, context)), None):
@@ -54,8 +56,8 @@ def _by_contradiction(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """The denial of an `exists` holds at every point, so it bounds sums and means."""
     if not is_comparison(goal):
         denied = context.supposing(negation(goal))
-        targets = [*filter(None, map(_opposite, [*context.focus, *list(context.facts)[:-3:-1]]))]
-        for target in list(dict.fromkeys([FALSE, *filter(has_binder, targets)]))[goal is FALSE : 4]:
+        targets = [each for fact in [*context.focus, *list(context.facts)[:-3:-1]] for each in _denials(fact)]
+        for target in list(dict.fromkeys([FALSE, *filter(has_binder, targets)]))[goal is FALSE : 5]:
             if theorem := denied.prove(target, Level.BINDERS):
                 yield context.follows([rules.discharge(negation(goal), theorem), *context.facts.values()], goal)
 
@@ -63,16 +65,24 @@ def _by_contradiction(goal: Term, context: Context) -> Iterator[Theorem | None]:
 def _beyond_facts(goal: Term, context: Context) -> Iterator[Theorem | None]:
     if not is_comparison(goal):
         return
-    recent = list(dict.fromkeys([*context.focus, *list(context.facts)[:-3:-1]]))
-    tests = [part for formula in recent for part in surface(formula) if is_comparison(part) and has_binder(part)]
+    problem = Problem(context, [goal])
+    problem.saturate()
+    cited = [each for each in problem.young(1, "le", "lt", "eq") if problem.in_front(each) and each is not goal]
+    recent = [*context.focus, *cited, *list(context.facts)[:-3:-1]]
+    tests = [part for formula in recent for part in surface(formula) if is_comparison(part) and _about_sums(part)]
     for test in list(dict.fromkeys(tests))[:3]:
-        if test in context.facts:
-            yield _beyond(goal, test, context)
-        elif other := _opposite(test):
+        if known := context.prove(test):
+            yield _beyond(goal, test, context.knowing([known]))
+        elif test.op != "eq":
+            other = _denials(test)[0]
             first = _beyond(goal, test, context.supposing(test))
             second = first and _beyond(goal, other, context.supposing(other))
             if first and second:
                 yield context.follows([rules.discharge(test, first), rules.discharge(other, second)], goal)
+
+
+def _about_sums(comparison: Term) -> bool:
+    return any(atom.op in ("sum", "mean") for atom in atoms_of(gap(*comparison.args)))
 
 
 def _beyond(goal: Term, fact: Term, context: Context) -> Theorem | None:
@@ -87,7 +97,11 @@ def _beyond(goal: Term, fact: Term, context: Context) -> Theorem | None:
     return None
 
 
-def _opposite(formula: Term) -> Term | None:
-    if formula.op in ("le", "lt"):
-        return make("lt" if formula.op == "le" else "le", formula.args[1], formula.args[0])
-    return formula.args[0] if formula.op == "not" and is_comparison(formula.args[0]) else None
+def _denials(formula: Term) -> list[Term]:
+    """Comparisons that each contradict the formula."""
+    if not is_comparison(formula):
+        return [formula.args[0]] if formula.op == "not" and is_comparison(formula.args[0]) else []
+    left, right = formula.args
+    if formula.op == "eq":
+        return [make("lt", left, right), make("lt", right, left)]
+    return [make("lt" if formula.op == "le" else "le", right, left)]

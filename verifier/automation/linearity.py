@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from verifier.automation.algebra import atoms_of, is_card, mentions, monomial_order, product, term_of
+from verifier.automation.algebra import atoms_of, factors, is_card, mentions, monomial_order, product, term_of
 from verifier.automation.almost_surely import Draw, draw, with_known_length
 from verifier.automation.context import Context, Level, part_with, parts_of
 from verifier.kernel.polynomial import Monomial, Polynomial, expand, plus, times
@@ -174,16 +174,12 @@ def swapped(atom: Term, context: Context) -> Iterator[Form]:
         return
     at = draw(domain, [function], context)
     body = apply(function, at.point)
-    factors = _factors(body)
-    for index, inner in enumerate(factors):
+    parts = factors(body)
+    for index, inner in enumerate(parts):
         if inner.op in ("sum", "mean") and mentions(inner, at.point) and len(context.points) < DEEPEST - 2:
-            rest = product(factors[:index] + factors[index + 1 :])
+            rest = product(parts[:index] + parts[index + 1 :])
             if form := context.remembered(("swap", atom, index), lambda: _swap(atom, at, rest, inner)):  # noqa: B023
                 yield form
-
-
-def _factors(term: Term) -> list[Term]:
-    return [factor for arg in term.args for factor in _factors(arg)] if term.op == "mul" else [term]
 
 
 def _swap(atom: Term, at: Draw, rest: Term, inner: Term) -> Form | None:

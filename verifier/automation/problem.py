@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from verifier.automation import quantifiers
-from verifier.automation.algebra import is_nonlinear, size, surface, unknowns
+from verifier.automation.algebra import BINDERS, fingerprint, is_nonlinear, size, surface, unknowns
 from verifier.automation.context import Context, parts_of
 from verifier.automation.laws import without_empty_premise
 from verifier.automation.sieve import survivors
@@ -41,7 +41,7 @@ class Problem:
         self.substitutions: set[Term] = set()
         self._indexed: set[Term] = set()
         self._usable: dict[Term, bool] = {}  # universal -> whether the goal or a citation holds it
-        self._instances: set[tuple[Term, Term]] = set()
+        self._instances: set[tuple[Term, int]] = set()
         self._witnessed: set[Term] = set()
         self._triggers = Triggers(self)
         for goal in goals:
@@ -73,7 +73,7 @@ class Problem:
                 shared = sum(self.age.get(each, 9) <= 1 for each in found)
                 placed = formula.op == "member" and self.age.get(formula.args[1], 9) <= 1
                 if placed or (shared and (shared == len(found) or size(formula) <= largest)):
-                    self.add(theorem, age, background=True)
+                    self.add(theorem, age, background=not (self.wide and largest))
 
     def in_front(self, term: Term) -> bool:
         return term in self._indexed
@@ -82,11 +82,11 @@ class Problem:
         return [term for term, its_age in self.age.items() if its_age <= age and term.op in ops]
 
     def notice(self, formula: Term, age: int, background: bool = False) -> None:
-        """Terms of the background, which nobody cited, suggest instances only once the problem is widened."""
+        """Terms of the background, which nobody cited, suggest no instances."""
         self._has_products |= age <= 2 and is_nonlinear(formula)
         for term in surface(formula):
             self.age[term] = min(age, self.age.get(term, age))
-            if age <= self.reach and (self.wide or not background) and term not in self._indexed:
+            if age <= self.reach and not background and term not in self._indexed:
                 self._enter(term)
         self._quantified(formula, age)
 
@@ -114,7 +114,7 @@ class Problem:
     def widen(self, everything: bool) -> None:
         """Brings in the latest facts, or every fact that shares a term with the problem, and the rarer laws."""
         self.reach, self.wide = 2, True
-        for term in [term for term, age in self.age.items() if age <= self.reach]:
+        for term in [term for term, age in self.age.items() if age <= 1 and (everything or term.op in BINDERS)]:
             self._enter(term)
         for theorem in list(self.context.facts.values())[-2 if everything else -1 :]:
             self.add(theorem, 1)
@@ -139,8 +139,8 @@ class Problem:
     def _instantiate(self, universal: Term) -> None:
         wanted = self._usable[universal]
         for value in self._values(universal, wanted)[:MOST_VALUES]:
-            if (universal, value) not in self._instances and len(self._instances) < MOST_INSTANCES * self.reach:
-                self._instances.add((universal, value))
+            if (universal, fingerprint(value)) not in self._instances and len(self._instances) < MOST_INSTANCES * self.reach:
+                self._instances.add((universal, fingerprint(value)))
                 theorem = rules.specialise(universal, value)
                 self.facts[theorem.claim] = theorem
                 instance = theorem.claim.args[1]
@@ -176,7 +176,10 @@ class Problem:
                 values += [*variables, ZERO, ONE]
         elif wanted and unknown.type is INT:
             values += [var for var in variables if "#w" in var.data or "#p" in var.data]
-        return list(dict.fromkeys(values))
+        distinct: dict[int, Term] = {}
+        for value in values:
+            distinct.setdefault(fingerprint(value), value)
+        return list(distinct.values())
 
     def equate_sides(self) -> bool:
         before = len(self.facts)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from verifier.automation.algebra import BINDERS, atoms_of, gap, is_comparison, surface
+from verifier.automation.algebra import atoms_of, gap, is_comparison
 from verifier.automation.almost_surely import certain_event, draw
 from verifier.automation.citations import instances
 from verifier.automation.comparison import add_comparisons, add_forms, add_unions, binder_atoms
 from verifier.automation.context import Context, Exhausted, Level
 from verifier.automation.finiteness import prove_finite
+from verifier.automation.independence import prove_independent
 from verifier.automation.integrability import prove_integrable
 from verifier.automation.intervals import by_intervals
 from verifier.automation.last_resorts import last_resorts
@@ -17,8 +18,8 @@ from verifier.automation.problem import Problem
 from verifier.kernel import rules
 from verifier.kernel.polynomial import Polynomial, plus, times
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import FALSE, TRUE, apply, minus, negation
-from verifier.logic.terms import Term, make
+from verifier.logic.forms import TRUE, apply, minus
+from verifier.logic.terms import Term
 
 
 def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
@@ -57,6 +58,8 @@ def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
     op, args = goal.op, goal.args
     if op == "finite":
         return prove_finite(goal, context)
+    if op == "independent":
+        return prove_independent(goal, context)
     if op == "integrable":
         return prove_integrable(goal, context)
     if event := certain_event(goal):

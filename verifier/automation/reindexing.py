@@ -30,6 +30,17 @@ def shifts(atoms: list[Term], context: Context) -> Iterator[Theorem | None]:
             yield context.apply("sum_reverse", *arguments, mirror, level=Level.BINDERS)
 
 
+def closed_form(atom: Term, context: Context) -> Theorem | None:
+    if atom.op != "sum" or atom.args[0].op != "range" or atom.args[1].type.args[0] is not INT:
+        return None
+    point = context.new_point(INT)
+    ends, body = atom.args[0].args, apply(atom.args[1], point)
+    if body.op == "pow" and body.args[1] is point and not mentions(body.args[0], point):
+        return context.laws.instance("sum_of_powers", *ends, body.args[0])
+    law = {point: "sum_of_integers", make("mul", point, point): "sum_of_squares"}.get(body)
+    return context.laws.instance(law, *ends) if law else None
+
+
 def counting_laws(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
     """For a sum over subsets: how many there are of the kinds that it mentions."""
     context, root = problem.context, atom.args[0]

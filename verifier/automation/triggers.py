@@ -6,7 +6,16 @@ from contextlib import suppress
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from verifier.automation.algebra import event_of, fingerprint, is_card, is_comparison, polynomial, shifted, surface, whole_gap
+from verifier.automation.algebra import (
+    event_of,
+    fingerprint,
+    is_card,
+    is_comparison,
+    polynomial,
+    shifted,
+    surface,
+    whole_gap,
+)
 from verifier.automation.analysis import Analysis
 from verifier.kernel.polynomial import literal_power
 from verifier.kernel.rules import Refused
@@ -96,7 +105,7 @@ class Triggers:
     def _ranges(self, op: str) -> None:
         """Takes terms off the ends of a range when it is short, or when that gives another range that occurs."""
         atoms = [each for each in self.problem.young(self.problem.reach + 1, op) if each.args[0].op == "range"]
-        ends = [other.args[0].args for other in atoms if not is_card(other)]
+        ends = [each.args[0].args for each in atoms if not is_card(each) and self.problem.age[each] <= 1]
         for atom in atoms:
             (low, high), body, age = atom.args[0].args, atom.args[1], self.problem.age[atom]
             if is_card(atom):
@@ -106,15 +115,15 @@ class Triggers:
             short = length is not None and 0 <= length <= (LONGEST_WRITTEN_OUT if atom.variables else LONGEST_CLOSED)
             if short:
                 self._written_out(op, low, high, body, age, length or 0)
-            elif any(whole_gap(end, high) in (1, 2, 3) for _, end in ends):
-                self.law(f"{op}_last", age, low, high, body)
+            elif steps := [gap for _, end in ends if (gap := whole_gap(end, high) or 0) in (1, 2, 3)]:
+                self._written_out(op, low, high, body, age + (age > 0), max(steps) - 1)
             if not short and any(whole_gap(low, start) in (1, 2, 3) for start, _ in ends):
-                self.law(f"{op}_first", age, low, high, body)
+                self.law(f"{op}_first", age + (age > 0), low, high, body)
 
     def _written_out(self, op: str, low: Term, high: Term, body: Term, age: int, length: int) -> None:
         for taken in range(length + 1):
             end = shifted(high, -taken) if taken else high
-            if not self.first_time("written out", op, low, end, body):
+            if not self.first_time("written out", op, low, end, body) and length > 2:
                 return
             self.law(f"{op}_last", age, low, end, body)
 
