@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from verifier.automation.algebra import (
     PRIME,
     fingerprint,
-    is_comparison,
     polynomial,
     shifted,
     surface,
@@ -92,10 +91,10 @@ class Analysis:
             argument, age = atom.args[0], self.age(atom)
             self.law("exp_tangent", 3, argument)
             summands = [term_of({monomial: c}) for monomial, c in polynomial(argument).items()]
-            if any(part.op == "log" for monomial in polynomial(argument) for part in monomial) or self.problem.wide:
+            if self.problem.wide and age == 1:
                 self.law("log_exp", age + 1, argument)
                 if 1 < len(summands) <= 3:
-                    self.law("exp_add", age - 1, summands[0], term_of(dict(list(polynomial(argument).items())[1:])))
+                    self.law("exp_add", age, summands[0], term_of(dict(list(polynomial(argument).items())[1:])))
                 elif summands and next(iter(polynomial(argument).values())) < 0:
                     self.law("exp_add", age, argument, term_of(polynomial(negative(argument))))
             for logarithm in self.problem.young(0, "log") if age == 1 or self.problem.wide else ():
@@ -127,13 +126,6 @@ class Analysis:
         if self.problem.wide and atoms:
             for a, b in permutations([atom.args[0] for atom in atoms if self.age(atom) == 1][:3], 2):
                 self.law("log_difference", 2, a, b)
-            for formula in self._latest_comparisons():
-                self.law("log_monotone", 1, *formula.args)
-
-    def _latest_comparisons(self) -> list[Term]:
-        context = self.problem.context
-        latest = [formula for formula in [*list(context.facts)[-1:], *context.focus] if is_comparison(formula)]
-        return [formula for formula in latest if ZERO not in formula.args][:3]
 
     def _powers(self) -> None:
         problem = self.problem

@@ -202,7 +202,7 @@ def _candidates(reference: Reference, item: Item, goals: Sequence[Term], context
     facts = _pieces([*context.focus, *list(context.facts)[::-1]])
     for match in [each for each in beam if 2 * each.score >= floor or each.score == floor]:
         open_ = [var for var in parameters(item) if var not in match.values]
-        by_premises = _search([match], premises, facts, unknowns, all_=False)[:1] if open_ else []
+        by_premises = _search([match], [*premises, *applications], facts, unknowns, all_=False)[:1] if open_ else []
         options = [match, *by_premises] if all(var in defaults for var in open_) else [*by_premises, match]
         for option in options:
             if theorem := _completed(option, reference, item, variables):

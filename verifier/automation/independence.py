@@ -67,8 +67,13 @@ def factorisations(dist: Term, function: Term, context: Context) -> Iterator[The
     every = body.args[0] if is_indicator(body) else body
     if every.op in ("prod", "forall") and not mentions(every.args[0], draw):
         index = variable("i#i", every.args[1].type.args[0])
+        factor = apply(every.args[1], index)
+        whole_sample = dist.op == "iid" and every.args[0] is make("range", ONE, dist.args[1]) and index.type is INT
+        if found := whole_sample and _through(make("at", draw, index), factor, draw):
+            yield context.apply("iid_product" if every.op == "prod" else "iid_events", *dist.args, paired(index, *found))
+            return
         law = "independent_product" if every.op == "prod" else "independent_intersection"
-        yield context.apply(law, dist, every.args[0], paired(index, draw, apply(every.args[1], index)), level=Level.BINDERS)
+        yield context.apply(law, dist, every.args[0], paired(index, draw, factor), level=Level.BINDERS)
     for indices, family in _families(dist, context):
         yield _two_members(dist, indices, family, body, draw, context)
 

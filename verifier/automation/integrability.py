@@ -4,6 +4,7 @@ from verifier.automation.algebra import (
     BINDERS,
     atoms_of,
     fingerprint,
+    is_certainty,
     is_comparison,
     mentions,
     polynomial,
@@ -17,9 +18,10 @@ from verifier.automation.context import Context, Level, part_with, parts_of
 from verifier.automation.independence import factorisations, one_coordinate
 from verifier.automation.linearity import normal
 from verifier.automation.problem import Problem
+from verifier.automation.substitution import equations
 from verifier.kernel.polynomial import is_indicator, literal_power
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ONE, absolute, apply, universe
+from verifier.logic.forms import ONE, absolute, apply, equal, universe
 from verifier.logic.terms import Term, abstract, make, subterms
 
 BY_DISTRIBUTION = {
@@ -57,7 +59,7 @@ def prove_integrable(goal: Term, context: Context) -> Theorem | None:
     for other in others:
         if fingerprint(other) == fingerprint(body) and (theorem := _dominated(body, other, at, Level.GROUND)):
             return theorem
-    for attempt in (_by_linearity, _by_bound, _by_bounded_factor, _by_multiplying_out, _by_independence, _by_squares, _by_normal_form, _in_stages):
+    for attempt in (_by_linearity, _by_bound, _by_bounded_factor, _by_multiplying_out, _by_independence, _by_squares, _by_normal_form, _by_equation, _in_stages):
         with context.rationed(0.5):
             if theorem := _matching(goal, attempt(body, at), context):
                 return theorem
@@ -159,6 +161,15 @@ def _by_normal_form(body: Term, at: Draw) -> Theorem | None:
         return None
     plain = term_of(normal(body, at.context).polynomial)
     return None if body in surface(plain) else _dominated(body, plain, at, Level.BINDERS)
+
+
+def _by_equation(body: Term, at: Draw) -> Theorem | None:
+    if not any(fact.op == "forall" or is_certainty(fact) for fact in at.outer.facts):
+        return None
+    problem = Problem(at.context, [equal(body, body)])
+    problem.saturate()
+    other = next((value for formula in problem.facts for term, value in equations(formula) if term is body), None)
+    return other and _dominated(body, other, at, Level.GROUND)
 
 
 def _in_stages(body: Term, at: Draw) -> Theorem | None:

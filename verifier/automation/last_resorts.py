@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from verifier.automation.algebra import atoms_of, gap, has_binder, is_comparison, replaced, surface
+from verifier.automation.algebra import atoms_of, gap, has_binder, is_arithmetic, is_comparison, replaced, surface
 from verifier.automation.context import Context, Level
 from verifier.automation.induction import by_induction
 from verifier.automation.linearity import merges
@@ -11,20 +11,57 @@ from verifier.automation.problem import Problem
 from verifier.kernel import rules
 from verifier.kernel.polynomial import is_indicator, plus
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import FALSE, negation
-from verifier.logic.terms import Term, make
-from verifier.logic.types import BOOL
+from verifier.logic.forms import FALSE, apply, equal, function_on, negation
+from verifier.logic.terms import Term, abstract, make, subterms, variable
+from verifier.logic.types import BOOL, fits, join
 
 
 def last_resorts(goal: Term, context: Context) -> Theorem | None:
-    methods = [by_derivative]
+    methods = [_by_rewriting, _by_congruence, by_derivative]
     if any(map(has_binder, (goal, *context.focus))):
-        methods = [_both_directions, _by_branches, _by_contradiction, _beyond_facts, by_induction, by_derivative]
+        methods = [_by_rewriting, _by_congruence, _both_directions, _by_branches, _by_contradiction, _beyond_facts, by_induction, by_derivative]
     for method in methods:
         with context.rationed(0.4):
             if theorem := next(filter(None, method(goal, context)), None):
                 return theorem
     return None
+
+
+def _by_rewriting(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """Puts in the numeral that a variable equals, or the other side of a cited equation."""
+    parts = set(subterms(goal))
+    for formula in [each for each in context.facts if each.op == "eq"]:
+        for old, new in (formula.args, formula.args[::-1]):
+            useful = (old.op == "var" and new.op == "num") or (formula in context.focus and old.op != "num" and not is_arithmetic(old))
+            if useful and old in parts and old not in subterms(new) and fits(new.type, old.type):
+                blank = variable("v#r", old.type)
+                rewritten = replaced(goal, {old: new})
+                rest = context.changed(focus=tuple(each for each in context.focus if each is not formula))
+                theorem = rest.prove(rewritten, Level.BINDERS) or next(filter(None, _by_rewriting(rewritten, rest)), None)
+                predicate = abstract(blank, replaced(goal, {old: blank}))
+                result = theorem and context.apply("equals_for_equals", predicate, old, new, using=[theorem])
+                yield result and context.follows([result], goal)
+                return
+
+
+def _by_congruence(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """Two terms of one form are equal if their parts are."""
+    if goal.op != "eq" or goal.args[0].op != goal.args[1].op or goal.args[0].op in ("var", "num", "lam", "sum", "mean"):
+        return
+    left, right = goal.args
+    facts = []
+    for a, b in zip(left.args, right.args, strict=True):
+        if a is b:
+            continue
+        if join(a.type, b.type) is None:
+            return
+        claim = equal(a, b)
+        if left.op in ("prod", "max") and a is left.args[1]:
+            claim = make("forall", left.args[0], function_on(left.args[0], lambda x: equal(apply(a, x), apply(b, x)), a, b))  # noqa: B023
+        facts.append(context.prove(claim, Level.BINDERS) or next(filter(None, _by_congruence(claim, context)), None))
+        if not facts[-1]:
+            return
+    yield context.knowing(filter(None, facts), in_focus=True).prove(goal, Level.BINDERS)
 
 
 def _both_directions(goal: Term, context: Context) -> Iterator[Theorem | None]:

@@ -14,7 +14,7 @@ from verifier.automation.almost_surely import Draw, draw, with_known_length
 from verifier.automation.context import Context, Level, part_with, parts_of
 from verifier.kernel.polynomial import Monomial, Polynomial, expand, plus, times
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ONE, ZERO, apply, card, equal, indicator, member, universe
+from verifier.logic.forms import ONE, ZERO, apply, card, equal, indicator, member, negation, universe
 from verifier.logic.terms import Term, abstract, make, subterms
 
 MOST_MONOMIALS = 12
@@ -40,6 +40,19 @@ def normal(term: Term, context: Context) -> Form:
     """Multiplies out, and takes sums and fixed factors out of every sum and mean."""
     facts: list[Theorem] = []
 
+    def is_fixed(formula: Term) -> bool:
+        return context.inside and not mentions(formula, context.points[-1])
+
+    def event(formula: Term) -> Polynomial:
+        op, args = formula.op, formula.args
+        if op == "not":
+            return plus({(): 1}, event(args[0]), -1)
+        if op == "and":
+            return times(*map(event, args))
+        if op in ("or", "implies") and any(map(is_fixed, args)):
+            return event(negation(make("and", negation(args[0]) if op == "or" else args[0], negation(args[1]))))
+        return {"true": {(): 1}, "false": {}}.get(op, {(indicator(formula),): 1})
+
     def part(each: Term) -> Polynomial:
         expanded = expand(each, part)
         if expanded is not None:
@@ -48,22 +61,12 @@ def normal(term: Term, context: Context) -> Form:
             form = context.remembered(("normal", each), lambda: _split(each, context))
             facts.extend(form.facts)
             return form.polynomial
-        if each.op == "ite" and (ZERO in each.args or each.args[1].op == each.args[2].op == "num"):
+        if each.op == "ite" and (ZERO in each.args or each.args[1].op == each.args[2].op == "num" or is_fixed(each.args[0])):
             otherwise = part(each.args[2])
-            return plus(otherwise, times(_event(each.args[0]), plus(part(each.args[1]), otherwise, -1)))
+            return plus(otherwise, times(event(each.args[0]), plus(part(each.args[1]), otherwise, -1)))
         return {(each,): 1}
 
     return Form(part(term), tuple(dict.fromkeys(facts)))
-
-
-def _event(formula: Term) -> Polynomial:
-    if formula.op == "not":
-        return plus({(): 1}, _event(formula.args[0]), -1)
-    if formula.op == "and":
-        return times(*map(_event, formula.args))
-    if formula.op in ("true", "false"):
-        return {(): 1} if formula.op == "true" else {}
-    return {(indicator(formula),): 1}
 
 
 def _split(atom: Term, context: Context) -> Form:

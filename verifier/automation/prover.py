@@ -14,6 +14,7 @@ from verifier.automation.intervals import by_intervals
 from verifier.automation.last_resorts import last_resorts
 from verifier.automation.laws import truth
 from verifier.automation.linearity import merges, normal, swapped
+from verifier.automation.logarithms import by_logarithms
 from verifier.automation.problem import Problem
 from verifier.kernel import rules
 from verifier.kernel.polynomial import Polynomial, plus, times
@@ -104,6 +105,7 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
         yield from problem.attempts(goal)
     if level == Level.GROUND:
         return
+    yield by_logarithms(goal, context)
     if binder_atoms(problem):
         yield from _under_binders(goal, problem)
     in_front = binder_atoms(problem)

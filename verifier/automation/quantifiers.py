@@ -41,7 +41,7 @@ def triggers(universal: Term) -> tuple[Term, tuple[Term, ...], tuple[Term, ...]]
         )
 
     holders = [part for part in parts if any(map(exposes, part.args))]
-    applications = [part for part in holders if not exposes(part) and part.op != "forall"]
+    applications = [part for part in holders if not exposes(part) and (part.op != "forall" or part.args[0] is unknown)]
     return unknown, tuple(applications), tuple(part for part in holders if exposes(part) and part.op != "lam")
 
 
