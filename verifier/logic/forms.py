@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 
 from verifier.logic.terms import Term, abstract, make, number, variable
-from verifier.logic.types import Type
+from verifier.logic.types import REAL, Type
 
 TRUE, FALSE = make("true"), make("false")
 ZERO, ONE, MINUS_ONE = number(0), number(1), number(-1)
@@ -112,6 +112,36 @@ def maximum(a: Term, b: Term) -> Term:
 
 def ceiling(x: Term) -> Term:
     return negative(make("floor", negative(x)))
+
+
+def upper_bound(domain: Term, function: Term, bound: Term) -> Term:
+    return make("forall", domain, function_on(domain, lambda x: make("le", apply(function, x), bound), function, bound))
+
+
+def bounded(domain: Term, function: Term) -> Term:
+    """Some real number is at least every value of the function on the set."""
+    bound = fresh(REAL, domain, function, name="b")
+    return exists(bound, universe(REAL), upper_bound(domain, function, bound))
+
+
+def optimisers(domain: Term, function: Term, *, least: bool) -> Term:
+    """The members of the set at which the function is least, or greatest."""
+    best = fresh(domain.type.args[0], domain, function)
+    other = fresh(best.type, domain, function, best, name="y")
+    low, high = (best, other) if least else (other, best)
+    unbeaten = forall(other, domain, make("le", apply(function, low), apply(function, high)))
+    return make("filter", domain, abstract(best, unbeaten))
+
+
+def optimised(term: Term) -> tuple[Term, bool] | None:
+    """The function and the `least` from which `optimisers` makes this set, if there are any."""
+    best = fresh(term.type.args[0], term)
+    test = apply(term.args[1], best) if term.op == "filter" else TRUE
+    if test.op == "forall" and (relation := apply(test.args[1], fresh(best.type, test, name="y"))).op == "le":
+        for side, least in zip(relation.args, (True, False), strict=True):
+            if optimisers(term.args[0], function := abstract(best, side), least=least) is term:
+                return function, least
+    return None
 
 
 def probability(var: Term, dist: Term, event: Term) -> Term:

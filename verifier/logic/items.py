@@ -96,6 +96,11 @@ class Have:
 
 
 @dataclass(frozen=True, eq=False)
+class Suffices(Have):
+    """Its reasons show that the formula implies the goal, which the formula then replaces."""
+
+
+@dataclass(frozen=True, eq=False)
 class Calc:
     """A link's conditions are those of its right side, and for the first link of its left side too."""
 
@@ -149,6 +154,7 @@ class Induction:
     span: Span
     base: list[Step]
     step: list[Step]
+    strong: bool  # `ih` is the claim at every number from the start to the variable
 
 
 @dataclass(frozen=True, eq=False)

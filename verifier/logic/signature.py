@@ -72,6 +72,16 @@ def _aggregate(domain: Type, body: Type) -> Type:
     return _within(_result(body, _member(domain)), REAL)
 
 
+def _recursion(rule: Type, otherwise: Type, n: Type) -> Type:
+    """The type is read off a function's domain, which no substitution of a narrower value can change."""
+    _within(n, INT)
+    earlier, value = _parts(_result(rule, INT), "Fun")
+    result = _result(earlier, INT)
+    if earlier is not function(INT, result):
+        raise IllFormed(f"expected a function on Int, found {earlier}")
+    return _then([_within(value, result), _within(otherwise, result)], result)
+
+
 # These take a type as their first argument, because their meaning depends on it.
 TYPED = frozenset({"universe", "empty", "default", "simplex"})
 
@@ -87,6 +97,8 @@ SIGNATURE: dict[str, Callable[..., Type]] = {
     "pair": pair,
     "fst": lambda z: _parts(z, "Pair")[0],
     "snd": lambda z: _parts(z, "Pair")[1],
+    # recursion(F, c, n) is F(n) of the function that has the values at 0..n - 1, and is c elsewhere
+    "recursion": _recursion,
     # numbers
     **dict.fromkeys(("le", "lt"), _fixed(BOOL, REAL, REAL)),
     **dict.fromkeys(("add", "mul"), _arithmetic),
@@ -108,6 +120,7 @@ SIGNATURE: dict[str, Callable[..., Type]] = {
     "subsets": lambda domain: _then(_member(domain), set_of(domain)),
     "finite": lambda domain: _then(_member(domain), BOOL),
     **dict.fromkeys(("sum", "prod", "max"), _aggregate),
+    "sup": lambda domain, body: _then(_aggregate(domain, body), REAL),
     # sequences: seq(m, f) lists f(1), ..., f(m)
     "seq": lambda length, body: seq_of(_result(body, _within(length, INT))),
     "len": lambda s: _then(_parts(s, "Seq"), INT),

@@ -19,7 +19,8 @@ from verifier.models.values import Rule
 Bound = tuple[Value, ...]  # the values of the bound variables, innermost first
 Code = Callable[["World", Bound], Value]
 _LOOPS = frozenset(
-    {"forall", "filter", "image", "sum", "prod", "max", "seq", "mean", "weighted", "law", "joint", "iid"}
+    {"forall", "filter", "image", "sum", "prod", "max", "sup", "seq", "mean", "weighted", "law", "joint", "iid"}
+    | {"recursion"}
 )
 
 

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from verifier.logic.types import INT, Type
 from verifier.models.budget import Budget
-from verifier.models.numbers import Number, Unknown, is_rational, sign
+from verifier.models.numbers import Number, Unknown, is_rational, sign, tame
 from verifier.models.symbolic import Expr, Truth, Varying, every, substitute, unspecified
 
 MAX_RUN = 5000  # integers to try one by one
@@ -85,10 +85,13 @@ class _Line(Varying):
         raise _Cut(self.cell, root)
 
 
-def cells(formula: Truth, variable: Expr, budget: Budget) -> Iterator[tuple[Cell, Truth]]:
+_EVERYWHERE = Cell(None, None)
+
+
+def cells(formula: Truth, variable: Expr, budget: Budget, within: Cell = _EVERYWHERE) -> Iterator[tuple[Cell, Truth]]:
     """Cells that cover the symbol's values, from left to right, each with the truth of the formula on it."""
     name, sort = variable.args
-    pending = [Cell(None, None)]
+    pending = [within]
     while pending:
         cell = pending.pop()
         if sort == "Int" and cell.integers() == range(0):
@@ -103,6 +106,21 @@ def cells(formula: Truth, variable: Expr, budget: Budget) -> Iterator[tuple[Cell
             pending += [Cell(cut.at, cell.high), Cell(cut.at, cut.at), Cell(cell.low, cut.at)]
         else:
             yield cell, truth
+
+
+def highest_values(inside: Truth, value: Number, variable: Expr, budget: Budget) -> Iterator[Number]:
+    """The supremum of the value on each cell where `inside` holds. Raises Unknown if one is infinite or not found."""
+    for part, truth in cells(inside, variable, budget):
+        if type(truth) is not bool:
+            raise Unknown
+        for cell, piece in cells(value, variable, budget, part) if truth else ():
+            line = piece if isinstance(piece, _Line) else _Line(cell, 0, piece)
+            end = 0 if line.slope == 0 else cell.high if line.slope > 0 else cell.low
+            if end is None or not is_rational(line.offset):
+                raise Unknown
+            if variable.args[1] == "Int":  # the last integer before an open end
+                end = fmpq(end).ceil() - 1 if line.slope > 0 else fmpq(end).floor() + 1
+            yield tame(line.slope * fmpq(end) + line.offset)
 
 
 def listing_of(parts: Sequence[Cell], type_: Type) -> list[Number] | None:

@@ -15,9 +15,10 @@ from verifier.models.functions import FUNCTIONS, pi
 from verifier.models.listing import is_finite
 from verifier.models.numbers import Number, Unknown, integer, tame
 from verifier.models.simplex import uniform_on_simplex
+from verifier.models.suprema import supremum_on_line
 from verifier.models.symbolic import Expr, Truth, call, choose, compare, every, negate, some, unspecified
 from verifier.models.universes import power_set
-from verifier.models.values import Described, FiniteSet, Opaque, equal, finite_set, possible_members, select
+from verifier.models.values import Described, FiniteSet, Opaque, Table, equal, finite_set, possible_members, select
 
 MAX_RANGE = 100_000  # a longer range is described and not listed
 
@@ -94,6 +95,24 @@ def _maximum(world: Context, _: Term, domain: Value, function: Value) -> Number:
     return best
 
 
+def _supremum(world: Context, term: Term, domain: Value, function: Value) -> Number:
+    if is_finite(world, domain):
+        return _maximum(world, term, domain, function)
+    return supremum_on_line(world, domain, function)
+
+
+def _recursion(world: Context, _: Term, rule: Value, otherwise: Value, n: Number) -> Value:
+    def value_at(k: int) -> Value:
+        known = range(max(k, 0))
+        world.budget.spend(len(known))
+        return rule.at(world, k).at(world, Table(INT, known, tuple(values), otherwise))
+
+    values: list[Value] = []
+    for k in range(integer(n)):
+        values.append(value_at(k))
+    return value_at(integer(n))
+
+
 def _sequence(world: Context, _: Term, length: Number, function: Value) -> Value:
     world.budget.spend(max(integer(length), 0))
     return tuple(function.at(world, i) for i in range(1, integer(length) + 1))
@@ -162,6 +181,8 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "sum": _sum,
     "prod": _product,
     "max": _maximum,
+    "sup": _supremum,
+    "recursion": _recursion,
     "seq": _sequence,
     "len": lambda w, _, sequence: sequence.length if isinstance(sequence, Opaque) else len(sequence),
     "at": _entry,

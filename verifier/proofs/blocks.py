@@ -10,9 +10,20 @@ from verifier.automation.context import Context, Search
 from verifier.kernel import rules
 from verifier.kernel.rules import Refused, Theorem
 from verifier.logic import items
-from verifier.logic.forms import FALSE, ONE, ZERO, apply, conjunction, disjunction, equal, implies, member, negation
+from verifier.logic.forms import (
+    FALSE,
+    ONE,
+    ZERO,
+    apply,
+    conjunction,
+    disjunction,
+    equal,
+    implies,
+    member,
+    negation,
+    universe,
+)
 from verifier.logic.forms import subset as included
-from verifier.logic.forms import universe
 from verifier.logic.items import Span
 from verifier.logic.terms import Term, abstract, make, substitute
 from verifier.logic.types import INT, fits
@@ -76,6 +87,8 @@ class Block:
     def step(self, step: items.Step) -> None:
         if isinstance(step, items.Let):
             self.line("let", step.span, name=step.name, text=step.text, note=step.note)
+        elif isinstance(step, items.Suffices):
+            self._suffices(step)
         elif isinstance(step, items.Have):
             self.learn(self._have(step, "have"), step)
         elif isinstance(step, items.Calc):
@@ -107,14 +120,25 @@ class Block:
         proof = replace(have.proof, by=(*have.proof.by, *have.by))
         return self.inner(formula.term).run(proof.steps, proof, branches=True)
 
+    def _suffices(self, step: items.Suffices) -> None:
+        formula = step.formula
+        line = self.line("suffices", formula.span, text=formula.text, by=step.by, note=step.note)
+        line.check_references(self.scope)
+        self.define(line, formula.conditions)
+        enough = line.prove(self.goal, self.scope.plus(Fact(formula.term, derived=False)), closing=True)
+        self._restate(formula.term, rules.discharge(formula.term, enough))
+
     def _calc(self, calc: items.Calc) -> None:
-        links = []
+        links: list[Theorem] = []
         for link in calc.links:
             self.learn(self._have(link, "calc", None if links else calc.name))
             links.append(rules.assume(link.formula.term))
         # The links stay in scope, behind the relation between the ends.
         recent = {link.claim for link in links}
-        quieted = [replace(fact, silent=True) if fact.formula in recent and fact.source is None and fact.derived else fact for fact in self.scope.facts]
+        quieted = [
+            replace(fact, silent=True) if fact.formula in recent and fact.source is None and fact.derived else fact
+            for fact in self.scope.facts
+        ]
         self.scope = replace(self.scope, facts=tuple(quieted))
         conclusion = calc.conclusion.term
         theorem = self.glue(links, conclusion)
@@ -169,7 +193,8 @@ class Block:
         if wanted is INT and term.op == "pow":
             term = make("floor", term)
         if not universal or not wanted or not fits(term.type, wanted):
-            line.fail(f"use needs a goal that starts with exists over values like this, and the goal is {show_term(goal)}")
+            shown = show_term(goal)
+            line.fail(f"use needs a goal that starts with exists over values like this, and the goal is {shown}")
             self.closers.append(lambda _: rules.assume(goal))
             return
         allowed = line.prove(member(term, universal.args[0]), self.scope)
@@ -193,7 +218,9 @@ class Block:
         known = [rules.assume(existence), rules.assume(rules.hardest_case(universal, var))]
         self.scope = self.scope.plus(Fact(inside, derived=False, source=step))
         self.closers.append(
-            lambda theorem: rules.choose(universal, var, cut(theorem, [self.glue(known, each) for each in (inside, claim)]))
+            lambda theorem: rules.choose(
+                universal, var, cut(theorem, [self.glue(known, each) for each in (inside, claim)])
+            )
         )
         return claim
 
@@ -212,7 +239,9 @@ class Block:
 
     def _induction(self, induction: items.Induction, proof: items.Proof) -> Theorem:
         var, goal = induction.variable, self.goal
-        line = self.line("induction", induction.span, text=show_term(var))
+        line = self.line(
+            "induction", induction.span, text=show_term(var), note="Strong induction." if induction.strong else None
+        )
         start = induction.start.term if induction.start else ZERO
         self.define(line, induction.start.conditions if induction.start else ())
         if var.op != "var" or var.type is not INT or start.type is not INT or mentions(start, var):
@@ -228,7 +257,7 @@ class Block:
             premises = [replace(fact, formula=substitute(fact.formula, {var: value})) for fact in moving]
             end = self.line(kind, induction.span, by=proof.by)
             block = self.inner(substitute(goal, {var: value}), still.plus(*premises, *supposed))
-            if kind == "step":
+            if kind == "step" and not induction.strong:
                 block._open_hypothesis(claim, induction)
             theorem = block.run(steps, proof, branches=False, end=end)
             for fact in [*premises, *supposed]:
@@ -237,14 +266,22 @@ class Block:
             return self.glue([theorem], wanted)
 
         base = branch("base", start, induction.base, Fact(equal(var, start), derived=False, silent=True, free=True))
-        supposed = Fact(make("le", start, var), derived=False), Fact(claim, derived=False, source=induction)
+        so_far = make("forall", make("range", start, var), abstract(var, claim)) if induction.strong else claim
+        supposed = Fact(make("le", start, var), derived=False), Fact(so_far, derived=False, source=induction)
         step = branch("step", make("add", var, ONE), induction.step, *supposed)
-        principle = self.search.laws.instance("integer_induction", abstract(var, claim), start, var)
+        law = "strong_induction" if induction.strong else "integer_induction"
+        principle = self.search.laws.instance(law, abstract(var, claim), start, var)
         try:
             bases, steps = (rules.generalise(var, universe(INT), each) for each in (base, step))
         except Refused:  # a failed step left a supposition about the variable
             return rules.assume(goal)
-        known = [bases, rules.specialise(bases.claim, start), steps, reached, *(rules.assume(each.formula) for each in moving)]
+        known = [
+            bases,
+            rules.specialise(bases.claim, start),
+            steps,
+            reached,
+            *(rules.assume(each.formula) for each in moving),
+        ]
         return self.glue([*known, *filter(None, [principle])], goal)
 
     def _open_hypothesis(self, claim: Term, induction: items.Induction) -> None:
@@ -252,7 +289,12 @@ class Block:
         trial = Line(self.search, "step", induction.span, 0)
         premises = trial.prove(claim.args[0], replace(self.scope, strict=False))
         if not trial.problem:
-            self.scope = replace(self.scope, facts=tuple(replace(f, source=None, silent=True) if f.formula is claim else f for f in self.scope.facts))
+            self.scope = replace(
+                self.scope,
+                facts=tuple(
+                    replace(f, source=None, silent=True) if f.formula is claim else f for f in self.scope.facts
+                ),
+            )
             self.learn(rules.modus_ponens(rules.assume(claim), premises), induction)
 
 

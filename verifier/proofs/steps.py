@@ -16,7 +16,7 @@ from verifier.proofs.outcome import Obligation, StepOutcome
 from verifier.syntax.printer import show_term
 
 BUDGET = 3000  # for one obligation, in small z3 queries
-_CITING = ("have", "calc", "obtain", "qed", "case", "base", "step")  # the lines that can give reasons
+_CITING = ("have", "calc", "obtain", "suffices", "qed", "case", "base", "step")  # the lines that can give reasons
 _STRICT = "; in strict mode a step must cite the facts that it uses"
 
 

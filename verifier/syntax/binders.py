@@ -96,8 +96,12 @@ def nest(form: Callable[[Term, Term, Term], Term], ranges: Sequence[Range], body
 def require_finite(scope: Scope, domain: Term, written: Expr, action: str, *, inhabited: bool = False) -> None:
     scope.require(make("finite", domain), written, action + " {}, which may be infinite")
     if inhabited:
-        nothing = make("empty", of=domain.type.args[0])
-        scope.require(forms.negation(forms.equal(domain, nothing)), written, action + " {}, which may be empty")
+        require_inhabited(scope, domain, written, action)
+
+
+def require_inhabited(scope: Scope, domain: Term, written: Expr, action: str) -> None:
+    nothing = make("empty", of=domain.type.args[0])
+    scope.require(forms.negation(forms.equal(domain, nothing)), written, action + " {}, which may be empty")
 
 
 def charge_domains(scope: Scope, ranges: Sequence[Range], finite_for: str = "", *, inhabited: bool = False) -> None:

@@ -1,5 +1,6 @@
 """The meaning of an expression: its term, its sort, and the conditions under which it is defined."""
 
+import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial, reduce
@@ -7,7 +8,7 @@ from functools import partial, reduce
 from verifier.logic import forms
 from verifier.logic.forms import ZERO
 from verifier.logic.terms import Term, make, number
-from verifier.syntax import binders, hints, probability, relations, sorts, templates
+from verifier.syntax import binders, hints, optima, probability, relations, sorts, templates, vectors
 from verifier.syntax.errors import BadInput, did_you_mean
 from verifier.syntax.functions import FUNCTIONS, REAL_FUNCTIONS
 from verifier.syntax.printer import show
@@ -16,7 +17,8 @@ from verifier.syntax.sorts import BOOL, INT, NAT, NUMBERS, REAL, Sort
 from verifier.syntax.tree import Expr
 from verifier.syntax.type_expressions import BASIC, is_type, read_type
 
-OPERATORS = binders.OPERATORS | probability.OPERATORS
+_OVER_SETS = binders.OPERATORS | optima.OPERATORS | vectors.OPERATORS
+OPERATORS = _OVER_SETS | probability.OPERATORS
 CONSTANTS = {
     "true": Value(forms.TRUE, BOOL),
     "false": Value(forms.FALSE, BOOL),
@@ -97,11 +99,13 @@ class Elaborator(Scope):
     def _unknown(self, expr: Expr) -> BadInput:
         name = expr.text
         if name in OPERATORS:
-            advice = f"; the operator is written {name}[x {'in S' if name in binders.OPERATORS else '~ D'}](...)"
+            advice = f"; the operator is written {name}[x {'in S' if name in _OVER_SETS else '~ D'}](...)"
         elif self.source.text[expr.start_pos - 1] == "\\":
             advice = f"; {hints.LATEX}"
         elif name[-1] in "²³":
             advice = "; write a power with ^"
+        elif re.search(rf"\b(define|let)\s+{re.escape(name)}[\[(][^=]*=[^\n]*$", self.source.text[: expr.start_pos]):
+            advice = f"; to call itself, a definition states its type: {name}(n: Nat): Real = ..."
         elif name == "e":
             advice = "; write exp(x) for e^x"
         elif len(name) > 1 and all(letter in self.names for letter in name):

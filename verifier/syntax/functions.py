@@ -6,8 +6,9 @@ from functools import partial, reduce
 from verifier.logic import forms
 from verifier.logic.forms import MINUS_ONE, ONE, ZERO
 from verifier.logic.terms import Term, abstract, make, number
-from verifier.syntax import sorts
+from verifier.syntax import optima, sorts, vectors
 from verifier.syntax.binders import require_finite
+from verifier.syntax.recursion import recursion
 from verifier.syntax.scope import Scope, Value
 from verifier.syntax.sorts import BOOL, INT, NAT, REAL
 from verifier.syntax.tree import Expr
@@ -146,6 +147,10 @@ FUNCTIONS: dict[str, tuple[range, Callable[..., Value]]] = {
     "ind": (_ONE, lambda scope, test: Value(forms.indicator(scope.statement(test)), NAT)),
     "min": (range(2, 9), partial(_extreme, forms.minimum)),
     "max": (range(2, 9), partial(_extreme, forms.maximum)),
+    **{word: (_ONE, partial(optima.bound_of_set, word)) for word in ("sup", "inf")},
+    "norm": (_ONE, vectors.of_functions),
+    "inner": (_TWO, vectors.of_functions),
+    "recursion": (range(3, 4), recursion),
     "binomial": (_TWO, _binomial),
     "factorial": (_ONE, _factorial),
     "deriv": (_TWO, partial(_calculus, "deriv")),

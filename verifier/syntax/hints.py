@@ -11,8 +11,8 @@ LATEX = "LaTeX is not read here: write a / b, x <= y, sum[i in 1..n](...), or pa
 BARS = "write abs(x) for |x| and card(S) for |S|; a bar belongs in {x in S | P} and Pr[x ~ D](A | B)"
 _KEYWORDS = (
     "import setting define theorem lemma corollary example axiom erratum within given assume source note instance "
-    "shows proof qed let have calc fix suppose use obtain todo where case induction from base step by then else "
-    "implies iff and or subset union inter"
+    "shows proof qed let have calc fix suppose use obtain suffices todo where case induction from base step by "
+    "then else implies iff and or subset union inter"
 )
 _CHARACTERS = {
     "$": LATEX,

@@ -1,10 +1,12 @@
 """Text to syntax trees. Declarations and steps become Node, and expressions Expr."""
 
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput
+from lark.lark import PostLex
 
 from verifier.syntax import limits
 from verifier.syntax.errors import Source
@@ -45,14 +47,39 @@ def string(token: Token | None) -> str | None:
     return None if token is None else " ".join(token[1:-1].split())
 
 
+def parser_with(**options: Any) -> Lark:
+    grammar = files("verifier.syntax").joinpath("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", lexer="basic", postlex=_ContextualWords(), **options)
+
+
 @cache
 def _parser() -> Lark:
-    grammar = files("verifier.syntax").joinpath("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Builder(), lexer_callbacks={"NAME": _straighten})
+    return parser_with(transformer=_Builder(), lexer_callbacks={"NAME": _straighten})
+
+
+class _ContextualWords(PostLex):
+    """These words start a step only after a token that no name can follow, so they stay free as names."""
+
+    _WORDS = frozenset({"suffices", "strong"})
+    _ENDS = frozenset({"NAME", "NUMBER", "STRING", "RPAR", "RSQB", "RBRACE", "PROOF", "QED", "BASE", "STEP", "TODO"})
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        previous = ""
+        for token in stream:
+            if token.value in self._WORDS and previous in self._ENDS:
+                token.type = token.upper()
+            previous = token.type
+            yield token
 
 
 def _straighten(name: Token) -> Token:
     return name if name.isascii() else Token.new_borrow_pos("NAME", name.replace("’", "'").replace("′", "'"), name)
+
+
+def _named(name: Token, parts: list[Any]) -> list[Any]:
+    """A body that states its type may call the name being defined."""
+    *head, body, note = parts
+    return [*head, body._replace(text=str(name)) if body.kind == "typed" else body, note]
 
 
 class _Builder(Transformer[Token, Any]):
@@ -78,6 +105,15 @@ class _Builder(Transformer[Token, Any]):
 
     def expr(self, children: list[list[Piece]]) -> Expr:
         return group(children[0])
+
+    def typed(self, children: list[list[Piece]]) -> Expr:
+        """`T = e` after the parameters of a definition."""
+        (run,) = children
+        for index, piece in enumerate(run):
+            if isinstance(piece, Infix) and piece.text == "=":
+                type_, body = group(run[:index]), group(run[index + 1 :])
+                return node("typed", "", (type_, body), type_, body)
+        raise Malformed(group(run), "after the type of a definition come = and its value")
 
     def infix(self, children: list[Any]) -> Infix:
         return Infix(plain(children[0].value), children[0].start_pos, children[0].end_pos)
@@ -106,7 +142,8 @@ class _Builder(Transformer[Token, Any]):
         return node("call", "", (function, *arguments), function, closing)
 
     def operator(self, children: list[Any]) -> Expr:
-        name, _, bound, _, _, body, closing = children
+        name, _, bound, _, opening, parts, closing = children
+        body = self.brackets([opening, parts, closing]) if len(parts) > 1 else parts[0]
         return node("operator", plain(name.value), (*binders(bound), body), name, closing)
 
     def brackets(self, children: list[Any]) -> Expr:
@@ -156,6 +193,12 @@ class _Builder(Transformer[Token, Any]):
             for index, relation in enumerate(relations, 1)
         ]
         return Node("calc", [label, first, links])
+
+    def definition(self, children: list[Any]) -> Node:
+        return Node("definition", _named(children[1], children))
+
+    def let(self, children: list[Any]) -> Node:
+        return Node("let", _named(children[0], children))
 
     def fix(self, children: list[Any]) -> Node:
         return Node("fix", [children[0], binders(children[1])])

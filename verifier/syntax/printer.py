@@ -69,7 +69,8 @@ class Printer:
                 gap = " " if word == "fun" else ""
                 return f"{symbol(word)}{gap}{self.listed(args[:-1])}{symbol(':')} {show(args[-1], OPEN)}", OPEN
             case "operator":
-                return f"{symbol(word)}[{self.listed(args[:-1])}]({show(args[-1])})", ATOM
+                body = args[-1].args if word == "inner" and args[-1].kind == "tuple" else args[-1:]
+                return f"{symbol(word)}[{self.listed(args[:-1])}]({self.listed(body)})", ATOM
             case "binder":
                 return f"{self.listed(args[:-1])} {symbol(word)} {show(args[-1], RELATION + 1)}", ATOM
             case "filtered" | "builder":

@@ -13,7 +13,7 @@ from verifier.syntax.tree import Expr
 _INFIX = {"and": "and", "or": "or", "implies": "implies", "range": "..", "pow": "^"}
 _RELATIONS = {"le": "<=", "lt": "<", "eq": "=", "member": "in"}
 _USUAL_NAMES = {"Int": "i", "Set": "A", "Fun": "f", "Pair": "z"}
-_OVER_SETS = frozenset({"sum", "prod", "max", "image", "weighted"})
+_OVER_SETS = frozenset({"sum", "prod", "max", "sup", "image", "weighted"})
 
 
 def read_back(term: Term) -> Expr:
@@ -102,10 +102,11 @@ def _mul(term: Term) -> Expr:
     if a is MINUS_ONE:
         if b.op == "floor" and (inner := _negated(b.args[0])):
             return _call("ceil", inner)
-        if b.op == "max":
+        if b.op in ("max", "sup"):
             point, body = _open(b.args[1])
             if inner := _negated(body):
-                return Expr("operator", "min", (_binder("in", point, b.args[0]), read_back(inner)))
+                word = "min" if b.op == "max" else "inf"
+                return Expr("operator", word, (_binder("in", point, b.args[0]), read_back(inner)))
         return Expr("prefix", "-", (read_back(b),))
     if b.op == "inv":
         return _infix("/", read_back(a), read_back(b.args[0]))
@@ -161,6 +162,8 @@ def _filter(term: Term) -> Expr:
         size = test.args[1]
         if test.args[0] is forms.card(point) and point.data not in size.variables:
             return _call("subsets", domain.args[0], size)
+    if optimised := forms.optimised(term):
+        return _bound("operator", "argmin" if optimised[1] else "argmax", "in", domain, optimised[0])
     return _bound("builder", "", "in", *term.args)
 
 

@@ -198,6 +198,8 @@ def _plainly_true(term: Term) -> bool:
     if op == "not" and args[0].op == "eq":
         a, b = args[0].args
         return a.op == b.op == "num" and a is not b
+    if op == "eq" and args[0] is args[1]:
+        return True
     if op in ("eq", "le", "lt") and args[0].op == args[1].op == "num":
         return op != "lt" if args[0] is args[1] else op != "eq" and bool(args[0].data < args[1].data)
     return op == "true"

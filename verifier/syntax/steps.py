@@ -22,6 +22,7 @@ from verifier.logic.items import (
     Proof,
     Reference,
     Step,
+    Suffices,
     Todo,
     Use,
 )
@@ -91,7 +92,8 @@ class Block:
     def let(self, name: Token, parameters: Declarations | None, body: Expr, note: Token | None) -> Let:
         self.scope.declare(name, name, abbreviation(self.scope, parameters or (), body))
         head = f"{name}({', '.join(each for names, _ in parameters for each in names)})" if parameters else name
-        return Let(str(name), self.scope.source.span(name, body), f"{head} = {show(body)}", string(note))
+        value = body.args[1] if body.kind == "typed" else body
+        return Let(str(name), self.scope.source.span(name, body), f"{head} = {show(value)}", string(note))
 
     def assume(self, label: Token | None, expr: Expr, note: Token | None) -> Assume:
         return Assume(_name(label), self.formula(expr), string(note))
@@ -102,6 +104,11 @@ class Block:
         formula = self.formula(expr)
         by = self.references(reason)
         return Have(_name(label), formula, by, reason.note, self.proof(proof, formula.term) if proof else None)
+
+    def suffices(self, _keyword: Token, expr: Expr, reason: Reason) -> Suffices:
+        formula = self.formula(expr)
+        self.awaited = _quantified(formula.term)
+        return Suffices(None, formula, self.references(reason), reason.note, None)
 
     def calc(self, label: Token | None, first: Expr, links: list[Link]) -> Calc:
         used: set[str] = set()
@@ -165,14 +172,16 @@ class Block:
         return Obtain(_name(label), self._bindings(ranges), whole.formula(term, expr), by, reason.note)
 
     def induction(
-        self, keyword: Token, name: Token, start: Expr | None, base: list[Node] | None, step: list[Node] | None
+        self, strong: Token | None, keyword: Token, name: Token, start: Expr | None, *branches: list[Node] | None
     ) -> Induction:
+        base, step = branches
         counter = self.scope.names.get(name)
         if not (isinstance(counter, Value) and counter.term.op == "var" and counter.term.type is types.INT):
             raise self.scope.error(name, f"induction needs a given or fixed integer, and {name} is not one")
         scope = self.scope.inner()
         first = scope.formula(scope.expect(start, sorts.INT), start) if start else None
-        induction = Induction(counter.term, first, scope.source.span(keyword, name), self.inner().steps(base or []), [])
+        span = scope.source.span(strong or keyword, name)
+        induction = Induction(counter.term, first, span, self.inner().steps(base or []), [], strong is not None)
         stepping = self.inner()
         stepping.facts["ih"] = induction
         induction.step.extend(stepping.steps(step or []))

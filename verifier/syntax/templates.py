@@ -10,6 +10,7 @@ from verifier.logic.items import Condition
 from verifier.logic.terms import Term, abstract, make, substitute
 from verifier.syntax import limits, sorts
 from verifier.syntax.printer import show
+from verifier.syntax.recursion import typed_body
 from verifier.syntax.scope import Generic, Meaning, Scope, Template, Value, components, rewritten, tuple_of
 from verifier.syntax.sorts import Sort
 from verifier.syntax.tree import Expr
@@ -42,13 +43,13 @@ def abbreviation(scope: Scope, declarations: Declarations, body: Expr) -> Meanin
 
 
 def _template(inner: Scope, declarations: Declarations, body: Expr) -> Template:
-    parameters = []
+    parameters = {}
     for name, type_ in declared(inner, declarations):
         sort = read_type(inner, type_)
-        parameters.append(Value(inner.variable(name, sort.type), sort))
-        inner.declare(name, name, parameters[-1])
-    value = within_limits(inner, inner.open_value(body), body)
-    return Template(tuple(parameters), value, inner.gathered(body))
+        parameters[str(name)] = Value(inner.variable(name, sort.type), sort)
+        inner.declare(name, name, parameters[name])
+    value = typed_body(inner, parameters, body) if body.kind == "typed" else inner.open_value(body)
+    return Template(tuple(parameters.values()), within_limits(inner, value, body), inner.gathered(body))
 
 
 def within_limits(scope: Scope, value: Value, place: Expr) -> Value:

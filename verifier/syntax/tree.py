@@ -22,6 +22,7 @@ class Expr(NamedTuple):
     builder                           binder, test
     binder      in, ~, >, ...         patterns..., domain
     filtered                          binder, test: the last binder of `sum[i in S | P]`
+    typed       the name defined      type, body: a definition that states its result's type
     """
 
     kind: str

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from lark import Lark, Token, Tree
 
 from report.model import InputError, UnusableInput
 from verifier.logic.items import Item
+from verifier.syntax.parser import parser_with
 from verifier.targets import Selection, select, select_text
 
 Node = Tree[Token]
@@ -45,9 +45,7 @@ class Original:
 
 @cache
 def _parser() -> Lark:
-    grammar = files("verifier.syntax").joinpath("grammar.lark").read_text(encoding="utf-8")
-    keep = {"propagate_positions": True, "keep_all_tokens": True, "maybe_placeholders": False}
-    return Lark(grammar, parser="lalr", lexer="basic", **keep)
+    return parser_with(propagate_positions=True, keep_all_tokens=True, maybe_placeholders=False)
 
 
 def branches(node: Node, *kinds: str) -> list[Node]:
