@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, reduce
 
-from verifier.kernel.polynomial import Monomial, Polynomial, expand, is_indicator, literal_power, plus
+from verifier.kernel.polynomial import Monomial, Polynomial, expand, is_indicator, literal_power, plus, times
 from verifier.logic.forms import ONE, ZERO, apply, fresh
 from verifier.logic.terms import Term, abstract, make, number
 from verifier.logic.types import BOOL, is_number
@@ -53,6 +53,17 @@ def term_of(poly: Polynomial) -> Term:
 
 def shifted(term: Term, by: int) -> Term:
     return term_of(plus(polynomial(term), {(): by}))
+
+
+def coefficient_of(atom: Term, poly: Polynomial) -> Term:
+    return term_of({tuple(each for each in m if each is not atom): c for m, c in poly.items() if atom in m})
+
+
+def with_replaced(poly: Polynomial, replacements: Mapping[Term, Polynomial]) -> Polynomial:
+    result: Polynomial = {}
+    for monomial, coefficient in poly.items():
+        result = plus(result, reduce(times, (replacements.get(atom, {(atom,): 1}) for atom in monomial), {(): 1}), coefficient)
+    return result
 
 
 def atoms_of(poly: Polynomial) -> list[Term]:

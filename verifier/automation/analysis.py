@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 from verifier.automation.algebra import (
     PRIME,
+    atoms_of,
+    coefficient_of,
     fingerprint,
     polynomial,
     shifted,
@@ -61,6 +63,8 @@ class Analysis:
         self._exponentials()
         self._logarithms()
         self._powers()
+        if self.problem.wide:
+            self._convexity()
         self._binomials()
         for term in self.problem.young(self.problem.reach, "deriv", "differentiable"):
             if term.args[0].op == "lam" and self.triggers.first_time("derivative", *term.args):
@@ -126,6 +130,19 @@ class Analysis:
         if self.problem.wide and atoms:
             for a, b in permutations([atom.args[0] for atom in atoms if self.age(atom) == 1][:3], 2):
                 self.law("log_difference", 2, a, b)
+
+    def _convexity(self) -> None:
+        """Tangents between the goal's exponentials, and chords where two weights add up to 1."""
+        for one, other in permutations(self.problem.young(0, "exp")[:3], 2):
+            self.law("exp_tangent_at", 3, *one.args, *other.args)
+        for comparison in self.problem.young(0, "le", "lt"):
+            for op, law, side in (("exp", "exp_convex", 1), ("log", "log_concave", 0)):
+                expanded = polynomial(comparison.args[side])
+                atoms = [atom for atom in atoms_of(expanded) if atom.op == op]
+                weights = [coefficient_of(atom, expanded) for atom in atoms]
+                if len(atoms) == 2 and sum(map(fingerprint, weights)) % PRIME == 1:
+                    self.law(law, 1, *atoms[0].args, *atoms[1].args, weights[0])
+                    self.triggers.equate(minus(ONE, weights[0]), weights[1], 2)
 
     def _powers(self) -> None:
         problem = self.problem

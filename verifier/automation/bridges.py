@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from verifier.automation.algebra import is_card, mentions, polynomial, product, surface, term_of
+from verifier.automation.algebra import coefficient_of, is_card, mentions, polynomial, product, surface, term_of
 from verifier.automation.independence import factorisations
 from verifier.automation.problem import Problem
 from verifier.kernel.rules import Theorem
@@ -31,7 +31,7 @@ def _exp_of_sum(exponent: Term, atom: Term, problem: Problem) -> Iterator[Theore
     context = problem.context
     if problem.index["prod"]:
         point = context.new_point(atom.args[1].type.args[0])
-        factor = term_of({tuple(a for a in m if a is not atom): c for m, c in polynomial(exponent).items() if atom in m})
+        factor = coefficient_of(atom, polynomial(exponent))
         yield context.apply("prod_of_exp", atom.args[0], abstract(point, product([factor, apply(atom.args[1], point)])))
 
 
@@ -60,6 +60,9 @@ def _means(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
     point = context.new_point(function.type.args[0])
     if problem.wide and make("pow", atom, term_of({(): 2})) in problem.age:
         yield context.apply("mean_square", dist, function)
+    for op in ("exp", "log", "sqrt") if problem.wide else ():
+        if problem.age.get(make(op, atom)) == 0 and any(each is not atom for each in problem.young(0, "mean")):
+            yield context.apply(f"mean_{op}", dist, function)
     yield from factorisations(dist, function, context)
     for summed in problem.young(0, "sum"):
         points = summed.args[0]

@@ -16,7 +16,7 @@ from verifier.logic.items import Given, Item, Reference
 from verifier.logic.terms import Term, abstract, make, substitute, subterms, variable
 from verifier.logic.types import IllFormed, Type, fits, is_number, substitute_type
 
-BEAM = 10
+BEAM = 14
 MOST_INSTANCES = 4
 MISMATCH = 2
 
@@ -200,13 +200,20 @@ def _candidates(reference: Reference, item: Item, goals: Sequence[Term], context
     defaults = {var: value for name, value in reference.namesakes.items() if isinstance(var := givens[name], Term) and isinstance(value, Term)}
     variables = [part for part in subterms(*goals, *context.focus) if part.op == "var"]
     facts = _pieces([*context.focus, *list(context.facts)[::-1]])
-    for match in [each for each in beam if 2 * each.score >= floor or each.score == floor]:
+    prints = {fingerprint(each) for each in targets if not is_arithmetic(each)}
+    ranked = []
+    for match in beam:
         open_ = [var for var in parameters(item) if var not in match.values]
         by_premises = _search([match], [*premises, *applications], facts, unknowns, all_=False)[:1] if open_ else []
         options = [match, *by_premises] if all(var in defaults for var in open_) else [*by_premises, match]
         for option in options:
             if theorem := _completed(option, reference, item, variables):
-                yield theorem
+                hits = sum(size(each) for each in _pieces([theorem.claim.args[1]]) if not is_arithmetic(each) and fingerprint(each) in prints)
+                ranked.append((hits, match.score, theorem))
+    most = max((hits for hits, _, _ in ranked), default=0)
+    for hits, score, theorem in sorted(ranked, key=lambda each: (-each[0], -each[1])):
+        if 2 * score >= floor or score == floor or hits == most > 0:
+            yield theorem
     if not context.inside and (theorem := _completed(Match(named), reference, item, [])):
         yield theorem
 

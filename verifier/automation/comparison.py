@@ -112,7 +112,7 @@ class _Group:
     found: dict[Term, Theorem]
 
 
-def add_comparisons(problem: Problem, atoms: list[Term]) -> None:
+def add_comparisons(problem: Problem, atoms: list[Term], deep: bool = True) -> None:
     context = problem.context
     if len(context.points) >= DEEPEST:
         return
@@ -136,7 +136,7 @@ def add_comparisons(problem: Problem, atoms: list[Term]) -> None:
         wanted = [wish for wish, _ in group.wishes]
         for (one, other, _, _), (first, second) in zip(across, halves, strict=True):
             wanted += [first] if one is group else [second] if other is group else []
-        group.found = _pointwise(wanted, group)
+        group.found = _pointwise(wanted, group, deep)
         for wish, conclude in group.wishes:
             if wish in group.found:
                 problem.add(conclude(group.found[wish]), 1 if wish.op == "or" else 2)
@@ -153,7 +153,7 @@ def _group(atoms: list[Term], context: Context) -> _Group:
     return _Group(op, at, {atom: apply(atom.args[1], at.point) for atom in atoms}, [], {})
 
 
-def _pointwise(wanted: list[Term], group: _Group) -> dict[Term, Theorem]:
+def _pointwise(wanted: list[Term], group: _Group, deep: bool) -> dict[Term, Theorem]:
     if not wanted:
         return {}
     context = group.at.context
@@ -161,7 +161,7 @@ def _pointwise(wanted: list[Term], group: _Group) -> dict[Term, Theorem]:
     context = context.knowing(instances(bodies, context), in_focus=True) if context.references else context
     inner = Problem(context, wanted)
     inner.saturate()
-    if any(mentions(atom, group.at.point) for atom in inner.young(0, *BINDERS)):
+    if deep and any(mentions(atom, group.at.point) for atom in inner.young(0, *BINDERS)):
         add_comparisons(inner, add_forms(inner))
     return inner.implied(wanted)
 

@@ -9,6 +9,7 @@ from verifier.automation.algebra import (
     mentions,
     polynomial,
     product,
+    replaced,
     surface,
     term_of,
     total,
@@ -22,7 +23,7 @@ from verifier.automation.substitution import equations
 from verifier.kernel.polynomial import is_indicator, literal_power
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, absolute, apply, equal, universe
-from verifier.logic.terms import Term, abstract, make, subterms
+from verifier.logic.terms import Term, abstract, make, number, subterms, variable
 
 BY_DISTRIBUTION = {
     "uniform": "uniform_mean",
@@ -59,7 +60,7 @@ def prove_integrable(goal: Term, context: Context) -> Theorem | None:
     for other in others:
         if fingerprint(other) == fingerprint(body) and (theorem := _dominated(body, other, at, Level.GROUND)):
             return theorem
-    for attempt in (_by_linearity, _by_bound, _by_bounded_factor, _by_multiplying_out, _by_independence, _by_squares, _by_normal_form, _by_equation, _in_stages):
+    for attempt in (_by_linearity, _by_bound, _by_parts_of_square, _by_bounded_factor, _by_multiplying_out, _by_independence, _by_squares, _by_normal_form, _by_equation, _in_stages):
         with context.rationed(0.5):
             if theorem := _matching(goal, attempt(body, at), context):
                 return theorem
@@ -141,9 +142,27 @@ def _by_multiplying_out(body: Term, at: Draw) -> Theorem | None:
     return _dominated(body, expanded, at, Level.GROUND)
 
 
-def _by_squares(body: Term, at: Draw) -> Theorem | None:
-    if body.op != "mul" or fingerprint(body.args[0]) == fingerprint(body.args[1]) or any(arg.op == "mul" for arg in body.args):
+def _by_parts_of_square(body: Term, at: Draw) -> Theorem | None:
+    if literal_power(body) != 2:
         return None
+    base, point = body.args[0], at.point
+    parts = [abstract(point, arg) for arg in base.args]
+    if base.op == "add":
+        return at.outer.apply("square_integrable_add", at.domain, *parts)
+    if base.op == "sum" and not mentions(base.args[0], point):
+        return at.outer.apply("square_integrable_sum", at.domain, base.args[0], parts[1])
+    for factor, rest in zip(base.args, parts[::-1], strict=True) if base.op == "mul" else ():
+        if not mentions(factor, point):
+            return at.outer.apply("square_integrable_multiple", at.domain, rest, factor)
+    return None
+
+
+def _by_squares(body: Term, at: Draw) -> Theorem | None:
+    if body.op != "mul":
+        return None
+    if body.args[0] is body.args[1]:
+        square = make("pow", body.args[0], number(2))
+        return _dominated(body, square, at, Level.GROUND) if square.args[0].op == "sum" else None
     return at.outer.apply("integrable_by_squares", at.domain, *(abstract(at.point, arg) for arg in body.args))
 
 
@@ -168,8 +187,9 @@ def _by_equation(body: Term, at: Draw) -> Theorem | None:
         return None
     problem = Problem(at.context, [equal(body, body)])
     problem.saturate()
-    other = next((value for formula in problem.facts for term, value in equations(formula) if term is body), None)
-    return other and _dominated(body, other, at, Level.GROUND)
+    others = [value for formula in problem.facts for term, value in equations(formula) if term is body]
+    others += [each.args[1] for each in problem.young(1, "le", "lt") if each.args[0] in (body, absolute(body))]
+    return next(filter(None, (_dominated(body, other, at, Level.GROUND) for other in others[:3] if other.op != "num")), None)
 
 
 def _in_stages(body: Term, at: Draw) -> Theorem | None:
@@ -216,6 +236,8 @@ def _bound_by_form(term: Term, context: Context, moving: tuple[Term, ...]) -> Th
             return None
         limit = inner.claim.args[1]
         return context.apply(f"bound_{op}", *args, abstract(at.point, limit) if op != "mean" else limit, using=[lifted])
+    if op == "app":
+        return _bound_on_finite(term, context, moving)
     varying = {"add": args, "mul": args, "ite": args[1:], "exp": args, "sqrt": args}.get(op)
     if op == "pow" and not any(mentions(args[1], var) for var in moving):
         varying = args[:1]
@@ -227,6 +249,17 @@ def _bound_by_form(term: Term, context: Context, moving: tuple[Term, ...]) -> Th
     if not bounds or (op == "pow" and literal_power(term) is None and args[1].type.kind != "Int"):
         return None
     return context.apply(f"bound_{op}", *args, *(each.claim.args[1] for each in bounds), using=bounds)
+
+
+def _bound_on_finite(term: Term, context: Context, moving: tuple[Term, ...]) -> Theorem | None:
+    """For a term that moves only through a value of a finite type."""
+    for part in surface(term)[1:]:
+        if part.type.kind in ("Var", "Bool") and any(mentions(part, var) for var in moving):
+            blank = variable("v#b", part.type)
+            rest = replaced(term, {part: blank})
+            if not any(mentions(rest, var) for var in moving):
+                return context.apply("bound_finite", abstract(blank, rest), part)
+    return None
 
 
 def _bound_by_facts(term: Term, context: Context, moving: tuple[Term, ...]) -> Theorem | None:

@@ -9,7 +9,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from verifier.automation.algebra import atoms_of, factors, is_card, mentions, monomial_order, product, term_of
+from verifier.automation.algebra import (
+    atoms_of,
+    factors,
+    is_card,
+    mentions,
+    monomial_order,
+    product,
+    term_of,
+    with_replaced,
+)
 from verifier.automation.almost_surely import Draw, draw, with_known_length
 from verifier.automation.context import Context, Level, part_with, parts_of
 from verifier.kernel.polynomial import Monomial, Polynomial, expand, plus, times
@@ -207,6 +216,27 @@ def _swap(atom: Term, at: Draw, rest: Term, inner: Term) -> Form | None:
     if not swap or not all(steps):
         return None
     return continued(atom, [*filter(None, steps), swap], swap.claim.args[1], context)
+
+
+def with_means_outside(difference: Polynomial, context: Context) -> Form | None:
+    """Turns each sum of means into a mean of sums, as written, when there is another mean to merge it with."""
+    dists = [atom.args[0] for atom in atoms_of(difference) if atom.op == "mean"]
+    facts = {atom: fact for atom in atoms_of(difference) if dists and (fact := _as_mean(atom, dists[0], context))}
+    replacements: dict[Term, Polynomial] = {atom: {(fact.claim.args[1],): 1} for atom, fact in facts.items()}
+    return Form(with_replaced(difference, replacements), tuple(facts.values())) if facts else None
+
+
+def _as_mean(atom: Term, dist: Term, context: Context) -> Theorem | None:
+    if atom.op != "sum" or atom.args[1].op != "lam" or atom.args[1].args[0].op not in ("sum", "mean"):
+        return None
+    at = draw(atom.args[0], [atom.args[1]], context)
+    body, steps = apply(atom.args[1], at.point), []
+    if inner := _as_mean(body, dist, at.context):
+        steps, body = [related(at, "eq", body, inner.claim.args[1], inner)], inner.claim.args[1]
+    if body.op != "mean" or body.args[0] is not dist:
+        return None
+    swap = context.apply("sum_of_means", at.domain, dist, abstract(at.point, body.args[1]))
+    return swap and context.follows([swap, *filter(None, steps)], equal(atom, swap.claim.args[1]))
 
 
 def extended(atom: Term, larger: Term, context: Context) -> Theorem | None:

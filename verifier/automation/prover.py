@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from verifier.automation.algebra import atoms_of, gap, is_comparison
+from verifier.automation.algebra import atoms_of, gap, is_comparison, with_replaced
 from verifier.automation.almost_surely import certain_event, draw
 from verifier.automation.citations import instances
 from verifier.automation.comparison import add_comparisons, add_forms, add_unions, binder_atoms
@@ -13,14 +13,16 @@ from verifier.automation.integrability import prove_integrable
 from verifier.automation.intervals import by_intervals
 from verifier.automation.last_resorts import last_resorts
 from verifier.automation.laws import truth
-from verifier.automation.linearity import merges, normal, swapped
+from verifier.automation.linearity import merges, normal, swapped, with_means_outside
 from verifier.automation.logarithms import by_logarithms
 from verifier.automation.problem import Problem
 from verifier.kernel import rules
-from verifier.kernel.polynomial import Polynomial, plus, times
+from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import TRUE, apply, minus
 from verifier.logic.terms import Term
+
+BY_FORM_ALONE = ("finite", "integrable", "independent")  # as side conditions, nothing else is tried on them
 
 
 def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
@@ -28,7 +30,7 @@ def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
         return truth()
     if known := context.has_proved(goal):
         return known
-    if goal.op in ("finite", "integrable") and level < Level.FULL:
+    if goal.op in BY_FORM_ALONE and level < Level.FULL:
         level = Level.GROUND
     if context.memo.get(("tried", goal), -1) >= level:
         return None
@@ -89,7 +91,7 @@ def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
         theorem = inner.prove(apply(args[1], point), level)
         theorem = theorem and context.everywhere(point, args[0], theorem)
         return theorem if not theorem or theorem.claim is goal else context.follows([theorem], goal)
-    if op in ("finite", "integrable") and not context.references and level < Level.FULL:
+    if op in BY_FORM_ALONE and not context.references and level < Level.FULL:
         return None
     if context.references:
         context = context.knowing(instances([goal], context), in_focus=True)
@@ -130,7 +132,13 @@ def _under_binders(goal: Term, problem: Problem) -> Iterator[Theorem | None]:
     context = problem.context
     written = [gap(*goal.args)] if is_comparison(goal) else []
     yield _merged(goal, written, problem, 0.1, neatly=True, level=Level.GROUND)
-    atoms = add_forms(problem)
+    if written and (gathered := with_means_outside(written[0], context)):
+        problem.add_all(gathered.facts, 2)
+        problem.merged += [fact.claim for fact in gathered.facts]
+        yield _merged(goal, [gathered.polynomial], problem, 0.2, neatly=True)
+    as_written = binder_atoms(problem)
+    with context.rationed(0.4):
+        add_forms(problem)
     yield from problem.attempts(goal)
     if not context.inside and problem.young(0, "exp", "log", "pow", "sqrt"):
         wider = Problem(context, [goal])
@@ -138,8 +146,11 @@ def _under_binders(goal: Term, problem: Problem) -> Iterator[Theorem | None]:
         yield from wider.attempts(goal)
     rearranged = [each for each in _rearrangements(goal, context) if each not in written] if written else []
     yield _merged(goal, [*written, *rearranged], problem, 0.3 if context.inside else 0.04, neatly=True)
+    with context.rationed(0.3 if context.inside else 0.05):
+        add_comparisons(problem, as_written, deep=False)
+    yield from problem.attempts(goal)
     with context.rationed(0.4):
-        add_comparisons(problem, atoms)
+        add_comparisons(problem, add_forms(problem))
     yield from problem.attempts(goal)
     if not context.inside:
         yield _merged(goal, [*written, *rearranged], problem, 0.25, neatly=True)
@@ -173,10 +184,4 @@ def _rearrangements(goal: Term, context: Context) -> Iterator[Polynomial]:
             if any(each.op in ("sum", "mean") and each.args[0] is domain for each in atoms_of(form.polynomial))
         }
         if replacements:
-            result: Polynomial = {}
-            for monomial, coefficient in difference.items():
-                summand: Polynomial = {(): coefficient}
-                for atom in monomial:
-                    summand = times(summand, replacements.get(atom, {(atom,): 1}))
-                result = plus(result, summand)
-            yield result
+            yield with_replaced(difference, replacements)

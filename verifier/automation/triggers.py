@@ -47,6 +47,17 @@ LONGEST_WRITTEN_OUT = 12
 LONGEST_CLOSED = 120  # when every term is a number
 
 
+def _some_member(domain: Term) -> Term | None:
+    """A guess, from the form of the set."""
+    op, args, element = domain.op, domain.args, domain.type.args[0]
+    if op in ("single", "range"):
+        return args[0]
+    if op in ("universe", "subsets"):
+        return make("default", of=element) if op == "universe" else make("empty", of=element.args[0])
+    inner = _some_member(args[0]) if op in ("image", "union", "filter") else None
+    return make("app", args[1], inner) if inner and op == "image" else inner
+
+
 class Triggers:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -83,6 +94,8 @@ class Triggers:
             for one, other in (args, args[::-1]):
                 if other.op == "empty":
                     self.law("card_zero", age + 1, one)
+                    if witness := _some_member(one):
+                        self.law("not_empty", age, one, witness)
         elif op == "inv" and args[0].op == "mul":
             self.law("reciprocal_product", age, *args[0].args)
         elif op == "inv" and literal_power(args[0]) == 2:
