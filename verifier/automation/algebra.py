@@ -62,7 +62,9 @@ def coefficient_of(atom: Term, poly: Polynomial) -> Term:
 def with_replaced(poly: Polynomial, replacements: Mapping[Term, Polynomial]) -> Polynomial:
     result: Polynomial = {}
     for monomial, coefficient in poly.items():
-        result = plus(result, reduce(times, (replacements.get(atom, {(atom,): 1}) for atom in monomial), {(): 1}), coefficient)
+        result = plus(
+            result, reduce(times, (replacements.get(atom, {(atom,): 1}) for atom in monomial), {(): 1}), coefficient
+        )
     return result
 
 
@@ -104,6 +106,20 @@ def surface(term: Term) -> tuple[Term, ...]:
     """The subterms that are not under a binder, outermost first."""
     inner = () if term.op == "lam" else [each for arg in term.args for each in surface(arg)]
     return tuple(dict.fromkeys([term, *inner]))
+
+
+@cache
+def visible(formula: Term) -> tuple[Term, ...]:
+    """The surface, and the numbers under its quantifiers that do not depend on the bound variables."""
+
+    def inside(term: Term) -> Iterator[Term]:
+        if not term.loose and term.op != "lam":
+            yield from surface(term) if is_number(term.type) else ()
+        elif term.op not in (*BINDERS, "max"):
+            yield from (part for arg in term.args for part in inside(arg))
+
+    bodies = [part.args[1] for part in surface(formula) if part.op == "forall"]
+    return tuple(dict.fromkeys([*surface(formula), *(part for body in bodies for part in inside(body))]))
 
 
 @cache

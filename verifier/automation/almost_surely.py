@@ -52,7 +52,9 @@ class Draw:
                 used.append((event, fact, abstract(point, theorem.claim)))
                 theorem = rules.discharge(apply(event, point), theorem)
         always = outer.everywhere(point, universe(point.type), theorem)
-        result = always and outer.apply("certain_if_always", self.domain, abstract(point, theorem.claim), using=[always])
+        result = always and outer.apply(
+            "certain_if_always", self.domain, abstract(point, theorem.claim), using=[always]
+        )
         for event, fact, conclusion in reversed(used):
             result = result and outer.apply("certain_consequence", self.domain, event, conclusion, using=[fact, result])
         return result
@@ -109,7 +111,11 @@ def _may_be(pattern: Term, dist: Term) -> bool:
 def _extreme_probability(formula: Term) -> Term | None:
     if formula.op in ("eq", "le"):
         for mean, value in (formula.args, formula.args[::-1]):
-            if is_probability(mean) and value in (ZERO, ONE) and (formula.op == "eq" or formula.args[value is ZERO] is value):
+            if (
+                is_probability(mean)
+                and value in (ZERO, ONE)
+                and (formula.op == "eq" or formula.args[value is ZERO] is value)
+            ):
                 return mean
     return None
 

@@ -150,7 +150,9 @@ class Analysis:
             (base, exponent), age = atom.args, self.age(atom)
             if (power := literal_power(atom)) is not None:
                 if power % 2 == 0 and power:
-                    self.law("square_nonnegative", 3, make("pow", base, shifted(ZERO, power // 2)) if power > 2 else base)
+                    self.law(
+                        "square_nonnegative", 3, make("pow", base, shifted(ZERO, power // 2)) if power > 2 else base
+                    )
                 continue
             self.law("power_sign", age + 1, base, exponent)
             if base.op != "num" or base.data <= 0:

@@ -6,15 +6,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from verifier.automation.algebra import CONNECTIVES, conjuncts, fingerprint, is_arithmetic, replaced, size, surface
+from verifier.automation.algebra import (
+    CONNECTIVES,
+    conjuncts,
+    fingerprint,
+    is_arithmetic,
+    is_certainty,
+    replaced,
+    size,
+    surface,
+)
 from verifier.automation.context import Context, Level
 from verifier.automation.laws import cited, infer_types, parameters
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import apply
 from verifier.logic.items import Given, Item, Reference
-from verifier.logic.terms import Term, abstract, make, substitute, subterms, variable
-from verifier.logic.types import IllFormed, Type, fits, is_number, substitute_type
+from verifier.logic.terms import Term, abstract, free_variables, make, substitute, subterms, variable
+from verifier.logic.types import BOOL, IllFormed, Type, fits, is_number, substitute_type
 
 BEAM = 14
 MOST_INSTANCES = 4
@@ -29,8 +38,17 @@ class Match:
 
     def extended(self, pattern: Term, target: Term, unknowns: frozenset[Term]) -> Match:
         result = replace(self, values=dict(self.values), types=list(self.types))
-        result._match(pattern, target, unknowns, {})
+        result._match(pattern, target, unknowns, self._blanks(pattern, target))
         return result
+
+    def _blanks(self, pattern: Term, target: Term) -> dict[Term, Term]:
+        """Pairs the quantified variables of a hypothesis with those of a fact."""
+        if not any(name.startswith("?") for name in target.variables):
+            return {}
+        theirs = {var.data: var for var in free_variables([target])}
+        ours = [var for var in free_variables([pattern]) if var.data.startswith("?")]
+        types = infer_types([(var.type, value.type) for var, value in self.values.items()])
+        return {var: theirs.get(var.data) or variable(var.data, substitute_type(var.type, types)) for var in ours}
 
     def _match(self, pattern: Term, target: Term, unknowns: frozenset[Term], local: dict[Term, Term]) -> None:
         if not _same_shape(pattern.type, target.type):
@@ -44,7 +62,9 @@ class Match:
         elif solved := self._generalised(pattern, target, unknowns, local):
             self._bind(*solved, unknowns, local)
         elif pattern.op == "lam":
-            ours, theirs = (variable(f"{side}#m{len(local)}", each.type.args[0]) for side, each in (("p", pattern), ("t", target)))
+            ours, theirs = (
+                variable(f"{side}#m{len(local)}", each.type.args[0]) for side, each in (("p", pattern), ("t", target))
+            )
             self.types.append((pattern.type, target.type))
             self._match(apply(pattern, ours), apply(target, theirs), unknowns, {**local, ours: theirs})
         elif pattern.op == target.op and (pattern.op != "num" or pattern is target):
@@ -59,7 +79,9 @@ class Match:
         else:
             self.score -= 1 if is_number(pattern.type) and is_arithmetic(pattern) else MISMATCH
 
-    def _generalised(self, pattern: Term, target: Term, unknowns: frozenset[Term], local: dict[Term, Term]) -> tuple[Term, Term] | None:
+    def _generalised(
+        self, pattern: Term, target: Term, unknowns: frozenset[Term], local: dict[Term, Term]
+    ) -> tuple[Term, Term] | None:
         """For a pattern F(e), where e holds a bound variable: F, as what the target does to its part that is like e."""
         if pattern.op != "app" or pattern.args[0] not in unknowns:
             return None
@@ -69,7 +91,11 @@ class Match:
         parts = argument.args if argument.op == "pair" else (argument,)
         found = []
         for part in parts:
-            options = [each for each in subterms(target) if not each.loose and each.op == part.op != "var" and _same_shape(part.type, each.type)]
+            options = [
+                each
+                for each in subterms(target)
+                if not each.loose and each.op == part.op != "var" and _same_shape(part.type, each.type)
+            ]
             options = [local[part]] if part in local else [self.values[part]] if part in self.values else options
             if not options:
                 return None
@@ -124,6 +150,9 @@ def _opened(formula: Term, depth: int = 0) -> tuple[Term, ...]:
     if formula.op == "forall":
         blank = variable(f"?{depth}", formula.args[1].type.args[0])
         return (formula.args[0], *_opened(apply(formula.args[1], blank), depth + 1))
+    if is_certainty(formula):
+        blank = variable(f"?{depth}", formula.args[0].args[1].type.args[0])
+        return (formula, *_opened(apply(formula.args[0].args[1], blank).args[0], depth + 1))
     if formula.op in CONNECTIVES:
         return tuple(each for arg in formula.args for each in _opened(arg, depth))
     return (formula,)
@@ -143,7 +172,9 @@ def _patterns(item: Item) -> tuple[list[Term], list[Term], list[Term]]:
     return [part for part in pieces if part not in arithmetic], arithmetic, sorted(premises, key=size, reverse=True)
 
 
-def _search(beam: list[Match], patterns: list[Term], targets: list[Term], unknowns: frozenset[Term], all_: bool) -> list[Match]:
+def _search(
+    beam: list[Match], patterns: list[Term], targets: list[Term], unknowns: frozenset[Term], all_: bool
+) -> list[Match]:
     for pattern in patterns[:12]:
         own = [part for part in subterms(pattern) if part in unknowns]
         options = list(beam)
@@ -160,7 +191,11 @@ def _search(beam: list[Match], patterns: list[Term], targets: list[Term], unknow
 
 def _completed(match: Match, reference: Reference, item: Item, terms: list[Term]) -> Theorem | None:
     givens = [entry for entry in item.header if isinstance(entry, Given)]
-    fixed = {g.variable: t for g in givens if isinstance(g.variable, Type) and isinstance(t := reference.arguments.get(g.name), Type)}
+    fixed = {
+        g.variable: t
+        for g in givens
+        if isinstance(g.variable, Type) and isinstance(t := reference.arguments.get(g.name), Type)
+    }
     values = dict(match.values)
 
     def types() -> dict[Type, Type]:
@@ -177,7 +212,11 @@ def _completed(match: Match, reference: Reference, item: Item, terms: list[Term]
                     break
             else:
                 return None
-    namesakes = {g.variable: t for g in givens if isinstance(g.variable, Type) and isinstance(t := reference.namesakes.get(g.name), Type)}
+    namesakes = {
+        g.variable: t
+        for g in givens
+        if isinstance(g.variable, Type) and isinstance(t := reference.namesakes.get(g.name), Type)
+    }
     try:
         return rules.instantiate(cited(item), values, {**namesakes, **types()})
     except IllFormed:
@@ -186,30 +225,49 @@ def _completed(match: Match, reference: Reference, item: Item, terms: list[Term]
 
 def _candidates(reference: Reference, item: Item, goals: Sequence[Term], context: Context) -> Iterator[Theorem]:
     givens = {entry.name: entry.variable for entry in item.header if isinstance(entry, Given)}
-    named = {var: value for name, value in reference.arguments.items() if isinstance(var := givens[name], Term) and isinstance(value, Term)}
+    named = {
+        var: value
+        for name, value in reference.arguments.items()
+        if isinstance(var := givens[name], Term) and isinstance(value, Term)
+    }
     unknowns = frozenset(parameters(item))
     applications, arithmetic, premises = _patterns(item)
     targets = _pieces([*goals, *context.focus])
     beam = _search([Match(named)], applications, targets, unknowns, all_=True)
+    facts = _pieces([*context.focus, *list(context.facts)[::-1]])
+    by_facts = _search(beam[:2], premises, facts, unknowns, all_=False)[:2] if beam[0].score > 0 else []
     beam = _search(beam, arithmetic, targets, unknowns, all_=not applications)
     if context.inside and beam[0].score <= 0:
         return
     if beam[0].score <= 0:
         beam = _search(beam, applications, _pieces(list(context.facts)[::-1]), unknowns, all_=True)
     floor = beam[0].score
-    defaults = {var: value for name, value in reference.namesakes.items() if isinstance(var := givens[name], Term) and isinstance(value, Term)}
+    defaults = {
+        var: value
+        for name, value in reference.namesakes.items()
+        if isinstance(var := givens[name], Term) and isinstance(value, Term)
+    }
     variables = [part for part in subterms(*goals, *context.focus) if part.op == "var"]
-    facts = _pieces([*context.focus, *list(context.facts)[::-1]])
+    stated = set(map(fingerprint, facts))
     prints = {fingerprint(each) for each in targets if not is_arithmetic(each)}
     ranked = []
-    for match in beam:
+    for match in [*beam, *by_facts]:
         open_ = [var for var in parameters(item) if var not in match.values]
         by_premises = _search([match], [*premises, *applications], facts, unknowns, all_=False)[:1] if open_ else []
         options = [match, *by_premises] if all(var in defaults for var in open_) else [*by_premises, match]
         for option in options:
             if theorem := _completed(option, reference, item, variables):
-                hits = sum(size(each) for each in _pieces([theorem.claim.args[1]]) if not is_arithmetic(each) and fingerprint(each) in prints)
-                ranked.append((hits, match.score, theorem))
+                hits = sum(
+                    size(each)
+                    for each in _pieces([theorem.claim.args[1]])
+                    if not is_arithmetic(each) and fingerprint(each) in prints
+                )
+                met = sum(
+                    fingerprint(each) in stated
+                    for each in _pieces([theorem.claim.args[0]])
+                    if each.type is BOOL and each.variables
+                )
+                ranked.append((hits + (met if hits else 0), min(match.score, floor), theorem))
     most = max((hits for hits, _, _ in ranked), default=0)
     for hits, score, theorem in sorted(ranked, key=lambda each: (-each[0], -each[1])):
         if 2 * score >= floor or score == floor or hits == most > 0:
@@ -226,7 +284,11 @@ def instances(goals: Sequence[Term], context: Context) -> list[Theorem]:
             continue
         rest = context.changed(references=tuple(each for each in context.references if each.item is not reference.item))
         options = {theorem.claim: theorem for theorem in _candidates(reference, reference.item, goals, context)}
-        fresh = [theorem for claim, theorem in options.items() if not all(each in context.facts for each in conjuncts(claim.args[1]))]
+        fresh = [
+            theorem
+            for claim, theorem in options.items()
+            if not all(each in context.facts for each in conjuncts(claim.args[1]))
+        ]
         for rank, theorem in enumerate(fresh[:MOST_INSTANCES]):
             if context.inside and context.points[-1].data not in theorem.claim.variables:
                 continue

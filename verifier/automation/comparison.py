@@ -110,6 +110,7 @@ class _Group:
     bodies: dict[Term, Term]
     wishes: list[tuple[Term, Callable[[Theorem], Theorem | None]]]
     found: dict[Term, Theorem]
+    constants: list[Term]
 
 
 def add_comparisons(problem: Problem, atoms: list[Term], deep: bool = True) -> None:
@@ -137,6 +138,11 @@ def add_comparisons(problem: Problem, atoms: list[Term], deep: bool = True) -> N
         for (one, other, _, _), (first, second) in zip(across, halves, strict=True):
             wanted += [first] if one is group else [second] if other is group else []
         group.found = _pointwise(wanted, group, deep)
+        for total in filter(
+            None, (context.apply(f"{group.op}_constant", group.at.domain, each) for each in group.constants)
+        ):
+            problem.add(total, 2)
+            problem.merged.append(total.claim)
         for wish, conclude in group.wishes:
             if wish in group.found:
                 problem.add(conclude(group.found[wish]), 1 if wish.op == "or" else 2)
@@ -150,7 +156,7 @@ def add_comparisons(problem: Problem, atoms: list[Term], deep: bool = True) -> N
 def _group(atoms: list[Term], context: Context) -> _Group:
     op, domain = atoms[0].op, atoms[0].args[0]
     at = draw(domain, [atom.args[1] for atom in atoms], context)
-    return _Group(op, at, {atom: apply(atom.args[1], at.point) for atom in atoms}, [], {})
+    return _Group(op, at, {atom: apply(atom.args[1], at.point) for atom in atoms}, [], {}, [])
 
 
 def _pointwise(wanted: list[Term], group: _Group, deep: bool) -> dict[Term, Theorem]:
@@ -161,6 +167,9 @@ def _pointwise(wanted: list[Term], group: _Group, deep: bool) -> dict[Term, Theo
     context = context.knowing(instances(bodies, context), in_focus=True) if context.references else context
     inner = Problem(context, wanted)
     inner.saturate()
+    for wish in _stated_limits(group, inner):
+        group.wishes.append(wish)
+        wanted = [*wanted, wish[0]]
     if deep and any(mentions(atom, group.at.point) for atom in inner.young(0, *BINDERS)):
         add_comparisons(inner, add_forms(inner))
     return inner.implied(wanted)
@@ -199,15 +208,40 @@ def _signs(group: _Group, problem: Problem) -> Iterator[Wish]:
         if group.op == "prod":
             yield _wish(at, make("le", ZERO, body), "prod_nonnegative", atom.args[1])
             yield _wish(at, make("lt", ZERO, body), "prod_positive", atom.args[1])
-            yield _wish(at, make("and", make("le", ZERO, body), make("le", body, ONE)), "prod_at_most_one", atom.args[1])
+            yield _wish(
+                at, make("and", make("le", ZERO, body), make("le", body, ONE)), "prod_at_most_one", atom.args[1]
+            )
             continue
-        limits = _limits(atom, problem) if group.op == "mean" else [apply(atom.args[1], point) for point in _points_for(body, at, problem)[:1]]
+        limits = (
+            _limits(atom, problem)
+            if group.op == "mean"
+            else [apply(atom.args[1], point) for point in _points_for(body, at, problem)[:1]]
+        )
         for limit in dict.fromkeys([ZERO, ONE, *limits]):
             problem.add(at.outer.apply(f"{group.op}_constant", at.domain, limit), 2)
             yield _order(group, "le", limit, body)
             yield _order(group, "le", body, limit)
         if not is_probability(atom):
             yield _order(group, "lt", ZERO, body)
+
+
+def _stated_limits(group: _Group, inner: Problem) -> Iterator[Wish]:
+    """The fixed terms that an instance of a cited fact compares a body with."""
+    at = group.at
+    for comparison in [each for each in inner.young(1, "le", "lt", "eq") if inner.age[each] and is_comparison(each)]:
+        for body, limit in (comparison.args, comparison.args[::-1]):
+            if (
+                body in group.bodies.values()
+                and mentions(body, at.point)
+                and not mentions(limit, at.point)
+                and limit not in (ZERO, ONE)
+            ):
+                group.constants.append(limit)
+                yield (
+                    _order(group, "eq", body, limit)
+                    if comparison.op == "eq" or group.op == "prod"
+                    else _order(group, "le", *comparison.args)
+                )
 
 
 def _limits(atom: Term, problem: Problem) -> list[Term]:
@@ -243,7 +277,10 @@ def _points_for(body: Term, at: Draw, problem: Problem) -> list[Term]:
     universal = make("forall", at.domain, abstract(at.point, equal(body, ZERO)))
     unknown, applications, arithmetic = quantifiers.triggers(universal)
     tests = [pattern for pattern in arithmetic if pattern.op == "eq" and ZERO not in pattern.args[1:]]
-    points = [*quantifiers.named_values(unknown, tests), *quantifiers.matching_values(unknown, applications, problem.index)]
+    points = [
+        *quantifiers.named_values(unknown, tests),
+        *quantifiers.matching_values(unknown, applications, problem.index),
+    ]
     points += [var for var in problem.young(1, "var") if "#w" in var.data and fits(var.type, unknown.type)]
     return list({fingerprint(point): point for point in points}.values())
 

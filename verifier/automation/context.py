@@ -18,6 +18,7 @@ from verifier.logic.terms import Term, variable
 from verifier.logic.types import Type
 
 T = TypeVar("T")
+SMALLEST_RATION = 60
 DEEPEST_NESTING = 40  # goals within goals
 EFFORT = {"linear": 300_000, "nonlinear": 30_000, "algebraic": 60_000}  # z3's resource units
 
@@ -110,7 +111,7 @@ class Context:
     @contextmanager
     def rationed(self, share: float) -> Iterator[None]:
         """Ends the block quietly when it has spent that share of what is left."""
-        reserve = int(self.search.budget * (1 - share))
+        reserve = max(0, min(int(self.search.budget * (1 - share)), self.search.budget - SMALLEST_RATION))
         self.search.budget -= reserve
         try:
             with suppress(Exhausted):
@@ -128,12 +129,16 @@ class Context:
         if self.search.budget < 0:
             raise Exhausted
 
-    def apply(self, law: str, *args: Term | Type, using: Sequence[Theorem] = (), level: Level = Level.GROUND) -> Theorem | None:
+    def apply(
+        self, law: str, *args: Term | Type, using: Sequence[Theorem] = (), level: Level = Level.GROUND
+    ) -> Theorem | None:
         """The conclusion of a law. Its hypotheses come from `using`, or else are proved."""
         instance = self.laws.instance(law, *args)
         return instance and self.detach(instance, using, level)
 
-    def detach(self, implication: Theorem, using: Sequence[Theorem] = (), level: Level = Level.GROUND) -> Theorem | None:
+    def detach(
+        self, implication: Theorem, using: Sequence[Theorem] = (), level: Level = Level.GROUND
+    ) -> Theorem | None:
         given = {theorem.claim: theorem for theorem in using}
 
         def premise(formula: Term) -> Theorem | None:

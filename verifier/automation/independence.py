@@ -70,7 +70,9 @@ def factorisations(dist: Term, function: Term, context: Context) -> Iterator[The
         factor = apply(every.args[1], index)
         whole_sample = dist.op == "iid" and every.args[0] is make("range", ONE, dist.args[1]) and index.type is INT
         if found := whole_sample and _through(make("at", draw, index), factor, draw):
-            yield context.apply("iid_product" if every.op == "prod" else "iid_events", *dist.args, paired(index, *found))
+            yield context.apply(
+                "iid_product" if every.op == "prod" else "iid_events", *dist.args, paired(index, *found)
+            )
             return
         law = "independent_product" if every.op == "prod" else "independent_intersection"
         yield context.apply(law, dist, every.args[0], paired(index, draw, factor), level=Level.BINDERS)
@@ -82,7 +84,9 @@ def one_coordinate(dist: Term, function: Term, context: Context) -> Theorem | No
     """The mean under `iid` of a function that looks at one draw only."""
     sample = context.new_point(function.type.args[0])
     body = apply(function, sample)
-    entry = next((part for part in subterms(body) if part.op == "at" and part.args[0] is sample and not part.loose), None)
+    entry = next(
+        (part for part in subterms(body) if part.op == "at" and part.args[0] is sample and not part.loose), None
+    )
     found = entry and not mentions(entry.args[1], sample) and _through(entry, body, sample)
     return context.apply("iid_coordinate", *dist.args, entry.args[1], abstract(*found)) if entry and found else None
 
@@ -95,7 +99,9 @@ def _two_members(dist: Term, indices: Term, family: Term, body: Term, draw: Term
     members = {
         each: member
         for each in parts
-        if fits(each.type, index.type) and not mentions(each, draw) and (member := apply(apply(family, each), draw)) in parts
+        if fits(each.type, index.type)
+        and not mentions(each, draw)
+        and (member := apply(apply(family, each), draw)) in parts
     }
     if len(members) != 2:
         return None

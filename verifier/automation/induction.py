@@ -33,7 +33,9 @@ def _induct(goal: Term, var: Term, start: Term, context: Context) -> Theorem | N
     inner = anywhere.supposing(supposed, following.args[0])
     reached = base and inner.prove(claim(point).args[1])
     step = reached and inner.knowing([reached], in_focus=True).prove(following.args[1], Level.BINDERS)
-    steps = step and context.everywhere(point, universe(INT), rules.discharge(supposed, rules.discharge(following.args[0], step)))
+    steps = step and context.everywhere(
+        point, universe(INT), rules.discharge(supposed, rules.discharge(following.args[0], step))
+    )
     if not base or not steps:
         return None
     whole = context.apply("integer_induction", abstract(point, claim(point)), start, var, using=[base, steps])

@@ -60,7 +60,18 @@ def prove_integrable(goal: Term, context: Context) -> Theorem | None:
     for other in others:
         if fingerprint(other) == fingerprint(body) and (theorem := _dominated(body, other, at, Level.GROUND)):
             return theorem
-    for attempt in (_by_linearity, _by_bound, _by_parts_of_square, _by_bounded_factor, _by_multiplying_out, _by_independence, _by_squares, _by_normal_form, _by_equation, _in_stages):
+    for attempt in (
+        _by_linearity,
+        _by_bound,
+        _by_parts_of_square,
+        _by_bounded_factor,
+        _by_multiplying_out,
+        _by_independence,
+        _by_squares,
+        _by_normal_form,
+        _by_equation,
+        _in_stages,
+    ):
         with context.rationed(0.5):
             if theorem := _matching(goal, attempt(body, at), context):
                 return theorem
@@ -171,7 +182,9 @@ def _by_independence(body: Term, at: Draw) -> Theorem | None:
         return None
     function = abstract(at.point, body)
     facts = [*filter(None, factorisations(at.domain, function, at.outer))]
-    return at.outer.follows([*facts, *at.outer.facts.values()], make("integrable", at.domain, function)) if facts else None
+    return (
+        at.outer.follows([*facts, *at.outer.facts.values()], make("integrable", at.domain, function)) if facts else None
+    )
 
 
 def _by_normal_form(body: Term, at: Draw) -> Theorem | None:
@@ -189,7 +202,9 @@ def _by_equation(body: Term, at: Draw) -> Theorem | None:
     problem.saturate()
     others = [value for formula in problem.facts for term, value in equations(formula) if term is body]
     others += [each.args[1] for each in problem.young(1, "le", "lt") if each.args[0] in (body, absolute(body))]
-    return next(filter(None, (_dominated(body, other, at, Level.GROUND) for other in others[:3] if other.op != "num")), None)
+    return next(
+        filter(None, (_dominated(body, other, at, Level.GROUND) for other in others[:3] if other.op != "num")), None
+    )
 
 
 def _in_stages(body: Term, at: Draw) -> Theorem | None:

@@ -19,7 +19,16 @@ from verifier.logic.types import BOOL, fits, join
 def last_resorts(goal: Term, context: Context) -> Theorem | None:
     methods = [_by_rewriting, _by_congruence, by_derivative]
     if any(map(has_binder, (goal, *context.focus))):
-        methods = [_by_rewriting, _by_congruence, _both_directions, _by_branches, _by_contradiction, _beyond_facts, by_induction, by_derivative]
+        methods = [
+            _by_rewriting,
+            _by_congruence,
+            _both_directions,
+            _by_branches,
+            _by_contradiction,
+            _beyond_facts,
+            by_induction,
+            by_derivative,
+        ]
     for method in methods:
         with context.rationed(0.4):
             if theorem := next(filter(None, method(goal, context)), None):
@@ -32,12 +41,16 @@ def _by_rewriting(goal: Term, context: Context) -> Iterator[Theorem | None]:
     parts = set(subterms(goal))
     for formula in [each for each in context.facts if each.op == "eq"]:
         for old, new in (formula.args, formula.args[::-1]):
-            useful = (old.op == "var" and new.op == "num") or (formula in context.focus and old.op != "num" and not is_arithmetic(old))
+            useful = (old.op == "var" and new.op == "num") or (
+                formula in context.focus and old.op != "num" and not is_arithmetic(old)
+            )
             if useful and old in parts and old not in subterms(new) and fits(new.type, old.type):
                 blank = variable("v#r", old.type)
                 rewritten = replaced(goal, {old: new})
                 rest = context.changed(focus=tuple(each for each in context.focus if each is not formula))
-                theorem = rest.prove(rewritten, Level.BINDERS) or next(filter(None, _by_rewriting(rewritten, rest)), None)
+                theorem = rest.prove(rewritten, Level.BINDERS) or next(
+                    filter(None, _by_rewriting(rewritten, rest)), None
+                )
                 predicate = abstract(blank, replaced(goal, {old: blank}))
                 result = theorem and context.apply("equals_for_equals", predicate, old, new, using=[theorem])
                 yield result and context.follows([result], goal)
@@ -57,7 +70,9 @@ def _by_congruence(goal: Term, context: Context) -> Iterator[Theorem | None]:
             return
         claim = equal(a, b)
         if left.op in ("prod", "max") and a is left.args[1]:
-            claim = make("forall", left.args[0], function_on(left.args[0], lambda x: equal(apply(a, x), apply(b, x)), a, b))  # noqa: B023
+            claim = make(
+                "forall", left.args[0], function_on(left.args[0], lambda x: equal(apply(a, x), apply(b, x)), a, b)
+            )  # noqa: B023
         facts.append(context.prove(claim, Level.BINDERS) or next(filter(None, _by_congruence(claim, context)), None))
         if not facts[-1]:
             return
@@ -76,7 +91,9 @@ def _both_directions(goal: Term, context: Context) -> Iterator[Theorem | None]:
 
 def _by_branches(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """Takes an `if`, `abs`, `min` or `max` from around a sum or a mean."""
-    choice = next((part for part in surface(goal) if part.op == "ite" and not is_indicator(part) and has_binder(part)), None)
+    choice = next(
+        (part for part in surface(goal) if part.op == "ite" and not is_indicator(part) and has_binder(part)), None
+    )
     if choice is None:
         return
     branches = []

@@ -39,7 +39,9 @@ def _instance(item: Item, args: tuple[Term | Type, ...]) -> Theorem | None:
     generic = [each.variable for each in item.header if isinstance(each, Given) and isinstance(each.variable, Type)]
     named = dict(zip(generic, [arg for arg in args if isinstance(arg, Type)], strict=False))
     try:
-        return instantiate(cited(item), values, infer_types([(var.type, value.type) for var, value in values.items()], named))
+        return instantiate(
+            cited(item), values, infer_types([(var.type, value.type) for var, value in values.items()], named)
+        )
     except IllFormed:
         return None
 

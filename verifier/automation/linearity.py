@@ -70,7 +70,9 @@ def normal(term: Term, context: Context) -> Form:
             form = context.remembered(("normal", each), lambda: _split(each, context))
             facts.extend(form.facts)
             return form.polynomial
-        if each.op == "ite" and (ZERO in each.args or each.args[1].op == each.args[2].op == "num" or is_fixed(each.args[0])):
+        if each.op == "ite" and (
+            ZERO in each.args or each.args[1].op == each.args[2].op == "num" or is_fixed(each.args[0])
+        ):
             otherwise = part(each.args[2])
             return plus(otherwise, times(event(each.args[0]), plus(part(each.args[1]), otherwise, -1)))
         return {(each,): 1}
@@ -87,7 +89,9 @@ def _split(atom: Term, context: Context) -> Form:
         return whole
     at = draw(domain, [function], context)
     body = apply(function, at.point)
-    if (plain := with_known_length(body, at)) is not body and (same := _congruent(at, body, plain, list(at.context.facts.values()))):
+    if (plain := with_known_length(body, at)) is not body and (
+        same := _congruent(at, body, plain, list(at.context.facts.values()))
+    ):
         return continued(atom, [same], make("mean", domain, abstract(at.point, plain)), context)
     inner = normal(body, at.context)
     groups: dict[Monomial, Polynomial] = {}
@@ -159,7 +163,9 @@ def _combination(at: Draw, summands: Sequence[tuple[Term, Term]]) -> tuple[Term,
         previous = part_with("integrable", facts[-1])
         if kind == "mean" and not mentions(summand, at.point):
             facts.append(context.apply("mean_constant", at.domain, summand))
-        facts.append(context.apply(f"{kind}_linear", at.domain, coefficient, *functions, using=[*filter(None, [previous])]))
+        facts.append(
+            context.apply(f"{kind}_linear", at.domain, coefficient, *functions, using=[*filter(None, [previous])])
+        )
         if not facts[-1]:
             return None
         body = make("add", make("mul", coefficient, summand), body)
@@ -176,7 +182,9 @@ def related(at: Draw, relation: str, left: Term, right: Term, pointwise: Theorem
     """From a relation between two bodies at the draw, the same relation between their sums or means."""
     lifted = at.lifted(pointwise)
     law = f"{_kind(at)}_" + {"eq": "congruent", "le": "monotone", "lt": "strictly_monotone"}[relation]
-    return lifted and at.outer.apply(law, at.domain, abstract(at.point, left), abstract(at.point, right), using=[lifted])
+    return lifted and at.outer.apply(
+        law, at.domain, abstract(at.point, left), abstract(at.point, right), using=[lifted]
+    )
 
 
 def swapped(atom: Term, context: Context) -> Iterator[Form]:
@@ -243,7 +251,9 @@ def extended(atom: Term, larger: Term, context: Context) -> Theorem | None:
     return context.apply("sum_extend", atom.args[0], larger, atom.args[1])
 
 
-def merges(difference: Polynomial, relation: str, context: Context, share: float, neatly: bool, level: Level = Level.BINDERS) -> Iterator[list[Theorem]]:
+def merges(
+    difference: Polynomial, relation: str, context: Context, share: float, neatly: bool, level: Level = Level.BINDERS
+) -> Iterator[list[Theorem]]:
     """Facts that give `0 relation difference`, from a proof at one point of a domain that its sums or means share.
 
     A merge is neat when it leaves no other sum or mean outside, except those that also occur as constants inside.
@@ -266,7 +276,9 @@ def _choices(difference: Polynomial) -> Iterator[tuple[list[Term], bool]]:
     groups: dict[tuple[Term, ...], None] = {}
     for pool in (outer, atoms):
         for atom in pool:
-            alike = [each for each in pool if each.op == atom.op and each.args[1].type.args[0] is atom.args[1].type.args[0]]
+            alike = [
+                each for each in pool if each.op == atom.op and each.args[1].type.args[0] is atom.args[1].type.args[0]
+            ]
             if atom.op == "sum" and all(each.args[0].type is atom.args[0].type for each in alike):
                 groups[tuple(alike)] = None
             groups[tuple(each for each in alike if each.args[0] is atom.args[0])] = None
@@ -275,7 +287,9 @@ def _choices(difference: Polynomial) -> Iterator[tuple[list[Term], bool]]:
             yield list(group), all(atom in group or is_card(atom) for atom in outer)
 
 
-def _merge(difference: Polynomial, chosen: list[Term], relation: str, context: Context, level: Level) -> list[Theorem] | None:
+def _merge(
+    difference: Polynomial, chosen: list[Term], relation: str, context: Context, level: Level
+) -> list[Theorem] | None:
     coefficients: dict[Term, Polynomial] = {}
     constant: Polynomial = {}
     for monomial, coefficient in difference.items():

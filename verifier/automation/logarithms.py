@@ -37,7 +37,9 @@ def _by_form(term: Term, context: Context) -> Theorem | None:
     law = context.laws.instance
     if op == "exp":
         return _concluded(term, args[0], [law("exp_positive", *args), law("log_exp", *args)], context)
-    parts = [_logarithm(arg, context) for arg in (args if op == "mul" else args[:1] if op in ("inv", "pow", "sqrt") else ())]
+    parts = [
+        _logarithm(arg, context) for arg in (args if op == "mul" else args[:1] if op in ("inv", "pow", "sqrt") else ())
+    ]
     known = [part for part in parts if part]
     if not parts or len(known) < len(parts):
         return None
@@ -97,7 +99,9 @@ def by_logarithms(goal: Term, context: Context) -> Theorem | None:
     if not facts and not taken:
         return None
     plain = context.changed(focus=tuple(each for each in context.focus if not is_comparison(each)), references=())
-    theorem = plain.knowing([part for fact in facts for part in _without_positivity(fact)], in_focus=True).prove(target, Level.GROUND)
+    theorem = plain.knowing([part for fact in facts for part in _without_positivity(fact)], in_focus=True).prove(
+        target, Level.GROUND
+    )
     return context.follows([theorem, taken[1]], goal) if theorem and taken else theorem
 
 

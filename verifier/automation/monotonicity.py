@@ -37,7 +37,9 @@ def _anchors(var: Term, context: Context) -> list[Term]:
     return list(dict.fromkeys([ZERO, ONE, *(each for each in limits if not mentions(each, var))]))[:4]
 
 
-def _side(function: Term, anchor: Term, var: Term, rising: bool, relation: str, context: Context, order: int) -> Theorem | None:
+def _side(
+    function: Term, anchor: Term, var: Term, rising: bool, relation: str, context: Context, order: int
+) -> Theorem | None:
     """That the function is larger at `var` than at the anchor, if `var` lies on the given side of it."""
     low, high = (anchor, var) if rising else (var, anchor)
     beyond = make("lt", low, high)
@@ -47,7 +49,9 @@ def _side(function: Term, anchor: Term, var: Term, rising: bool, relation: str, 
     return theorem and rules.discharge(beyond, theorem)
 
 
-def _moves(function: Term, low: Term, high: Term, rising: bool, relation: str, context: Context, order: int) -> Theorem | None:
+def _moves(
+    function: Term, low: Term, high: Term, rising: bool, relation: str, context: Context, order: int
+) -> Theorem | None:
     point, everywhere = context.at_member(universe(REAL), REAL, inside=False)
     within = conjunction([make("lt", low, point), make("lt", point, high)])
     inner = everywhere.supposing(within)

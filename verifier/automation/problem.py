@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from verifier.automation import quantifiers
-from verifier.automation.algebra import BINDERS, fingerprint, is_nonlinear, size, surface, unknowns
+from verifier.automation.algebra import BINDERS, fingerprint, is_nonlinear, size, surface, unknowns, visible
 from verifier.automation.context import Context, parts_of
 from verifier.automation.laws import without_empty_premise
 from verifier.automation.sieve import survivors
@@ -84,7 +85,7 @@ class Problem:
     def notice(self, formula: Term, age: int, background: bool = False) -> None:
         """Terms of the background, which nobody cited, suggest no instances."""
         self._has_products |= age <= 2 and is_nonlinear(formula)
-        for term in surface(formula):
+        for term in visible(formula) if age == 0 else surface(formula):
             self.age[term] = min(age, self.age.get(term, age))
             if age <= self.reach and not background and term not in self._indexed:
                 self._enter(term)
@@ -105,7 +106,7 @@ class Problem:
             elif universal not in self._witnessed and age <= self.reach + 1:
                 self._witnessed.add(universal)
                 body = universal.args[1]
-                witness = variable(f"{body.hint or 'x'}#w{universal.rank:x}", body.type.args[0])
+                witness = variable(f"x#w{universal.rank:x}", body.type.args[0])
                 hypothesis = rules.hardest_case(universal, witness)
                 self.context.search.witnesses[hypothesis] = (universal, witness)
                 self.facts[hypothesis] = rules.assume(hypothesis)
@@ -139,7 +140,9 @@ class Problem:
     def _instantiate(self, universal: Term) -> None:
         wanted = self._usable[universal]
         for value in self._values(universal, wanted)[:MOST_VALUES]:
-            if (universal, fingerprint(value)) not in self._instances and len(self._instances) < MOST_INSTANCES * self.reach:
+            if (universal, fingerprint(value)) not in self._instances and len(
+                self._instances
+            ) < MOST_INSTANCES * self.reach:
                 self._instances.add((universal, fingerprint(value)))
                 theorem = rules.specialise(universal, value)
                 self.facts[theorem.claim] = theorem
@@ -154,6 +157,8 @@ class Problem:
         unknown, applications, arithmetic = quantifiers.triggers(universal)
         values = list(quantifiers.matching_values(unknown, applications, self.index))
         values.sort(key=lambda value: self.age.get(value, 1))
+        if wanted and not values:
+            values += quantifiers.matching_values(unknown, applications, self._in_scope)
         matched = bool(values)
         variables = [var for var in self.index["var"] if fits(var.type, unknown.type)]
         if wanted:
@@ -180,6 +185,14 @@ class Problem:
         for value in values:
             distinct.setdefault(fingerprint(value), value)
         return list(distinct.values())
+
+    @cached_property
+    def _in_scope(self) -> dict[str, list[Term]]:
+        """The terms of all the facts by operator, latest first."""
+        index: dict[str, list[Term]] = defaultdict(list)
+        for term in dict.fromkeys(part for formula in reversed(list(self.context.facts)) for part in surface(formula)):
+            index[term.op].append(term)
+        return index
 
     def equate_sides(self) -> bool:
         before = len(self.facts)

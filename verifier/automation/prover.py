@@ -21,6 +21,7 @@ from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import TRUE, apply, minus
 from verifier.logic.terms import Term
+from verifier.logic.types import IllFormed
 
 BY_FORM_ALONE = ("finite", "integrable", "independent")  # as side conditions, nothing else is tried on them
 
@@ -32,11 +33,14 @@ def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
         return known
     if goal.op in BY_FORM_ALONE and level < Level.FULL:
         level = Level.GROUND
-    if context.memo.get(("tried", goal), -1) >= level:
+    tried_at, tried_with = context.memo.get(("tried", goal), (-1, 0))
+    if tried_at >= level and (context.search.budget <= 2 * tried_with or level == Level.GROUND):
         return None
-    context.memo["tried", goal] = level  # also ends a search that comes back to its own goal
+    context.memo["tried", goal] = level, context.search.budget  # also ends a search that comes back to its own goal
     try:
         found = _as_cited(goal, context, level) or _by_form(goal, context, level) or _atomic(goal, context, level)
+    except IllFormed:  # a guess put a term where its type does not fit
+        return None
     except Exhausted:
         context.memo.pop(("tried", goal), None)
         raise
@@ -49,7 +53,11 @@ def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
 
 def _as_cited(goal: Term, context: Context, level: Level) -> Theorem | None:
     """For a goal that is word for word what a cited result gives, before it is taken apart."""
-    if level < Level.FULL or not context.references or not (goal.op in ("and", "integrable", "forall") or certain_event(goal)):
+    if (
+        level < Level.FULL
+        or not context.references
+        or not (goal.op in ("and", "integrable", "forall") or certain_event(goal))
+    ):
         return None
     with context.rationed(0.3):
         facts = instances([goal], context)
@@ -157,7 +165,14 @@ def _under_binders(goal: Term, problem: Problem) -> Iterator[Theorem | None]:
         yield _merged(goal, [*written, *rearranged], problem, 0.1, neatly=False)
 
 
-def _merged(goal: Term, differences: list[Polynomial], problem: Problem, share: float, neatly: bool, level: Level = Level.BINDERS) -> Theorem | None:
+def _merged(
+    goal: Term,
+    differences: list[Polynomial],
+    problem: Problem,
+    share: float,
+    neatly: bool,
+    level: Level = Level.BINDERS,
+) -> Theorem | None:
     for difference in differences:
         for facts in merges(difference, goal.op, problem.context, share, neatly, level):
             if theorem := problem.context.follows(facts, goal):

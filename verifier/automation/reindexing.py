@@ -15,7 +15,9 @@ from verifier.logic.types import INT
 def shifts(atoms: list[Term], context: Context) -> Iterator[Theorem | None]:
     """Telescoping comes from these, with the end terms taken off."""
     point = context.new_point(INT)
-    ranged = [atom for atom in atoms if atom.op != "mean" and atom.args[0].op == "range" and atom.args[1].type.args[0] is INT]
+    ranged = [
+        atom for atom in atoms if atom.op != "mean" and atom.args[0].op == "range" and atom.args[1].type.args[0] is INT
+    ]
     ranged = [atom for atom in ranged if mentions(apply(atom.args[1], point), point)]
     for one, other in permutations(ranged, 2):
         if one.op != other.op:
@@ -54,10 +56,20 @@ def counting_laws(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
         return
     ground = root.args[0]
     probe = fresh(root.type.args[0], atom)
-    tests = [apply(part, probe) for part in subterms(atom) if part.op == "lam" and not part.loose and part.data is probe.type]
+    tests = [
+        apply(part, probe) for part in subterms(atom) if part.op == "lam" and not part.loose and part.data is probe.type
+    ]
     parts = [part for part in subterms(*tests) if not part.loose]
-    sizes = [part.args[1] for part in parts if part.op == "eq" and part.args[0] is card(probe) and not mentions(part.args[1], probe)]
-    members = [part.args[0] for part in parts if part.op == "member" and part.args[1] is probe and not mentions(part.args[0], probe)]
+    sizes = [
+        part.args[1]
+        for part in parts
+        if part.op == "eq" and part.args[0] is card(probe) and not mentions(part.args[1], probe)
+    ]
+    members = [
+        part.args[0]
+        for part in parts
+        if part.op == "member" and part.args[1] is probe and not mentions(part.args[0], probe)
+    ]
     others = [part for part in parts if part.type is probe.type and part.op == "var" and part not in (probe, ground)]
     for size in sizes[:1]:
         yield context.apply("card_subsets_of_size", ground, size)
@@ -65,5 +77,9 @@ def counting_laws(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
             yield context.apply("card_subsets_with_member", ground, size, point)
     if not sizes and root is not atom.args[0] and atom.op == "sum":
         for fixed in others[:2] or [make("single", point) for point in members[:1]]:
-            for trace in [fixed, make("empty", of=probe.type.args[0]), *(each for each in others[:2] if each is not fixed)]:
+            for trace in [
+                fixed,
+                make("empty", of=probe.type.args[0]),
+                *(each for each in others[:2] if each is not fixed),
+            ]:
                 yield context.apply("card_subsets_with_trace", ground, fixed, trace)
