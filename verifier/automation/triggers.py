@@ -17,6 +17,7 @@ from verifier.automation.algebra import (
     whole_gap,
 )
 from verifier.automation.analysis import Analysis
+from verifier.automation.defining_laws import on_term
 from verifier.kernel.polynomial import literal_power
 from verifier.kernel.rules import Refused
 from verifier.logic.forms import universe
@@ -87,6 +88,7 @@ class Triggers:
 
     def _on(self, term: Term, age: int) -> None:
         op, args = term.op, term.args
+        on_term(self, term, age)
         for name in AT_ARGUMENTS.get(op, ()):
             self.law(name, age if op in ("seq", "max") else age + 1, *args)
         if op == "eq" and args[0].type.kind in EQUALITY and args[0] is not args[1]:
