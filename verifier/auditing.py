@@ -57,7 +57,7 @@ def _audit(item: Item, result: ItemResult, dependents: list[str], selection: Sel
 def _possible_dependents(selection: Selection) -> tuple[Item, ...]:
     """Only the foundation is used without being cited."""
     if any(item.in_foundation for item in selection.items):
-        return selection.loaded
+        return tuple(selection.loaded)
     reached = dict.fromkeys(selection.items)
     for item in selection.loaded:
         if any(cited in reached for cited in Fingerprint(item, ()).cited):

@@ -7,6 +7,7 @@ from report.model import Failure, StepResult, Verdict, Witness
 from verifier.findings import Findings
 from verifier.fingerprint import Fingerprint
 from verifier.logic.forms import TRUE
+from verifier.logic.foundation import Foundation
 from verifier.logic.items import Assume, Item
 from verifier.logic.terms import Term
 from verifier.models.cases import BadInstance, SmallCases, Trial
@@ -19,7 +20,7 @@ _UNTRIED = Trial(counterexample=None, held=0, sizes="")
 
 
 def examine(
-    item: Item, foundation: Sequence[Item], fingerprint: Fingerprint, *, small_cases: bool, strict: bool
+    item: Item, foundation: Foundation, fingerprint: Fingerprint, *, small_cases: bool, strict: bool
 ) -> Findings:
     started = time.perf_counter()
     search = SmallCases(item) if small_cases else None

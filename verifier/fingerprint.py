@@ -7,6 +7,7 @@ from functools import cached_property
 from hashlib import sha256
 
 from report.model import Place
+from verifier.logic.foundation import Joined
 from verifier.logic.items import Assume, Formula, Given, Have, Item, Reference, Span
 from verifier.logic.terms import Term
 from verifier.logic.types import Type
@@ -26,7 +27,7 @@ class Fingerprint:
         pending = list(reversed(self._record(item)))
         while pending:
             pending += reversed(self._visit(pending.pop()))
-        self.citable = [*self.cited, *foundation]
+        self.citable = Joined(self.cited, foundation)
         self.lines = list(self._line_numbers)
         self.digest = sha256(repr(self._tokens).encode()).hexdigest()
 

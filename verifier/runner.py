@@ -1,12 +1,14 @@
 """Gets the findings of the items asked for and of all that they use, from the cache or from workers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache as memoised
 from importlib import import_module
 
 from verifier import cache
 from verifier.findings import Findings
 from verifier.fingerprint import Fingerprint
+from verifier.logic.foundation import Foundation, Joined
 from verifier.logic.items import Item
 from verifier.options import Options
 from verifier.workers import Lost, Workers
@@ -24,28 +26,37 @@ class Examined:
         return [self.fingerprint.citable[index] for index in dict.fromkeys(indices)]
 
 
-def examine_all(asked: Sequence[Item], foundation: Sequence[Item], options: Options) -> dict[Item, Examined]:
-    # Workers know only what exists when they are forked, so whatever may be needed is numbered first.
-    fingerprints = _fingerprints([*asked, *foundation], foundation)
-    items = list(fingerprints)
-    numbers = {item: number for number, item in enumerate(items)}
-    ground = cache.key_of([fingerprints[item].digest for item in foundation])
-    searched = {item: options.small_cases or item.in_foundation for item in items}
+def examine_all(asked: Sequence[Item], foundation: Foundation, options: Options) -> dict[Item, Examined]:
+    @memoised
+    def fingerprint(item: Item) -> Fingerprint:
+        return Fingerprint(item, foundation)
+
+    # Workers know only what exists when they are forked, and can read the foundation, so the rest is numbered first.
+    reached = _reached(asked, fingerprint)
+    items, numbers = Joined(reached, foundation), {item: number for number, item in enumerate(reached)}
     strict = {item for item in asked if options.strict and not item.in_foundation}
-    keys = {item: cache.key_of(ground, fingerprints[item].digest, searched[item], item in strict) for item in items}
+
+    def number_of(item: Item) -> int:
+        return numbers[item] if item in numbers else len(reached) + foundation.index(item)
+
+    def searched(item: Item) -> bool:
+        return options.small_cases or item.in_foundation
+
+    def key(item: Item) -> str:
+        return cache.key_of(foundation.digest, fingerprint(item).digest, searched(item), item in strict)
 
     def work(number: int) -> Findings:
         from verifier.examine import examine
 
         item = items[number]
-        return examine(item, foundation, fingerprints[item], small_cases=searched[item], strict=item in strict)
+        return examine(item, foundation, fingerprint(item), small_cases=searched(item), strict=item in strict)
 
     examined: dict[Item, Examined] = {}
     afresh = set() if options.cache else set(asked)
     wanted, started = list(reversed(asked)), set[Item]()
 
     def record(item: Item, findings: Findings, *, cached: bool) -> None:
-        examined[item] = Examined(findings, fingerprints[item], cached)
+        examined[item] = Examined(findings, fingerprint(item), cached)
         wanted.extend(examined[item].needs)
 
     with Workers(work, options.jobs, options.time_limit) as workers:
@@ -57,23 +68,23 @@ def examine_all(asked: Sequence[Item], foundation: Sequence[Item], options: Opti
                 if isinstance(answer, Lost):
                     answer = Findings(problem=answer.reason, crash=answer.traceback)
                 else:
-                    cache.store(keys[items[number]], answer)
+                    cache.store(key(items[number]), answer)
                 record(items[number], answer, cached=False)
             elif (item := wanted.pop()) not in started:
                 started.add(item)
-                if item not in afresh and (known := cache.load(keys[item], Findings)):
+                if item not in afresh and (known := cache.load(key(item), Findings)):
                     record(item, known, cached=True)
                 else:
-                    workers.submit(numbers[item])
-    return {item: examined[item] for item in items if item in examined}
+                    workers.submit(number_of(item))
+    return {item: examined[item] for item in sorted(examined, key=number_of)}
 
 
-def _fingerprints(roots: Iterable[Item], foundation: Sequence[Item]) -> dict[Item, Fingerprint]:
-    """Of the roots and of everything that they cite, however indirectly."""
-    found: dict[Item, Fingerprint] = {}
+def _reached(roots: Iterable[Item], fingerprint: Callable[[Item], Fingerprint]) -> list[Item]:
+    """The roots and everything that they cite, however indirectly."""
+    found: dict[Item, None] = {}
     pending = list(roots)
     for item in pending:
         if item not in found:
-            found[item] = Fingerprint(item, foundation)
-            pending += found[item].cited
-    return found
+            found[item] = None
+            pending += fingerprint(item).cited
+    return list(found)

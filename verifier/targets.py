@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from report.model import Entry, InputError, Place
+from verifier.logic.foundation import Foundation, Joined
 from verifier.logic.items import Item, Span
 from verifier.shipped import LIBRARY, path_in
-from verifier.syntax.errors import BadInput, did_you_mean
+from verifier.syntax.errors import BadInput, Source, did_you_mean
 from verifier.syntax.loader import Loader, Module, _text_of
 
 Lines = Mapping[str, Sequence[str]]
@@ -18,8 +19,8 @@ Lines = Mapping[str, Sequence[str]]
 @dataclass(frozen=True)
 class Selection:
     items: tuple[Item, ...]  # what was asked for
-    loaded: tuple[Item, ...]  # every item that was read on the way
-    foundation: tuple[Item, ...]
+    loaded: Sequence[Item]  # the foundation, and every item that was read on the way
+    foundation: Foundation
     lines: Lines  # of each file that was read
     errors: tuple[InputError, ...]
     modules: Mapping[str, Module]  # by file
@@ -130,13 +131,13 @@ class _Reader:
         return []
 
     def selection(self, items: Iterable[Item]) -> Selection:
-        paths = sorted((LIBRARY / "foundation").rglob("*.proof"))
-        complete = len(self.files(paths)) == len(paths)
+        foundation = self.loader.foundation()
+        files: list[Source | Module] = [*self.loader.foundation_files.sources, *self._modules.values()]
         return Selection(
-            items=tuple(dict.fromkeys(items)) if complete else (),
-            loaded=tuple(_items(self._modules.values())),
-            foundation=self.loader.foundation() if complete else (),
-            lines={file: module.text.split("\n") for file, module in self._modules.items()},
+            items=tuple(dict.fromkeys(items)),
+            loaded=Joined(foundation, [item for item in _items(self._modules.values()) if not item.in_foundation]),
+            foundation=foundation,
+            lines={each.file: each.text.split("\n") for each in files},
             errors=tuple(self.errors),
             modules=self._modules,
             loader=self.loader,

@@ -1,26 +1,28 @@
 """The foundation's results by name, with arguments given in the order of their `given`s."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 from verifier.kernel.rules import Theorem, cite, instantiate, modus_ponens
 from verifier.kernel.z3_door import solve
 from verifier.logic.forms import TRUE
+from verifier.logic.foundation import Foundation
 from verifier.logic.items import Given, Item
 from verifier.logic.terms import Term
 from verifier.logic.types import IllFormed, Type, join
 
 
 class Laws:
-    def __init__(self, items: Sequence[Item]) -> None:
-        self.items = {item.name: item for item in items}
+    def __init__(self, foundation: Foundation, count: int) -> None:
+        """The first `count` results."""
+        self._foundation, self._count = foundation, count
 
     def __contains__(self, name: str) -> bool:
-        return name in self.items
+        return self._foundation.positions.get(name, self._count) < self._count
 
     def instance(self, name: str, *args: Term | Type) -> Theorem | None:
         """`hypotheses implies conclusion`. None if the law comes later in the foundation, or the types do not fit."""
-        return _instance(self.items[name], args) if name in self.items else None
+        return _instance(self._foundation[self._foundation.positions[name]], args) if name in self else None
 
 
 @cache

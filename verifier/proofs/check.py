@@ -1,6 +1,5 @@
 """Checks one item: its header, the definedness of its statement, and its proof."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -11,6 +10,7 @@ from verifier.kernel.certify import certify
 from verifier.kernel.rules import Theorem
 from verifier.logic import items
 from verifier.logic.forms import FALSE
+from verifier.logic.foundation import Foundation
 from verifier.logic.items import Condition, Item
 from verifier.proofs.blocks import Block
 from verifier.proofs.outcome import ProofOutcome
@@ -42,10 +42,10 @@ def _define(block: Block, line: Line, formula: items.Formula) -> dict[Condition,
 
 
 @cache
-def _header(entries: tuple[items.Header, ...], foundation: tuple[Item, ...]) -> _Header:
+def _header(entries: tuple[items.Header, ...], foundation: Foundation, laws: int) -> _Header:
     if not entries:
-        return _Header(Block(Search(Laws(foundation), prove), [], Scope(), FALSE), {})
-    before, entry = _header(entries[:-1], foundation), entries[-1]
+        return _Header(Block(Search(Laws(foundation, laws), prove), [], Scope(), FALSE), {})
+    before, entry = _header(entries[:-1], foundation, laws), entries[-1]
     block, defined = before.continued(), dict(before.defined)
     if isinstance(entry, items.Given):
         block.line("given", entry.span, name=entry.name, text=entry.text)
@@ -60,14 +60,11 @@ def _header(entries: tuple[items.Header, ...], foundation: tuple[Item, ...]) -> 
     return _Header(block, defined)
 
 
-def _header_of(item: Item, foundation: Sequence[Item]) -> _Header:
-    laws = tuple(foundation)
-    if item.in_foundation:
-        laws = laws[: [each.name for each in laws].index(item.name)]
-    return _header(item.header, laws)
+def _header_of(item: Item, foundation: Foundation) -> _Header:
+    return _header(item.header, foundation, foundation.positions[item.name] if item.in_foundation else len(foundation))
 
 
-def check_item(item: Item, foundation: Sequence[Item], *, strict: bool = False) -> ProofOutcome:
+def check_item(item: Item, foundation: Foundation, *, strict: bool = False) -> ProofOutcome:
     header = _header_of(item, foundation)
     block, shows = header.continued(), item.shows
     line = block.line("shows", shows.span, text=shows.text, in_statement=True)
@@ -86,7 +83,7 @@ def check_item(item: Item, foundation: Sequence[Item], *, strict: bool = False) 
     return ProofOutcome(tuple(each.outcome() for each in block.lines), uses is not None, _in_order(every_use))
 
 
-def contradiction(item: Item, foundation: Sequence[Item]) -> tuple[Item, ...] | None:
+def contradiction(item: Item, foundation: Foundation) -> tuple[Item, ...] | None:
     """The items used, if the hypotheses are proved to contradict each other."""
     block = _header_of(item, foundation).continued()
     line = Line(block.search, "assume", item.span, 0)

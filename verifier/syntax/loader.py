@@ -6,15 +6,18 @@ import os
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from lark import Token
 
+from verifier.logic.foundation import Foundation
 from verifier.logic.items import Item
 from verifier.syntax import limits
 from verifier.syntax.declarations import Names, read_declarations
 from verifier.syntax.errors import BadInput, Source, did_you_mean
+from verifier.syntax.foundation import FoundationFiles
 from verifier.syntax.parser import parse
 
 SHIPPED = Path(__file__).parents[2] / "theorems"
@@ -40,29 +43,36 @@ class Loader:
 
     def load_path(self, path: Path) -> Module:
         key = path.resolve()
-        if key not in self._modules:
-            in_foundation = key in self._foundation
-            before = self._foundation[: self._foundation.index(key)] if in_foundation else self._foundation
+        if key not in self._modules and key in self._foundation:
+            source = self.foundation_files.sources[self._foundation.index(key)]
+            offer = self.foundation_files.names(source)
+            self._modules[key] = Module(source.file, source.text, tuple(law.item for law in offer.results.values()), ())
+            self._offers[self._modules[key]] = offer
+        elif key not in self._modules:
             folder = (key if key.is_relative_to(self._library) else path).parent  # a link cannot redirect its imports
             self._reading.append(key)
             try:
-                self._modules[key] = self._read(_text_of(path), str(path), folder, before, in_foundation)
+                self._modules[key] = self._read(_text_of(path), str(path), folder)
             finally:
                 self._reading.pop()
         return self._modules[key]
 
     def load_text(self, text: str, file: str = "<text>", folder: Path | None = None) -> Module:
-        return self._read(text, file, folder, self._foundation, False)
+        return self._read(text, file, folder)
 
-    def foundation(self) -> tuple[Item, ...]:
-        return tuple(item for path in self._foundation for item in self.load_path(path).items)
+    @cached_property
+    def foundation_files(self) -> FoundationFiles:
+        return FoundationFiles([Source(str(path), _normalised(_text_of(path))) for path in self._foundation])
+
+    def foundation(self) -> Foundation:
+        return self.foundation_files.items
 
     def library(self) -> list[Module]:
         """Every shipped file, the foundation first."""
         paths = [*self._foundation, *sorted(self._library.rglob("*.proof"))]
         return list(dict.fromkeys(map(self.load_path, paths)))
 
-    def _read(self, text: str, file: str, folder: Path | None, foundation: list[Path], in_foundation: bool) -> Module:
+    def _read(self, text: str, file: str, folder: Path | None) -> Module:
         if len(text) > limits.FILE_SIZE:
             raise _too_large(file)
         source = Source(file, _normalised(text))
@@ -70,15 +80,11 @@ class Loader:
         if not nodes:
             example = "theorem square given x: Real shows x^2 >= 0"
             raise source.error(source.between(0, 0), f"the file is empty: it needs an item, such as `{example}`")
-        basis = Names()
-        for path in foundation:
-            offer = self._offers[self.load_path(path)]
-            basis |= offer | _qualified("foundation", offer)
+        laws = self.foundation_files.names()
+        basis = laws | _qualified("foundation", laws)
         imported = Names()
         imports: dict[Module, None] = {}
         for name in [node.children[0] for node in nodes if node.data == "import_"]:
-            if in_foundation:
-                raise source.error(name, "a foundation file imports nothing; it sees the files before it")
             for module in self._import(source, name, folder):
                 imports[module] = None
                 offer = self._offers[module]
@@ -86,9 +92,7 @@ class Loader:
                     raise source.error(name, f"two imported files give the name {clash}; one is {module.file}")
                 imported |= offer | _qualified(name, offer)
         declarations = [node for node in nodes if node.data != "import_"]
-        own, items = read_declarations(source, declarations, basis | imported, in_foundation=in_foundation)
-        if in_foundation and (clash := _clash(basis, own)):
-            raise BadInput(f"an earlier foundation file already gives the name {clash}", file)
+        own, items = read_declarations(source, declarations, basis | imported, in_foundation=False)
         module = Module(file, source.text, items, tuple(imports))
         self._offers[module] = own
         return module

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from lark import Lark, Token, Transformer, UnexpectedInput
+from lark import Lark, TextSlice, Token, Transformer, UnexpectedInput
 from lark.lark import PostLex
 
 from verifier.syntax import limits
@@ -33,9 +33,10 @@ class Link(NamedTuple):
     reason: Reason
 
 
-def parse(source: Source) -> list[Node]:
+def parse(source: Source, start: int = 0, end: int | None = None) -> list[Node]:
     try:
-        return _parser().parse(source.text).children  # type: ignore[return-value]
+        text = TextSlice(source.text, start, len(source.text) if end is None else end)
+        return _parser().parse(text).children  # type: ignore[return-value]
     except UnexpectedInput as error:
         raise syntax_error(source, error) from None
     except Malformed as error:

@@ -1,0 +1,48 @@
+"""The foundation's items, each read only when it is first asked for, since a proof needs few of them."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+from verifier.logic.items import Item
+
+
+class Foundation(Sequence[Item]):
+    def __init__(self, names: Sequence[str], read: Callable[[int], Item], digest: str) -> None:
+        self.positions = {name: position for position, name in enumerate(names)}
+        self.digest = digest  # of the text that every item is read from
+        self._read = cache(read)
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = range(len(self))[index]
+        return self._read(chosen) if isinstance(chosen, int) else tuple(map(self._read, chosen))
+
+    def __contains__(self, item: object) -> bool:
+        return isinstance(item, Item) and item.name in self.positions and self[self.positions[item.name]] is item
+
+    def index(self, item: Any, *_: int) -> int:
+        if item not in self:
+            raise ValueError("the item is not in the foundation")
+        return self.positions[item.name]
+
+
+class Joined(Sequence[Item]):
+    """One sequence after another, without reading either."""
+
+    def __init__(self, first: Sequence[Item], second: Sequence[Item]) -> None:
+        self._first, self._second = first, second
+
+    def __len__(self) -> int:
+        return len(self._first) + len(self._second)
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen, split = range(len(self))[index], len(self._first)
+        if isinstance(chosen, range):
+            return tuple(map(self.__getitem__, chosen))
+        return self._first[chosen] if chosen < split else self._second[chosen - split]
+
+    def index(self, item: Any, *_: int) -> int:
+        return self._first.index(item) if item in self._first else len(self._first) + self._second.index(item)
