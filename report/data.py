@@ -58,6 +58,7 @@ def _step(step: StepResult) -> Json:
         **_witness(step.witness),
         "needs": step.failure and step.failure.claim,
         "problem": step.problem,
+        "suggestions": [asdict(each) for each in step.suggestions],
     }
 
 

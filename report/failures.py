@@ -75,7 +75,8 @@ def diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Plac
         return failure.place, headline, [*details, *_others(item), *_statement_held(item)]
     if item.verdict is Verdict.UNPROVED and step:
         place = failure.place if failure else step.place
-        return place, _open_headline(step), [*_open_step(step), *_others(item), *_statement_held(item)]
+        details = [*_open_step(step), *_suggested(item), *_others(item), *_statement_held(item)]
+        return place, _open_headline(step), details
     if item.verdict is Verdict.UNPROVED:
         return item.place, item.problem or "the steps hold, but the kernel did not get the statement from them", []
     if item.verdict is Verdict.CONDITIONAL:
@@ -119,6 +120,13 @@ def _open_step(step: StepResult) -> Iterator[str]:
         yield step.problem
     if step.failure and step.failure.held_on:
         yield f"it held in small cases: {step.failure.held_on}"
+
+
+def _suggested(item: ItemResult) -> Iterator[str]:
+    for step in item.outline:
+        for each in step.suggestions:
+            needs = f", with `import {each.needs_import}`" if each.needs_import else ""
+            yield f"line {step.place.line} follows `by {each.name}`{needs}"
 
 
 def _others(item: ItemResult) -> Iterator[str]:

@@ -55,6 +55,14 @@ class Failure:
 
 
 @dataclass(frozen=True)
+class Suggestion:
+    """A library result that closed an open step when it was tried as one more citation."""
+
+    name: str  # to write after `by`
+    needs_import: str | None
+
+
+@dataclass(frozen=True)
 class StepResult:
     """One line of a header or a proof. Its verdict is `proved`, `unproved`, `refuted` or `undefined`."""
 
@@ -72,6 +80,7 @@ class StepResult:
     problem: str | None  # what was tried; None exactly when the kernel accepted the step
     failure: Failure | None
     hole: bool = False  # the author wrote `todo`
+    suggestions: tuple[Suggestion, ...] = ()
 
     @property
     def witness(self) -> Witness | None:

@@ -36,6 +36,7 @@ def cli(context: click.Context) -> None:
 @click.argument("targets", nargs=-1, metavar="[TARGET]...")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the report.")
 @click.option("--watch", is_flag=True, help="Check again whenever a .proof file is saved.")
+@click.option("--suggest/--no-suggest", default=True, help="Look for library results that would close an open step.")
 @checking_options
 def check(targets: tuple[str, ...], as_json: bool, watch: bool, **settings: Any) -> int:
     """Check the targets, or the whole library."""

@@ -10,6 +10,7 @@ class Options:
     cache: bool = True  # if False, what is asked for is checked afresh; what it rests on may still come from the cache
     allow_axioms: bool = False
     strict: bool = False  # a step of what is asked for must cite the named facts that it uses
+    suggest: bool = False  # look for library results that would close the open steps of an `unproved` item
     jobs: int = os.cpu_count() or 1
     time_limit: float = 60  # seconds of processor time for one item
     small_cases: bool = True  # off only to test the kernel without its second opinion; the foundation keeps it

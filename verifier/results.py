@@ -4,6 +4,7 @@ from dataclasses import replace
 from graphlib import TopologicalSorter
 
 from report.model import InputError, ItemResult, Place, Report, StepResult
+from verifier.advice import with_suggestions
 from verifier.logic.items import Item
 from verifier.options import Options
 from verifier.runner import Examined, examine_all
@@ -31,11 +32,12 @@ def check_selection(selection: Selection, options: Options) -> Report:
             place = _located(entry.findings.bad_instance[0], entry, selection.lines)
             errors.append(InputError(place.file, place, entry.findings.bad_instance[1]))
     asked = set(selection.items)
-    return Report(
+    report = Report(
         items=tuple(results[item] for item in selection.items),
         supports=tuple(results[item] for item in examined if item not in asked),
         errors=tuple(dict.fromkeys(errors)),
     )
+    return with_suggestions(report, selection, options) if options.suggest else report
 
 
 def _result(

@@ -1,8 +1,9 @@
 """What checking one item's proof yields, before small cases and verdicts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from verifier.logic.items import Condition, Item, Span
+from verifier.logic.items import Condition, Item, Reference, Span
 from verifier.logic.terms import Term
 
 
@@ -15,6 +16,7 @@ class Obligation:
     earlier: tuple[Term, ...]  # the claims of earlier steps, whether they were proved or not
     proved: bool
     condition: Condition | None = None  # set when this is about definedness
+    retry: Callable[[Reference, int], bool] | None = None  # whether one more citation proves it, within a budget
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from verifier.automation.algebra import conjuncts, is_certainty
 from verifier.automation.context import Context, Exhausted, Level, Search
@@ -78,6 +79,7 @@ class Line:
     engines: set[str] = field(default_factory=set)
     uses: set[Item] = field(default_factory=set)
     problem: str | None = None
+    budget: int | None = None  # in place of BUDGET
 
     @property
     def hole(self) -> bool:
@@ -88,7 +90,7 @@ class Line:
 
     def prove(self, claim: Term, scope: Scope, condition: Condition | None = None, closing: bool = False) -> Theorem:
         """The claim from the facts in scope. If that fails, the claim is merely supposed, and can certify nothing."""
-        self.search.budget, self.search.unmet = BUDGET, {}
+        self.search.budget, self.search.unmet = self.budget or BUDGET, {}
         exhausted = False
         strict = scope.strict and not condition and self.kind in _CITING
         try:
@@ -98,13 +100,21 @@ class Line:
             theorem, exhausted = None, True
         assumptions = tuple(fact.formula for fact in scope.facts if not fact.derived)
         earlier = tuple(fact.formula for fact in scope.facts if fact.derived and not fact.silent)
-        self.obligations.append(Obligation(claim, assumptions, earlier, theorem is not None, condition))
+        retry = partial(self._retry, claim, scope, condition, closing) if self.kind in _CITING else None
+        self.obligations.append(Obligation(claim, assumptions, earlier, theorem is not None, condition, retry))
         if theorem is None:
             self.fail(self._explanation(claim, condition, exhausted) + (_STRICT if strict else ""))
             return rules.assume(claim)
         self.engines |= theorem.engines
         self.uses |= theorem.uses
         return theorem
+
+    def _retry(
+        self, claim: Term, scope: Scope, condition: Condition | None, closing: bool, cited: Reference, budget: int
+    ) -> bool:
+        search = Search(self.search.laws, self.search.prover)
+        trial = Line(search, self.kind, self.span, self.depth, by=(*self.by, cited), budget=budget)
+        return cited.item in trial.prove(claim, scope, condition, closing).uses
 
     def refute(self, scope: Scope) -> Theorem:
         """`false`, with every fact in scope as good as cited."""
