@@ -1,0 +1,23 @@
+"""Each example of docs/tutorial.md prints what the page says that it prints."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from subprocess import CompletedProcess
+
+import pytest
+
+PAGE = (Path(__file__).parent.parent / "docs" / "tutorial.md").read_text(encoding="utf-8")
+EXAMPLES = re.findall(r"```proof\n(.*?)```\s+```text\n(.*?)```", PAGE, re.S)
+
+
+def test_every_example_shows_its_output() -> None:
+    assert EXAMPLES and PAGE.count("```") == 4 * len(EXAMPLES)
+
+
+@pytest.mark.parametrize(("proof", "output"), EXAMPLES, ids=range(len(EXAMPLES)))
+def test_example(proof: str, output: str, tmp_path: Path, run_verifier: Callable[..., CompletedProcess[str]]) -> None:
+    (tmp_path / "tail.proof").write_text(proof, encoding="utf-8")
+    run = run_verifier("check", "tail.proof")
+    assert [line for line in output.splitlines() if line not in run.stdout] == [], run.stdout
+    assert run.returncode == (0 if "All ok" in output else 1)
