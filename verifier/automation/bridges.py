@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from verifier.automation.algebra import coefficient_of, is_card, mentions, polynomial, product, surface, term_of
 from verifier.automation.independence import factorisations
 from verifier.automation.problem import Problem
+from verifier.automation.reindexing import closed_form, counting_laws, shorter_range
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import absolute, apply, subset, universe
 from verifier.logic.terms import Term, abstract, make, subterms
@@ -12,6 +13,7 @@ from verifier.logic.terms import Term, abstract, make, subterms
 
 def bridges(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
     context, (domain, function) = problem.context, atom.args
+    yield from counting_laws(atom, problem)
     for formula in [each for each in problem.young(1, "eq") if domain in each.args and problem.in_front(each)]:
         other = formula.args[formula.args[0] is domain]
         if other.type is domain.type and other.op != "empty":
@@ -21,6 +23,8 @@ def bridges(atom: Term, problem: Problem) -> Iterator[Theorem | None]:
     if atom.op == "prod":
         yield from _products(atom, problem)
     elif atom.op == "sum" and not is_card(atom):
+        yield closed_form(atom, context)
+        yield shorter_range(atom, context)
         for power in [each for each in problem.young(0, "exp") if atom in surface(each)][:1]:
             yield from _exp_of_sum(power.args[0], atom, problem)
     elif atom.op == "mean":

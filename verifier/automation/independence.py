@@ -6,7 +6,7 @@ from verifier.automation.algebra import factors, mentions, product, replaced
 from verifier.automation.context import Context, Level
 from verifier.kernel.polynomial import is_indicator
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ONE, apply
+from verifier.logic.forms import ONE, apply, equal
 from verifier.logic.terms import Term, abstract, make, substitute, subterms, variable
 from verifier.logic.types import INT, fits, pair
 
@@ -20,7 +20,7 @@ def paired(index: Term, draw: Term, body: Term) -> Term:
 def _through(part: Term, body: Term, draw: Term) -> tuple[Term, Term] | None:
     """A new variable, and the body in terms of it, if the body looks at the draw only through that part."""
     value = variable("v#i", part.type)
-    rest = replaced(body, {part: value})
+    rest = replaced(body, {part: value} | ({part.args[0]: equal(value, ONE)} if is_indicator(part) else {}))
     return None if mentions(rest, draw) else (value, rest)
 
 
@@ -53,6 +53,8 @@ def prove_independent(goal: Term, context: Context) -> Theorem | None:
             theorem = context.apply("independent_functions", dist, indices, paired(index, draw, member), outer)
         if theorem and theorem.claim is goal:
             return theorem
+        if theorem and (same := context.prove(equal(theorem.claim.args[2], family))):
+            return context.follows([theorem, same], goal)
     return None
 
 

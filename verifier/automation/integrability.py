@@ -1,20 +1,18 @@
 """Proves that a function is integrable: by its distribution, by its form, by a bound, or by domination."""
 
 from verifier.automation.algebra import (
-    BINDERS,
     atoms_of,
     fingerprint,
     is_certainty,
-    is_comparison,
     mentions,
     polynomial,
     product,
-    replaced,
     surface,
     term_of,
     total,
 )
 from verifier.automation.almost_surely import Draw, draw, with_known_length
+from verifier.automation.bounds import bound
 from verifier.automation.context import Context, Level, part_with, parts_of
 from verifier.automation.independence import factorisations, one_coordinate
 from verifier.automation.linearity import normal
@@ -22,8 +20,8 @@ from verifier.automation.problem import Problem
 from verifier.automation.substitution import equations
 from verifier.kernel.polynomial import is_indicator, literal_power
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ONE, absolute, apply, equal, universe
-from verifier.logic.terms import Term, abstract, make, number, subterms, variable
+from verifier.logic.forms import ONE, absolute, apply, equal
+from verifier.logic.terms import Term, abstract, make, number, subterms
 
 BY_DISTRIBUTION = {
     "uniform": "uniform_mean",
@@ -47,9 +45,9 @@ def prove_integrable(goal: Term, context: Context) -> Theorem | None:
             return _matching(goal, theorem, context)
     if dist.op == "iid" and (theorem := _matching(goal, one_coordinate(dist, function, context), context)):
         return theorem
-    if point.type.kind in ("Var", "Bool", "Pair", "Set") and context.prove(make("finite", universe(point.type))):
-        if theorem := context.apply("integrable_on_finite", dist, function):
-            return theorem
+    may_be_finite = point.type.kind in ("Var", "Bool", "Pair", "Set")
+    if may_be_finite and (theorem := context.apply("integrable_on_finite", dist, function)):
+        return theorem
     stated, known = _stated(goal, context)
     if stated:
         return stated
@@ -123,7 +121,7 @@ def _by_linearity(body: Term, at: Draw) -> Theorem | None:
 
 
 def _by_bound(body: Term, at: Draw) -> Theorem | None:
-    bounded = _bound(body, at.context, (at.point,))
+    bounded = bound(body, at.context, (at.point,))
     certain = at.lifted(bounded)
     if not bounded or not certain:
         return None
@@ -133,7 +131,7 @@ def _by_bound(body: Term, at: Draw) -> Theorem | None:
 
 def _by_bounded_factor(body: Term, at: Draw) -> Theorem | None:
     for factor, rest in (body.args, body.args[::-1]) if body.op == "mul" else ():
-        bounded = _bound(factor, at.context, (at.point,))
+        bounded = bound(factor, at.context, (at.point,))
         if bounded and (certain := at.lifted(bounded)):
             functions = abstract(at.point, rest), abstract(at.point, factor)
             return at.outer.apply("integrable_product", at.domain, *functions, bounded.claim.args[1], using=[certain])
@@ -226,68 +224,3 @@ def _dominated(body: Term, larger: Term, at: Draw, level: Level) -> Theorem | No
     integrable = at.outer.prove(make("integrable", at.domain, dominant))
     below = integrable and at.lifted(at.context.prove(make("le", absolute(body), absolute(larger)), level))
     return below and at.outer.apply("integrable_dominated", at.domain, function, dominant, using=[below])
-
-
-def _bound(term: Term, context: Context, moving: tuple[Term, ...]) -> Theorem | None:
-    """abs(term) <= M, for some M without the moving variables."""
-    if not any(mentions(term, var) for var in moving):
-        return context.apply("bound_fixed", term)
-    return context.remembered(
-        ("bound", term, moving), lambda: _bound_by_form(term, context, moving) or _bound_by_facts(term, context, moving)
-    )
-
-
-def _bound_by_form(term: Term, context: Context, moving: tuple[Term, ...]) -> Theorem | None:
-    op, args = term.op, term.args
-    if op == "cos":
-        return context.apply("bound_cos", *args)
-    if op in ("sum", "mean", "prod", "max"):
-        if op != "mean" and any(mentions(args[0], var) for var in moving):
-            return None
-        at = draw(args[0], [args[1]], context)
-        inner = _bound(apply(args[1], at.point), at.context, moving if op != "mean" else (*moving, at.point))
-        lifted = at.lifted(inner)
-        if not inner or not lifted:
-            return None
-        limit = inner.claim.args[1]
-        return context.apply(f"bound_{op}", *args, abstract(at.point, limit) if op != "mean" else limit, using=[lifted])
-    if op == "app":
-        return _bound_on_finite(term, context, moving)
-    varying = {"add": args, "mul": args, "ite": args[1:], "exp": args, "sqrt": args}.get(op)
-    if op == "pow" and not any(mentions(args[1], var) for var in moving):
-        varying = args[:1]
-    bounds = []
-    for part in varying or ():
-        if not (bounded := _bound(part, context, moving)):
-            return None
-        bounds.append(bounded)
-    if not bounds or (op == "pow" and literal_power(term) is None and args[1].type.kind != "Int"):
-        return None
-    return context.apply(f"bound_{op}", *args, *(each.claim.args[1] for each in bounds), using=bounds)
-
-
-def _bound_on_finite(term: Term, context: Context, moving: tuple[Term, ...]) -> Theorem | None:
-    """For a term that moves only through a value of a finite type."""
-    for part in surface(term)[1:]:
-        if part.type.kind in ("Var", "Bool") and any(mentions(part, var) for var in moving):
-            blank = variable("v#b", part.type)
-            rest = replaced(term, {part: blank})
-            if not any(mentions(rest, var) for var in moving):
-                return context.apply("bound_finite", abstract(blank, rest), part)
-    return None
-
-
-def _bound_by_facts(term: Term, context: Context, moving: tuple[Term, ...]) -> Theorem | None:
-    """Tries 1, plus the size of each fixed term that a fact compares with something that moves."""
-    if not context.facts:
-        return None
-    problem = Problem(context, [make("le", term, ONE)])
-    problem.saturate()
-    limits = [ONE]
-    for comparison in filter(is_comparison, problem.age):
-        if any(mentions(comparison, var) for var in moving) and problem.age[comparison] <= 1:
-            limits += [side for side in comparison.args if not any(mentions(side, var) for var in moving)]
-    usable = [limit for limit in dict.fromkeys(limits) if not any("#w" in name for name in limit.variables)]
-    goal = make("le", absolute(term), total(map(absolute, usable[:6])))
-    has_binder = any(part.op in BINDERS and any(mentions(part, var) for var in moving) for part in surface(term))
-    return context.prove(goal, Level.BINDERS if has_binder else Level.GROUND)

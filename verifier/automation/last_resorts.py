@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from verifier.automation.algebra import atoms_of, gap, has_binder, is_arithmetic, is_comparison, replaced, surface
 from verifier.automation.context import Context, Level
 from verifier.automation.induction import by_induction
-from verifier.automation.linearity import merges
+from verifier.automation.merging import merges
 from verifier.automation.monotonicity import by_derivative
 from verifier.automation.problem import Problem
 from verifier.kernel import rules
 from verifier.kernel.polynomial import is_indicator, plus
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import FALSE, apply, equal, function_on, negation
+from verifier.logic.forms import FALSE, apply, equal, forall, fresh, negation
 from verifier.logic.terms import Term, abstract, make, subterms, variable
 from verifier.logic.types import BOOL, fits, join
 
@@ -70,9 +70,8 @@ def _by_congruence(goal: Term, context: Context) -> Iterator[Theorem | None]:
             return
         claim = equal(a, b)
         if left.op in ("prod", "max") and a is left.args[1]:
-            claim = make(
-                "forall", left.args[0], function_on(left.args[0], lambda x: equal(apply(a, x), apply(b, x)), a, b)
-            )  # noqa: B023
+            point = fresh(a.type.args[0], a, b)
+            claim = forall(point, left.args[0], equal(apply(a, point), apply(b, point)))
         facts.append(context.prove(claim, Level.BINDERS) or next(filter(None, _by_congruence(claim, context)), None))
         if not facts[-1]:
             return

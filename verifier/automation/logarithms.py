@@ -79,7 +79,7 @@ def _taken(comparison: Term, context: Context) -> tuple[Term, Theorem] | None:
         return None
     taken = make(comparison.op, _value(left), _value(right))
     same = context.follows([left, right, monotone], equal(comparison, taken))
-    return same and (taken, same)
+    return (taken, same) if same else None
 
 
 def by_logarithms(goal: Term, context: Context) -> Theorem | None:

@@ -38,7 +38,8 @@ class Problem:
         self._attempted_with = -1
         self._asked: set[object] = set()
         self._has_products = False
-        self.merged: list[Term] = []
+        self.merged: list[Term] = []  # facts whose products deserve substitution, like the goal's
+        self.pieces: set[Term] = set()  # sums and means that only normal forms hold
         self.substitutions: set[Term] = set()
         self._indexed: set[Term] = set()
         self._usable: dict[Term, bool] = {}  # universal -> whether the goal or a citation holds it

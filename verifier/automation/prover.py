@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from verifier.automation.algebra import atoms_of, gap, is_comparison, with_replaced
 from verifier.automation.almost_surely import certain_event, draw
 from verifier.automation.citations import instances
-from verifier.automation.comparison import add_comparisons, add_forms, add_unions, binder_atoms
+from verifier.automation.comparison import add_comparisons
 from verifier.automation.context import Context, Exhausted, Level
 from verifier.automation.finiteness import prove_finite
 from verifier.automation.independence import prove_independent
@@ -13,9 +13,12 @@ from verifier.automation.integrability import prove_integrable
 from verifier.automation.intervals import by_intervals
 from verifier.automation.last_resorts import last_resorts
 from verifier.automation.laws import truth
-from verifier.automation.linearity import merges, normal, swapped, with_means_outside
+from verifier.automation.linearity import normal
 from verifier.automation.logarithms import by_logarithms
+from verifier.automation.merging import merges
+from verifier.automation.normal_forms import add_forms, add_unions, binder_atoms
 from verifier.automation.problem import Problem
+from verifier.automation.swapping import swapped, with_means_outside
 from verifier.kernel import rules
 from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
@@ -144,7 +147,6 @@ def _under_binders(goal: Term, problem: Problem) -> Iterator[Theorem | None]:
         problem.add_all(gathered.facts, 2)
         problem.merged += [fact.claim for fact in gathered.facts]
         yield _merged(goal, [gathered.polynomial], problem, 0.2, neatly=True)
-    as_written = binder_atoms(problem)
     with context.rationed(0.4):
         add_forms(problem)
     yield from problem.attempts(goal)
@@ -155,7 +157,7 @@ def _under_binders(goal: Term, problem: Problem) -> Iterator[Theorem | None]:
     rearranged = [each for each in _rearrangements(goal, context) if each not in written] if written else []
     yield _merged(goal, [*written, *rearranged], problem, 0.3 if context.inside else 0.04, neatly=True)
     with context.rationed(0.3 if context.inside else 0.05):
-        add_comparisons(problem, as_written, deep=False)
+        add_comparisons(problem, [each for each in binder_atoms(problem) if each not in problem.pieces], deep=False)
     yield from problem.attempts(goal)
     with context.rationed(0.4):
         add_comparisons(problem, add_forms(problem))

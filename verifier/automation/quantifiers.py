@@ -62,9 +62,9 @@ def named_values(unknown: Term, patterns: Sequence[Term]) -> Iterator[Term]:
                 yield value
         elif pattern.op == "eq" and not pattern.loose:  # solve it for the variable
             for side, other in (pattern.args, pattern.args[::-1]):
-                value = None if mentions(other, unknown) else _solve(unknown, side, other)
-                if value and fits(value.type, unknown.type):
-                    yield value
+                solution = None if mentions(other, unknown) else _solve(unknown, side, other)
+                if solution and fits(solution.type, unknown.type):
+                    yield solution
 
 
 @cache

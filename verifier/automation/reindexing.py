@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-from verifier.automation.algebra import fingerprint, gap, mentions, term_of
+from verifier.automation.algebra import factors, fingerprint, gap, mentions, product, shifted, term_of
 from verifier.automation.context import Context, Level
 from verifier.automation.problem import Problem
+from verifier.kernel.polynomial import is_indicator
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import MINUS_ONE, ONE, ZERO, apply, card, fresh, minus
-from verifier.logic.terms import Term, make, subterms
+from verifier.logic.terms import Term, abstract, make, subterms
 from verifier.logic.types import INT
 
 
@@ -41,6 +42,24 @@ def closed_form(atom: Term, context: Context) -> Theorem | None:
         return context.laws.instance("sum_of_powers", *ends, body.args[0])
     law = {point: "sum_of_integers", make("mul", point, point): "sum_of_squares"}.get(body)
     return context.laws.instance(law, *ends) if law else None
+
+
+def shorter_range(atom: Term, context: Context) -> Theorem | None:
+    """Moves a factor that limits the index into the range."""
+    if atom.op != "sum" or atom.args[0].op != "range" or atom.args[1].type.args[0] is not INT:
+        return None
+    point = context.new_point(INT)
+    parts = factors(apply(atom.args[1], point))
+    for part in filter(is_indicator, parts):
+        test = part.args[0]
+        if test.op in ("le", "lt") and point in test.args:
+            upper = test.args[0] is point
+            limit = test.args[upper]
+            if limit.type is INT and not mentions(limit, point):
+                limit = limit if test.op == "le" else shifted(limit, -1 if upper else 1)
+                rest = abstract(point, product(each for each in parts if each is not part))
+                return context.apply("sum_up_to" if upper else "sum_from", *atom.args[0].args, limit, rest)
+    return None
 
 
 def counting_laws(atom: Term, problem: Problem) -> Iterator[Theorem | None]:

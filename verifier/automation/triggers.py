@@ -20,7 +20,7 @@ from verifier.automation.analysis import Analysis
 from verifier.automation.defining_laws import on_term
 from verifier.kernel.polynomial import literal_power
 from verifier.kernel.rules import Refused
-from verifier.logic.forms import universe
+from verifier.logic.forms import absolute, universe
 from verifier.logic.terms import Term, make
 from verifier.logic.types import BOOL, fits, is_number
 
@@ -102,6 +102,8 @@ class Triggers:
             self.law("reciprocal_product", age, *args[0].args)
         elif op == "inv" and literal_power(args[0]) == 2:
             self.law("reciprocal_product", age, args[0].args[0], args[0].args[0])
+        elif op == "ite" and args[1].op == "mul" and args[1].args[0].op != "num" and term is absolute(args[1]):
+            self.law("abs_product", age + 1, *args[1].args)
         elif op == "finite":
             self.problem.add(self.context.without_references().prove(term), age + 1)
             if args[0].op == "union" and args[0].args[1].op == "single":
@@ -172,12 +174,12 @@ class Triggers:
 
     def equate(self, left: Term, right: Term, age: int) -> None:
         """States that two terms with one fingerprint are equal, unless multiplying out already shows it."""
-        if polynomial(left) != polynomial(right) and self.first_time("equate", left, right):
-            if any(part.op == "inv" for part in (*surface(left), *surface(right))):
-                from verifier.kernel.sympy_door import identity  # sympy is slow to load
+        divides = any(part.op == "inv" for part in (*surface(left), *surface(right)))
+        if divides and polynomial(left) != polynomial(right) and self.first_time("equate", left, right):
+            from verifier.kernel.sympy_door import identity  # sympy is slow to load
 
-                with suppress(Refused):
-                    self.problem.add(identity(left, right), age)
+            with suppress(Refused):
+                self.problem.add(identity(left, right), age)
 
     def equate_sides(self) -> None:
         """Finds rational identities among the sides of comparisons and the arguments of functions."""
