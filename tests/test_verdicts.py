@@ -21,7 +21,7 @@ FIRM, ON_AXIOMS, BASELESS = range(3)  # as indices of used items
 
 
 def judged(findings: Findings, *, axiom: bool = False, in_foundation: bool = False) -> Judgement:
-    return judge(findings, list(Footing), axiom=axiom, in_foundation=in_foundation)
+    return judge(findings, dict(enumerate(Footing)), axiom=axiom, in_foundation=in_foundation)
 
 
 def test_proved_needs_every_condition() -> None:

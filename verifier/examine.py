@@ -15,6 +15,7 @@ from verifier.models.cases import Witness as Found
 from verifier.proofs.check import check_item, contradiction
 from verifier.proofs.outcome import Obligation, StepOutcome
 from verifier.syntax.printer import show_term
+from verifier.trials import Trials
 
 _UNTRIED = Trial(counterexample=None, held=0, sizes="")
 
@@ -30,22 +31,25 @@ def examine(
         bad = (fingerprint.place(error.span), error.message)
         return Findings(bad_instance=bad, problem="its instance is bad input, so it was not checked")
 
-    outcome = check_item(item, foundation, strict=strict)
-    outline, held = [], 0
+    made = Trials(item, search) if search else None
+    outcome = check_item(item, foundation, strict=strict, referee=made.hopeless if made else None)
+    outline, held, met = [], 0, instance is not None
     for step in outcome.steps:
-        trials = [
-            search.test(duty.claim, duty.assumptions, duty.earlier, thorough=not duty.proved) if search else _UNTRIED
-            for duty in step.obligations
-        ]
+        trials = [made.of(duty) if made else _UNTRIED for duty in step.obligations]
+        # A header line has only some of the hypotheses in scope.
+        met |= any(
+            trial.counterexample and set(item.hypotheses) <= set(duty.assumptions)
+            for duty, trial in zip(step.obligations, trials, strict=True)
+        )
         held += sum(trial.held for trial in trials)
         outline.append(_step_result(step, trials, fingerprint))
 
     # The kernel does not vouch for a user's axiom, nor for what follows from one.
     on_trust = any(other.kind == "axiom" and not other.in_foundation for other in (item, *outcome.uses))
     doubted = on_trust or not outcome.certified or any(step.verdict is not Verdict.PROVED for step in outline)
-    statement = search.test(item.shows.term, tuple(item.hypotheses), thorough=doubted) if search else _UNTRIED
+    statement = made.of(Obligation(item.shows.term, tuple(item.hypotheses), (), proved=not doubted)) if made else _UNTRIED
 
-    may_be_vacuous = not (instance or statement.counterexample) and any(isinstance(h, Assume) for h in item.header)
+    may_be_vacuous = not (met or statement.counterexample) and any(isinstance(h, Assume) for h in item.header)
     contradicting = contradiction(item, foundation) if may_be_vacuous else None
 
     def indices(items: Iterable[Item]) -> tuple[int, ...]:

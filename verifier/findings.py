@@ -23,3 +23,8 @@ class Findings:
     bad_instance: tuple[Place, str] | None = None
     problem: str | None = None  # why the check did not finish
     crash: str | None = None  # the traceback of an exception in the checker
+
+    @property
+    def named(self) -> tuple[int, ...]:
+        """The other items on whose verdicts this one's depends."""
+        return tuple(dict.fromkeys((*self.uses, *(self.contradiction or ()))))

@@ -20,7 +20,7 @@ def check_selection(selection: Selection, options: Options) -> Report:
     # A circle of uses raises CycleError, so nothing is ever proved from itself.
     for item in TopologicalSorter({item: entry.needs for item, entry in examined.items()}).static_order():
         entry = examined[item]
-        known = [footings.get(other, Footing.NONE) for other in entry.fingerprint.citable]
+        known = {index: footings[entry.fingerprint.citable[index]] for index in entry.findings.named}
         judgement = judge(entry.findings, known, axiom=item.kind == "axiom", in_foundation=item.in_foundation)
         footings[item] = judgement.footing
         rests_on[item] = {used.name for used in entry.needs}.union(*(rests_on[used] for used in entry.needs))

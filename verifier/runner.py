@@ -22,8 +22,7 @@ class Examined:
 
     @property
     def needs(self) -> list[Item]:
-        indices = (*self.findings.uses, *(self.findings.contradiction or ()))
-        return [self.fingerprint.citable[index] for index in dict.fromkeys(indices)]
+        return [self.fingerprint.citable[index] for index in self.findings.named]
 
 
 def examine_all(asked: Sequence[Item], foundation: Foundation, options: Options) -> dict[Item, Examined]:

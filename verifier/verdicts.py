@@ -1,6 +1,6 @@
 """The one place where a verdict is awarded: from an item's own findings and the judgements of what it uses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -24,8 +24,8 @@ class Judgement:
     fault: str | None = None
 
 
-def judge(findings: Findings, footings: Sequence[Footing], *, axiom: bool, in_foundation: bool) -> Judgement:
-    """`footings` has an entry for each item that the findings can name by index."""
+def judge(findings: Findings, footings: Mapping[int, Footing], *, axiom: bool, in_foundation: bool) -> Judgement:
+    """`footings` has an entry for each item that the findings name by index."""
     ground = _weakest(footings[index] for index in findings.uses)
     accepted = findings.certified and all(step.problem is None for step in findings.outline)
     undefined = next((step.witness for step in findings.outline if step.in_statement and step.witness), None)

@@ -44,6 +44,20 @@ class Search:
     proved: dict[Term, list[Theorem]] = field(default_factory=dict)
     witnesses: dict[Term, tuple[Term, Term]] = field(default_factory=dict)  # hardest_case(F, w) -> (F, w)
     unmet: dict[str, Term] = field(default_factory=dict)  # cited name -> a hypothesis of it that was not proved
+    referee: Callable[[Any, int], bool] | None = None  # whether an obligation is hopeless, after that much work
+    obligation: object = None
+    spent: int = 0  # on the obligation
+
+    @contextmanager
+    def attempting(self, obligation: object) -> Iterator[None]:
+        self.obligation, self.spent = obligation, 0
+        try:
+            yield
+        finally:
+            self.obligation = None
+
+    def hopeless(self) -> bool:
+        return bool(self.referee and self.obligation and self.referee(self.obligation, self.spent))
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +140,8 @@ class Context:
     def spend(self, cost: int) -> None:
         """Cost is counted in work, never in time, so that verdicts repeat."""
         self.search.budget -= cost
-        if self.search.budget < 0:
+        self.search.spent += cost
+        if self.search.budget < 0 or self.search.hopeless():
             raise Exhausted
 
     def apply(

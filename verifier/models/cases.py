@@ -80,7 +80,15 @@ class SmallCases:
         known = case and set(variables_of(term)) <= case.values.keys() and set(types_of(term)) <= case.carriers.keys()
         return _valuation(case, term) if case and known else None
 
-    def test(self, claim: Term, assumptions: Sequence[Term], earlier: Sequence[Term] = (), *, thorough: bool) -> Trial:
+    def test(
+        self,
+        claim: Term,
+        assumptions: Sequence[Term],
+        earlier: Sequence[Term] = (),
+        *,
+        thorough: bool,
+        brief: bool = False,
+    ) -> Trial:
         """Look for values that make every assumption true and the claim false, and the `earlier` claims true too."""
         if claim is TRUE:
             return Trial(None, 0, "")
@@ -91,9 +99,11 @@ class SmallCases:
                 return Trial(None, *_tally(sizes))
             # A case that was met by chance may be far from the smallest, so the search runs all the same.
             problem = without_definitions(posed)
-            search = Search(problem, _thorough(150_000) if found else _thorough())
+            search = Search(problem, _thorough(150_000) if found or brief else _thorough())
             found = search.run() or found
             sizes += search.sizes
+            if found is None and brief:
+                return Trial(None, *_tally(sizes))
             if found is None:
                 return Trial(self._by_long_evaluation(search.smallest_undecided(), problem, posed), *_tally(sizes))
             first_fault = _with_earlier_true(found, problem, earlier)

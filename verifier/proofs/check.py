@@ -1,5 +1,6 @@
 """Checks one item: its header, the definedness of its statement, and its proof."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -13,7 +14,7 @@ from verifier.logic.forms import FALSE
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import Condition, Item
 from verifier.proofs.blocks import Block
-from verifier.proofs.outcome import ProofOutcome
+from verifier.proofs.outcome import Obligation, ProofOutcome
 from verifier.proofs.steps import Fact, Line, Scope
 
 
@@ -64,9 +65,17 @@ def _header_of(item: Item, foundation: Foundation) -> _Header:
     return _header(item.header, foundation, foundation.positions[item.name] if item.in_foundation else len(foundation))
 
 
-def check_item(item: Item, foundation: Foundation, *, strict: bool = False) -> ProofOutcome:
+def check_item(
+    item: Item,
+    foundation: Foundation,
+    *,
+    strict: bool = False,
+    referee: Callable[[Obligation, int], bool] | None = None,
+) -> ProofOutcome:
+    """The referee can only end a search early. It has no say in the header, which other items share."""
     header = _header_of(item, foundation)
     block, shows = header.continued(), item.shows
+    block.search.referee = referee
     line = block.line("shows", shows.span, text=shows.text, in_statement=True)
     defined = header.defined | _define(block, line, shows)
     block.goal, theorem = shows.term, None

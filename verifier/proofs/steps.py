@@ -93,16 +93,20 @@ class Line:
         self.search.budget, self.search.unmet = self.budget or BUDGET, {}
         exhausted = False
         strict = scope.strict and not condition and self.kind in _CITING
-        try:
-            context = self._context(scope.open_to(self.by, closing) if strict else scope, closing)
-            theorem = None if self.hole and not condition else context.prove(claim, Level.FULL)
-        except Exhausted:
-            theorem, exhausted = None, True
         assumptions = tuple(fact.formula for fact in scope.facts if not fact.derived)
         earlier = tuple(fact.formula for fact in scope.facts if fact.derived and not fact.silent)
+        duty = Obligation(claim, assumptions, earlier, False, condition)
+        try:
+            context = self._context(scope.open_to(self.by, closing) if strict else scope, closing)
+            with self.search.attempting(duty):
+                theorem = None if self.hole and not condition else context.prove(claim, Level.FULL)
+        except Exhausted:
+            theorem, exhausted = None, True
         retry = partial(self._retry, claim, scope, condition, closing) if self.kind in _CITING else None
-        self.obligations.append(Obligation(claim, assumptions, earlier, theorem is not None, condition, retry))
+        self.obligations.append(replace(duty, proved=theorem is not None, retry=retry))
         if theorem is None:
+            if condition and self.search.referee:  # a statement found undefined here needs no more long searches
+                self.search.referee(duty, BUDGET)
             self.fail(self._explanation(claim, condition, exhausted) + (_STRICT if strict else ""))
             return rules.assume(claim)
         self.engines |= theorem.engines

@@ -9,6 +9,7 @@ from report.model import Report
 from verifier import cache
 from verifier.examine import worded_facts
 from verifier.fingerprint import Fingerprint
+from verifier.logic.foundation import Foundation
 from verifier.logic.items import Item
 from verifier.logic.terms import Term
 from verifier.options import Options
@@ -32,7 +33,7 @@ def worked_document(selection: Selection, report: Report, options: Options) -> D
     """An item whose workings run out of time is shown without them."""
     pairs = zip(selection.items, report.items, strict=True)
     wanted = [(item, r.id) for item, r in pairs if r.outline and not (report.whole_library and item.in_foundation)]
-    ground = cache.key_of([Fingerprint(item, ()).digest for item in selection.foundation], options.strict)
+    ground = cache.key_of(selection.foundation.digest, options.strict)
     keys = [cache.key_of("workings", ground, Fingerprint(item, ()).digest) for item, _ in wanted]
     found: dict[str, Workings] = {}
 
@@ -56,7 +57,7 @@ def worked_document(selection: Selection, report: Report, options: Options) -> D
     return replace(plain_document(report), workings=found)
 
 
-def _workings(item: Item, foundation: Sequence[Item], *, strict: bool) -> Workings:
+def _workings(item: Item, foundation: Foundation, *, strict: bool) -> Workings:
     case = instance_of(item)
     values = readings(item, case) if case else {}
     fingerprint = Fingerprint(item, ())
