@@ -7,17 +7,17 @@ from rich.table import Column, Table
 
 from report.detail import outline, step_text, title
 from report.document import Explanation, Reading
-from report.model import Report, StepResult, Witness
+from report.model import Report, StepResult
 from report.terminal import problems
-from report.text import indented, plain, with_values
+from report.text import indented, plain
 
 
 def render(report: Report, explanation: Explanation) -> Iterator[RenderableType]:
     item = explanation.item
     yield Group(title(item), outline(item))
     lines = [(step, reading) for step, reading in zip(item.outline, explanation.readings, strict=True) if reading]
-    values = [("with", explanation.instance), ("so", explanation.values)]
-    yield Group(plain("In the instance", "bold"), *(indented(with_values(w, Witness(v))) for w, v in values if v))
+    values = {**explanation.instance, **explanation.values}
+    yield Group(plain("In the instance", "bold"), *(indented(plain(f"{n} = {value}")) for n, value in values.items()))
     table = Table.grid(Column(justify="right", style="dim"), Column(overflow="fold"), padding=(0, 2))
     for step, reading in lines:
         style = "red" if _fails(reading) else "dim" if reading.holds is None else "cyan"

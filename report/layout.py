@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 
 from report.document import Document, StepWorkings, Sweep
 from report.failures import diagnosis
@@ -44,6 +43,7 @@ class Line:
     tail: str = ""
     continues: bool = False  # a link of a calc whose left side is the line above
     children: list[Line] = field(default_factory=list)
+    others: list[Line] = field(default_factory=list)  # the `given`s that follow a `given`
 
     @property
     def label(self) -> str | None:
@@ -123,7 +123,9 @@ class Layout:
             place, headline, details = diagnosis(item, self._items)
             trouble = Trouble(place.line, headline, list(map(str, details)))
         sweep = workings.sweep if workings else None
-        return Result(item, f"r{number}", lines[:start], _merged(lines[start:end]), lines[end:], sweep, trouble)
+        written = any(line.step.kind != "qed" or line.step.reasons for line in lines[end:])
+        proof = lines[end:] if written or not item.witness else []  # a false claim that came without a proof has none
+        return Result(item, f"r{number}", _merged(lines[:start]), _merged(lines[start:end]), proof, sweep, trouble)
 
 
 def _line(step: StepResult, workings: StepWorkings | None, before: StepResult | None) -> Line:
@@ -152,8 +154,8 @@ def _nested(lines: Sequence[Line]) -> list[Line]:
 
 
 def _merged(lines: list[Line]) -> list[Line]:
-    """`Given` and `Assume` are said once for a run of them."""
-    for before, line in pairwise(lines):
-        if line.step.kind == before.step.kind:
-            line.lead = ""
-    return lines
+    """A run of `given`s becomes one line."""
+    merged: list[Line] = []
+    for line in lines:
+        (merged[-1].others if merged and merged[-1].step.kind == line.step.kind == "given" else merged).append(line)
+    return merged

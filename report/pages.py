@@ -15,6 +15,15 @@ from report.layout import Layout, Math
 from report.text import count, printable
 
 _JOINTS = {"∈": r"\in", "≤": r"\le", "≥": r"\ge", "⊆": r"\subseteq", "⇔": r"\Leftrightarrow", "⇒": r"\Rightarrow"}
+_MATHML_MENDS = {  # where the library's choice is spaced or shaped unlike TeX's
+    "<math [^>]*>": '<math displaystyle="true">',
+    "<m[io]>:</m[io]><mo>&#x0003D;</mo>": "<mo>≔</mo>",
+    "<m[io]>:</m[io]>": '<mo lspace=".15em" rspace=".15em">:</mo>',
+    "<m[io]>(~|&#x0007E;|&#x0223C;)</m[io]>": '<mo lspace=".15em" rspace=".15em">∼</mo>',
+    "<mo>&#x02223;</mo>": '<mo lspace=".28em" rspace=".28em">∣</mo>',
+    "<mo>&#x02205;</mo>": "<mi>∅</mi>",
+    "<mi>(&#x003(9.|A.);)</mi>": r'<mi mathvariant="normal">\1</mi>',
+}
 _TEX_DELIMITERS = {
     "block_start_string": "<%",
     "block_end_string": "%>",
@@ -80,8 +89,10 @@ def _mathml(latex: str) -> str:
         last = pieces[-1]
         inside = last.count("{") > last.count("}") or last.count(r"\left") > last.count(r"\right")
         pieces[-1:] = [last + part] if inside or not last else [last, "{}" + part]
-    elements = (re.sub("^<math[^>]*>", '<math displaystyle="true">', convert(piece)) for piece in pieces)
-    return f'<span class="formula">{"<wbr>".join(elements)}</span>'
+    mathml = "<wbr>".join(map(convert, pieces))
+    for pattern, mended in _MATHML_MENDS.items():
+        mathml = re.sub(pattern, mended, mathml)
+    return mathml
 
 
 def _markdown_text(text: str) -> str:

@@ -21,9 +21,10 @@ from verifier.models.cases import SmallCases
 from verifier.models.context import Value
 from verifier.models.evaluator import World
 from verifier.models.notation import show as show_value
-from verifier.models.notation import shown_name
-from verifier.models.numbers import PRECISION, Unknown, rational
+from verifier.models.notation import show_number, shown_name
+from verifier.models.numbers import PRECISION, Unknown, enclosure, is_rational, rational
 from verifier.models.problem import conjuncts
+from verifier.models.symbolic import Expr
 from verifier.syntax.printer import Printer
 from verifier.teaching.typesetting import read_expressions
 
@@ -181,7 +182,11 @@ def _candidates(world: World, var: Term, domain: Term) -> Sequence[Value]:
 
 def _slack(world: World, relation: Term) -> str | None:
     if relation.op in ("le", "lt") and is_number(relation.args[0].type):
-        return _shown(world, minus(relation.args[1], relation.args[0]))
+        with suppress(Unknown):
+            gap = world.value(minus(relation.args[1], relation.args[0]))
+            if is_rational(gap):
+                return show_number(gap)
+            return None if type(gap) is Expr else "≈" + enclosure(gap).mid().str(3, radius=False)
     return None
 
 

@@ -108,7 +108,7 @@ class _Latex(Printer):
             case "quantifier", "fun":
                 binders = self.listed(args[:-1])
                 head = self.enclosed(binders) if len(args) > 2 or len(args[0].args) > 2 else binders
-                return rf"{head} \mapsto {BREAK}{show(args[-1], OPEN)}", OPEN
+                return self.enclosed(rf"{head} \mapsto {show(args[-1], OPEN)}"), ATOM
             case "operator", word:
                 return self._operator(word, self.listed(args[:-1]), args[-1])
             case "call", _ if args[0].kind == "name" and (special := self._function(args[0].text, args[1:])):
@@ -116,9 +116,10 @@ class _Latex(Printer):
         return super().layout(expr)
 
     def _operator(self, word: str, binders: str, body: Expr) -> Layout:
-        head = f"{self.symbol(word).strip()}_{{{binders}}}"
-        if word in ("sum", "prod", "max", "min", "integral"):
-            nested = body.kind == "operator" and body.text == word
+        limits = r"\limits" if word in ("sum", "prod", "max", "min") else ""
+        head = f"{self.symbol(word).strip()}{limits}_{{{binders}}}"
+        if limits or word == "integral":
+            nested = body.kind == "operator" and body.text == word  # needs no brackets
             return rf"{head}\,{self.show(body, SUM if nested else PRODUCT)}", SUM
         return head + self.enclosed(self.show(body), "[]"), ATOM
 
@@ -141,7 +142,8 @@ def _name(name: str) -> str:
     stem = name.rstrip("'")
     primes = r"\prime" * (len(name) - len(stem))
     base, _, index = stem.partition("_")
-    text = f"{_word(base)}_{{{_word(index)}}}" if base and index else _word(stem)
+    is_symbol = len(base) == 1 or base in _WORDS or (base and len(index) == 1)  # `q_min`, but not `hit_rate`
+    text = f"{_word(base)}_{{{_word(index)}}}" if is_symbol and index else _word(stem)
     return f"{{{text}}}^{{{primes}}}" if primes else text
 
 
