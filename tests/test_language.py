@@ -16,6 +16,7 @@ from verifier.proofs.check import check_item
 from verifier.syntax.errors import BadInput
 from verifier.syntax.loader import Loader
 from verifier.syntax.printer import show_term
+from verifier.teaching.typesetting import latex_of
 
 HERE = Path(__file__).parent
 LOADER = Loader()
@@ -87,6 +88,20 @@ def test_a_term_is_read_back_as_written(text: str) -> None:
 def test_print_then_parse(text: str) -> None:
     original = formula(text)
     assert formula(original.text).term is formula(show_term(original.term)).term is original.term
+
+
+@pytest.mark.parametrize(
+    ("text", "symbol"),
+    [
+        ("sup[x in A](f(x))", r"\sup\limits_"),
+        ("argmin[x in A](f(x))", r"\arg\min\limits_"),
+        ("norm(u)", r"\Vert u\Vert"),
+        ("inner(u, v)", r"\langle u, v\rangle"),
+        ("inner[i in A](a, b)", r"\langle a, b\rangle }}_"),
+    ],
+)
+def test_latex(text: str, symbol: str) -> None:
+    assert symbol in (latex_of(text) or "")
 
 
 @pytest.mark.parametrize(

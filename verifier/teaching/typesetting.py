@@ -24,7 +24,9 @@ _BREAKING = {
 }
 _SYMBOLS = {
     **{word: BREAK + symbol for word, symbol in _BREAKING.items()},
-    **{word: rf"\{word} " for word in ("in", "notin", "forall", "exists", "sum", "prod", "max", "min")},
+    **{word: rf"\{word} " for word in ("in", "notin", "forall", "exists", "sum", "prod", "max", "min", "sup", "inf")},
+    "argmin": r"\arg\min ",
+    "argmax": r"\arg\max ",
     "union": r"\cup",
     "inter": r"\cap",
     "\\": r"\setminus",
@@ -58,7 +60,8 @@ _WORDS = {
     **dict.fromkeys(("Nat", "ℕ"), r"\mathbb{N}"),
 }
 _BRACKETS = {"{": r"\lbrace ", "}": r"\rbrace ", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil "}
-_FENCES = {"abs": "||", "card": "||", "floor": "⌊⌋", "ceil": "⌈⌉"}
+_BRACKETS |= {"‖": r"\Vert ", "⟨": r"\langle ", "⟩": r"\rangle "}
+_FENCES = {"abs": "||", "card": "||", "floor": "⌊⌋", "ceil": "⌈⌉", "norm": "‖‖"}
 _TALL = re.compile(r"\\(frac|binom|sum|prod|int|left)(?![a-z])")
 
 
@@ -116,7 +119,10 @@ class _Latex(Printer):
         return super().layout(expr)
 
     def _operator(self, word: str, binders: str, body: Expr) -> Layout:
-        limits = r"\limits" if word in ("sum", "prod", "max", "min") else ""
+        entries = body.args if body.kind == "tuple" else (body,)
+        if word in ("norm", "inner") and (vector := self._function(word, entries)):
+            return f"{{{vector[0]}}}_{{{binders}}}", ATOM
+        limits = r"\limits" if word in ("sum", "prod", "max", "min", "sup", "inf", "argmin", "argmax") else ""
         head = f"{self.symbol(word).strip()}{limits}_{{{binders}}}"
         if limits or word == "integral":
             nested = body.kind == "operator" and body.text == word  # needs no brackets
@@ -127,6 +133,8 @@ class _Latex(Printer):
         match name, args:
             case _, [only] if name in _FENCES:
                 return self.enclosed(self.show(only), _FENCES[name]), ATOM
+            case "inner", [_, _]:
+                return self.enclosed(self.listed(args), "⟨⟩"), ATOM
             case "sqrt", [only]:
                 return rf"\sqrt{{{self.show(only)}}}", POWER
             case "ind", [only]:
