@@ -186,3 +186,11 @@ def test_an_endless_submission_costs_only_its_own_row(classroom: Path, monkeypat
     endless, other = api.grade(classroom / "sheet.proof", classroom / "in", options=Options(time_limit=2))
     assert (endless.score, "time limit" in endless.first_fault) == (0, True)
     assert other.marks["third"].credit == 1
+
+
+def test_strict_grading_is_not_dodged_by_dropping_a_name(classroom: Path) -> None:
+    (classroom / "sheet.proof").write_text(HEADER + "by todo")
+    for name, text in {"cited": HEADER + "by h", "silent": HEADER, "unnamed": HEADER.replace("h: ", "")}.items():
+        (classroom / "in" / f"{name}.proof").write_text(text)
+    grades = api.grade(classroom / "sheet.proof", classroom / "in", options=Options(strict=True))
+    assert [grade.marks["t"].verdict for grade in grades] == ["proved", "unproved", "changed"]

@@ -47,7 +47,9 @@ def examine(
     # The kernel does not vouch for a user's axiom, nor for what follows from one.
     on_trust = any(other.kind == "axiom" and not other.in_foundation for other in (item, *outcome.uses))
     doubted = on_trust or not outcome.certified or any(step.verdict is not Verdict.PROVED for step in outline)
-    statement = made.of(Obligation(item.shows.term, tuple(item.hypotheses), (), proved=not doubted)) if made else _UNTRIED
+    statement = (
+        made.of(Obligation(item.shows.term, tuple(item.hypotheses), (), proved=not doubted)) if made else _UNTRIED
+    )
 
     may_be_vacuous = not (met or statement.counterexample) and any(isinstance(h, Assume) for h in item.header)
     contradicting = contradiction(item, foundation) if may_be_vacuous else None

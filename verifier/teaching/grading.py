@@ -8,7 +8,7 @@ from report.document import Grade, Mark
 from report.failures import diagnosis
 from report.model import InputError, ItemResult, UnusableInput, Verdict
 from verifier.fingerprint import Fingerprint
-from verifier.logic.items import Given, Item
+from verifier.logic.items import Assume, Given, Have, Item
 from verifier.logic.terms import Term, substitute, variable
 from verifier.logic.types import Type, substitute_type, type_variable
 from verifier.options import Options
@@ -46,6 +46,11 @@ def _meaning(item: Item) -> Term:
     variables = [given for given in givens if isinstance(given, Term)]
     values = {given: variable(f"x{n}", substitute_type(given.type, types)) for n, given in enumerate(variables)}
     return substitute(item.statement, values, types)
+
+
+def _facts(item: Item) -> list[tuple[str | None, str]]:
+    """Of the header. A strict step gets the unnamed ones without citing them."""
+    return [(entry.name, entry.formula.text) for entry in item.header if isinstance(entry, Assume | Have)]
 
 
 class _Marker:
@@ -91,6 +96,8 @@ class _Answers:
         """The submission's item of that name, if it states the same."""
         answer = self.own.get(item.name)
         same = answer and (answer.kind == "axiom") == (item.kind == "axiom") and _meaning(answer) is _meaning(item)
+        if answer and self.marker.options.strict and _facts(answer) != _facts(item):
+            return None
         return answer if same else None
 
     def _result(self, item: Item) -> ItemResult:
