@@ -40,6 +40,15 @@ def closed_form(atom: Term, context: Context) -> Theorem | None:
     ends, body = atom.args[0].args, apply(atom.args[1], point)
     if body.op == "pow" and body.args[1] is point and not mentions(body.args[0], point):
         return context.laws.instance("sum_of_powers", *ends, body.args[0])
+    parts = factors(body)
+    if ends[0] is ZERO and make("binomial", ends[1], point) in parts:
+        powers = {
+            part.args[1] is point: part.args[0] for part in parts if part.op == "pow" and mentions(part.args[1], point)
+        }
+        bases = powers.get(True, ONE), powers.get(False, ONE)
+        return (
+            None if any(mentions(base, point) for base in bases) else context.apply("binomial_theorem", *bases, ends[1])
+        )
     law = {point: "sum_of_integers", make("mul", point, point): "sum_of_squares"}.get(body)
     return context.laws.instance(law, *ends) if law else None
 

@@ -137,7 +137,8 @@ def optimised(term: Term) -> tuple[Term, bool] | None:
     """The function and the `least` from which `optimisers` makes this set, if there are any."""
     best = fresh(term.type.args[0], term)
     test = apply(term.args[1], best) if term.op == "filter" else TRUE
-    if test.op == "forall" and (relation := apply(test.args[1], fresh(best.type, test, name="y"))).op == "le":
+    among_the_same = test.op == "forall" and test.args[0] is term.args[0] and test.args[1].type.args[0] is best.type
+    if among_the_same and (relation := apply(test.args[1], fresh(best.type, test, name="y"))).op == "le":
         for side, least in zip(relation.args, (True, False), strict=True):
             if optimisers(term.args[0], function := abstract(best, side), least=least) is term:
                 return function, least
