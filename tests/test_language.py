@@ -94,7 +94,7 @@ def test_print_then_parse(text: str) -> None:
     ("text", "symbol"),
     [
         ("sup[x in A](f(x))", r"\sup\limits_"),
-        ("argmin[x in A](f(x))", r"\arg\min\limits_"),
+        ("argmin[x in A](f(x))", r"\mathrm{arg}\min\limits_"),
         ("norm(u)", r"\Vert u\Vert"),
         ("inner(u, v)", r"\langle u, v\rangle"),
         ("inner[i in A](a, b)", r"\langle a, b\rangle }}_"),

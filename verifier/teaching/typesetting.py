@@ -25,8 +25,7 @@ _BREAKING = {
 _SYMBOLS = {
     **{word: BREAK + symbol for word, symbol in _BREAKING.items()},
     **{word: rf"\{word} " for word in ("in", "notin", "forall", "exists", "sum", "prod", "max", "min", "sup", "inf")},
-    "argmin": r"\arg\min ",
-    "argmax": r"\arg\max ",
+    **{f"arg{word}": rf"\mathrm{{arg}}\{word} " for word in ("min", "max")},  # MathML has no \arg
     "union": r"\cup",
     "inter": r"\cap",
     "\\": r"\setminus",
