@@ -17,6 +17,7 @@ from verifier.options import Options
 
 if TYPE_CHECKING:
     from report.document import Document, Explanation, Grade, Sheet
+    from verifier.queries import Tally
     from verifier.targets import Selection
 
 Target = str | os.PathLike[str]
@@ -52,6 +53,15 @@ def check_text(text: str, *, file: str = "<text>", folder: Path | None = None, o
     from verifier.targets import select_text
 
     return check_selection(select_text(text, file, folder), options)
+
+
+def recheck(
+    *targets: Target, cvc5: bool = True, export: Path | None = None, options: Options = _DEFAULTS
+) -> tuple[Report, Tally]:
+    """Check the targets, give the z3 queries behind their proofs to cvc5, and write them to the folder `export`."""
+    from verifier.queries import second_opinion
+
+    return second_opinion(*_check(_spelled(targets), options), options, recheck=cvc5, export=export)
 
 
 def audit(*targets: Target, options: Options = _DEFAULTS) -> tuple[Report, list[Audit]]:

@@ -1,7 +1,12 @@
 """The command line, a thin layer over `verifier.api`."""
 
+import gc
 import sys
 import traceback
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import click
@@ -37,33 +42,50 @@ def cli(context: click.Context) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the report.")
 @click.option("--watch", is_flag=True, help="Check again whenever a .proof file is saved.")
 @click.option("--suggest/--no-suggest", default=True, help="Look for library results that would close an open step.")
+@click.option("--recheck", is_flag=True, help="Give every z3 query behind a proof to cvc5.")
+@click.option("--export", type=click.Path(path_type=Path), metavar="DIR", help="Write those queries as SMT-LIB.")
 @checking_options
-def check(targets: tuple[str, ...], as_json: bool, watch: bool, **settings: Any) -> int:
+def check(
+    targets: tuple[str, ...], as_json: bool, watch: bool, recheck: bool, export: Path | None, **settings: Any
+) -> int:
     """Check the targets, or the whole library."""
     options = Options(**settings)
+    if recheck and not find_spec("cvc5"):
+        raise click.UsageError('--recheck needs cvc5: run pip install ".[recheck]" in a clone of the project')
+    run = partial(_recheck, targets, recheck, export) if recheck or export else partial(api.check, *targets)
     if watch:
         from verifier.watching import saves
 
         for _ in saves(targets):
             click.clear()
-            _check(targets, options, as_json=as_json)
+            _check(run, options, as_json=as_json)
             click.echo("Watching for changes. Ctrl-C stops.", err=True)
         return INTERRUPTED
-    return _check(targets, options, as_json=as_json)
+    return _check(run, options, as_json=as_json)
 
 
-def _check(targets: tuple[str, ...], options: Options, *, as_json: bool) -> int:
+def _recheck(targets: tuple[str, ...], cvc5: bool, export: Path | None, *, options: Options) -> Report:
+    report, tally = api.recheck(*targets, cvc5=cvc5, export=export, options=options)
+    said = f"Distinct z3 queries behind the proofs: {tally.queries}."
+    if cvc5:
+        undecided = tally.queries - tally.confirmed - tally.disputed
+        said += f" cvc5 confirms {tally.confirmed}, disputes {tally.disputed} and leaves {undecided} undecided."
+    click.echo(said, err=True)
+    return report
+
+
+def _check(run: Callable[..., Report], options: Options, *, as_json: bool) -> int:
     if as_json:
         from report.data import to_json
 
-        report = api.check(*targets, options=options)
+        report = run(options=options)
         click.echo(to_json(report))
         print_errors(report.errors)
     else:
         from report.terminal import render
 
         with with_progress(options) as options:
-            report = api.check(*targets, options=options)
+            report = run(options=options)
         print_blocks(render(report), report.errors)
     return report.exit_code
 
@@ -108,6 +130,7 @@ def list_library(word: str) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # modules and terms live to the end, so frequent collections find nothing
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # a terminal may lack ≤ or ε
     try:
@@ -124,4 +147,5 @@ def main() -> None:
         traceback.print_exc()
         click.echo("This is a fault in the checker, and says nothing about the proofs.", err=True)
         status = FAULT
+    gc.freeze()  # spares the last collection
     sys.exit(status)

@@ -5,7 +5,7 @@ import resource
 import signal
 import traceback
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
@@ -47,6 +47,13 @@ class Workers(Generic[Result]):
 
     def submit(self, task: int) -> None:
         self._waiting.append(task)
+
+    def each(self, count: int, progress: Callable[[int, int], None]) -> Iterator[tuple[int, Result | Lost]]:
+        """Runs the tasks numbered below `count`."""
+        self._waiting.extend(range(count))
+        while self.unfinished:
+            progress(count - self.unfinished, count)
+            yield self.next_result()
 
     def next_result(self) -> tuple[int, Result | Lost]:
         while self._waiting and len(self._busy) < self._jobs:

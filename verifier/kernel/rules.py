@@ -7,7 +7,7 @@ if the items in `uses` are true and every formula in H is true, then c is true.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import InitVar, dataclass
+from dataclasses import InitVar, dataclass, field
 
 from verifier.logic.forms import apply, implies, member
 from verifier.logic.items import Item
@@ -22,12 +22,25 @@ class Refused(Exception):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
+class Query:
+    """What z3 found unsatisfiable."""
+
+    facts: tuple[Term, ...]
+    goal: Term
+    declared: tuple[Term, ...]  # every formula that it saw
+    mode: str
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Theorem:
     hypotheses: frozenset[Term]
     claim: Term
     uses: frozenset[Item]
     engines: frozenset[str]
     seal: InitVar[object]
+    # The derivation, kept only so that another solver can check z3's part in it.
+    premises: tuple[Theorem, ...] = field(default=(), repr=False)
+    query: Query | None = field(default=None, repr=False)
 
     def __post_init__(self, seal: object) -> None:
         if seal is not _SEAL:
@@ -36,7 +49,10 @@ class Theorem:
             raise Refused("a theorem claims a whole formula")
 
 
-def _derived(claim: Term, premises: Iterable[Theorem], without: Term | None = None, engine: str = "") -> Theorem:
+def _derived(
+    claim: Term, premises: Iterable[Theorem], without: Term | None = None, engine: str = "", query: Query | None = None
+) -> Theorem:
+    premises = tuple(premises)
     hypotheses: frozenset[Term] = frozenset()
     uses: frozenset[Item] = frozenset()
     engines = frozenset([engine] if engine else [])
@@ -44,7 +60,7 @@ def _derived(claim: Term, premises: Iterable[Theorem], without: Term | None = No
         if type(premise) is not Theorem:
             raise Refused("a premise must be a theorem")
         hypotheses, uses, engines = hypotheses | premise.hypotheses, uses | premise.uses, engines | premise.engines
-    return Theorem(hypotheses - {without}, claim, uses, engines, _SEAL)
+    return Theorem(hypotheses - {without}, claim, uses, engines, _SEAL, premises, query)
 
 
 def _require_fresh(var: Term, terms: Iterable[Term]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from z3 import z3core
 
-from verifier.kernel.rules import Theorem, _derived
+from verifier.kernel.rules import Query, Theorem, _derived
 from verifier.kernel.smtlib import declarations, node
 from verifier.logic.terms import Term
 
@@ -25,9 +25,10 @@ def solve(
 ) -> Theorem | Gap | None:
     """The goal, from those facts that z3 needed. None when z3 gives up."""
     with_core = mode != "algebraic"
+    declared = (*(fact.claim for fact in facts), goal, *watch)
     query = [
         f"(set-option :produce-unsat-cores {str(with_core).lower()})",
-        declarations([*(fact.claim for fact in facts), goal, *watch], mode),
+        declarations(declared, mode),
         *(f"(assert (! {node(fact.claim).name} :named f{index}))" for index, fact in enumerate(facts)),
         f"(assert (not {node(goal).name}))",
         f"(set-option :rlimit {effort})(set-option :timeout {BACKSTOP_MS})",
@@ -43,7 +44,8 @@ def solve(
             if with_core:
                 core = z3core.Z3_eval_smtlib2_string(context, "(get-unsat-core)")
                 facts = [facts[int(index)] for index in re.findall(r"f(\d+)", core)]
-            return _derived(goal, facts, engine="z3")
+            asked = Query(tuple(fact.claim for fact in facts), goal, declared, mode)
+            return _derived(goal, facts, engine="z3", query=asked)
         if answer != "sat":
             return None
         questions = "".join(f"(eval {node(formula).name} :completion true)" for formula in watch)

@@ -89,7 +89,8 @@ def check_item(
     if uses is None and not any(each.problem for each in block.lines):
         block.lines[-1].fail("every step holds, but the steps do not join into a proof of the statement")
     every_use = (uses or frozenset()).union(*(each.uses for each in block.lines))
-    return ProofOutcome(tuple(each.outcome() for each in block.lines), uses is not None, _in_order(every_use))
+    outcomes, theorems = tuple(each.outcome() for each in block.lines), (*defined.values(), *filter(None, [theorem]))
+    return ProofOutcome(outcomes, uses is not None, _in_order(every_use), theorems)
 
 
 def contradiction(item: Item, foundation: Foundation) -> tuple[Item, ...] | None:

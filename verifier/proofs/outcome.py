@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from verifier.kernel.rules import Theorem
 from verifier.logic.items import Condition, Item, Reference, Span
 from verifier.logic.terms import Term
 
@@ -43,3 +44,4 @@ class ProofOutcome:
     steps: tuple[StepOutcome, ...]
     certified: bool  # the kernel has the statement's definedness and, unless it is an axiom, its truth
     uses: tuple[Item, ...]  # the earlier items, foundation included, that those theorems and the steps took as given
+    theorems: tuple[Theorem, ...]  # what was put before `certify`
