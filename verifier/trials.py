@@ -7,6 +7,7 @@ from verifier.proofs.outcome import Obligation
 # Work done by the prover, in small z3 queries.
 SHORT = 60  # it always gets this much, so that a false claim that the kernel accepts can still show as a fault
 LONG = 120  # past this, a brief search is cheap by comparison
+VERY_LONG = 400  # and past this, a thorough one
 
 
 class Trials:
@@ -19,7 +20,8 @@ class Trials:
         """Whether the prover should stop, after that much work."""
         if spent <= SHORT:
             return False
-        if self._trial(duty, "light" if spent <= LONG else "brief").counterexample:
+        thorough = spent > VERY_LONG and not self.undefined
+        if self._trial(duty, "light" if spent <= LONG else "thorough" if thorough else "brief").counterexample:
             self.undefined |= duty.condition in self._item.shows.conditions
             return True
         return self.undefined and spent > LONG
