@@ -1,4 +1,8 @@
-"""Results grouped by the document that they come from, and how each document stands."""
+"""Results grouped by the document that they come from, and how each document stands.
+
+A source reads "Author, Title: place". A place that starts with "towards" marks an item that is no claim of the
+document, such as a helper lemma. One that ends with ", repaired" marks a claim that was changed, with no erratum.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,11 +20,16 @@ class Standing:
     false_as_printed: tuple[str, ...]
     unsettled: tuple[str, ...]
     not_checked: tuple[NotChecked, ...]
+    changes: dict[str, str]  # for each name in `after_repair`, what changed
 
 
 def document(source: str) -> str:
     """Of "Author, Title: Theorem 1", the author and title."""
     return source.rpartition(": ")[0] or source
+
+
+def is_helper(item: ItemResult) -> bool:
+    return ": towards " in (item.source or "")
 
 
 def by_source(items: Iterable[ItemResult]) -> dict[str, list[ItemResult]]:
@@ -32,7 +41,7 @@ def by_source(items: Iterable[ItemResult]) -> dict[str, list[ItemResult]]:
 
 
 def standings(report: Report) -> list[Standing]:
-    cited = [item for item in report.items if item.source and not item.in_foundation]
+    cited = [item for item in report.items if item.source and not item.in_foundation and not is_helper(item)]
     repairs = {item.repair for item in report.items if item.kind == "erratum" and item.ok}
     groups = by_source(cited)
     left_out: dict[str, list[NotChecked]] = {}
@@ -43,14 +52,20 @@ def standings(report: Report) -> list[Standing]:
 
 
 def _standing(source: str, items: list[ItemResult], repairs: set[str | None], left_out: list[NotChecked]) -> Standing:
-    proved = [item.name for item in items if item.verdict is Verdict.PROVED and item.kind != "erratum"]
+    proved = {item.name: item for item in items if item.verdict is Verdict.PROVED and item.kind != "erratum"}
+    changes = {
+        name: " ".join(item.notes)
+        for name, item in proved.items()
+        if name in repairs or (item.source or "").endswith(", repaired")
+    }
     false = [item.name for item in items if item.witness]
     settled = {*proved, *false}
     return Standing(
         source,
-        as_printed=tuple(name for name in proved if name not in repairs),
-        after_repair=tuple(name for name in proved if name in repairs),
+        as_printed=tuple(name for name in proved if name not in changes),
+        after_repair=tuple(changes),
         false_as_printed=tuple(false),
         unsettled=tuple(item.name for item in items if item.name not in settled),
         not_checked=tuple(left_out),
+        changes=changes,
     )
