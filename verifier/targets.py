@@ -11,7 +11,7 @@ from verifier.logic.foundation import Foundation, Joined
 from verifier.logic.items import Item, Span
 from verifier.shipped import LIBRARY, path_in
 from verifier.syntax.errors import BadInput, Source, did_you_mean
-from verifier.syntax.loader import Loader, Module, _text_of
+from verifier.syntax.loader import Loader, Module, text_of
 
 Lines = Mapping[str, Sequence[str]]
 
@@ -45,7 +45,7 @@ def select_text(
 def select_copy(path: Path, folder: Path, loader: Loader) -> Selection:
     """The items of a file, with its imports read as if it stood in `folder`."""
     reader = _Reader(loader)
-    return reader.selection(_items(reader.attempt(lambda: loader.load_text(_text_of(path), str(path), folder))))
+    return reader.selection(_items(reader.attempt(lambda: loader.load_text(text_of(path), str(path), folder))))
 
 
 def library_entries() -> tuple[list[Entry], list[InputError]]:

@@ -124,9 +124,14 @@ def _instances(dist: Term, functions: Sequence[Term], context: Context) -> list[
     problem = Problem(context, [equal(each, each) for each in (dist, *functions)])
     problem.saturate()
     parts = dict.fromkeys(part for fact in problem.everything() for part in surface(fact.claim))
-    means = dict.fromkeys(mean for part in parts if (mean := _extreme_probability(part)) and mean.args[0] is dist)
-    events = {mean: event for mean in means if (event := event_of(mean))}
-    found = problem.implied([equal(mean, value) for mean in events for value in (ONE, ZERO)])
+    stated = {part: mean for part in parts if (mean := _extreme_probability(part)) and mean.args[0] is dist}
+    events = {mean: event for mean in stated.values() if (event := event_of(mean))}
+    claims = dict.fromkeys(equal(mean, ONE if ONE in part.args else ZERO) for part, mean in stated.items())
+    found = {claim: fact for claim in claims if (fact := context.has_proved(claim))}
+    for claim, fact in problem.implied([claim for claim in claims if claim not in found]).items():
+        context.search.proved.setdefault(claim, []).append(fact)
+        found[claim] = fact
+    found = {claim: found[claim] for claim in claims if claim in found}
     facts = [
         fact if claim.args[1] is ONE else context.apply("certain_if_null", dist, events[claim.args[0]], using=[fact])
         for claim, fact in found.items()

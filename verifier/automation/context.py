@@ -21,6 +21,8 @@ T = TypeVar("T")
 SMALLEST_RATION = 60
 DEEPEST_NESTING = 40  # goals within goals
 EFFORT = {"linear": 300_000, "nonlinear": 30_000, "algebraic": 60_000}  # z3's resource units
+MOST_ANSWERS = 5000
+_ANSWERS: dict[object, Theorem | Gap | None] = {}  # a quarter of all queries are repeats, which cost the budget alike
 
 
 class Level(IntEnum):
@@ -168,7 +170,12 @@ class Context:
 
     def ask(self, facts: Sequence[Theorem], goal: Term, mode: str = "linear", scale: int = 1) -> Theorem | Gap | None:
         self.spend(1 + len(facts) // 20)
-        answer = solve(facts, goal, mode, EFFORT[mode] * scale)
+        key = goal, mode, scale, *((fact.claim, fact.hypotheses, fact.uses, fact.engines) for fact in facts)
+        if key not in _ANSWERS:
+            if len(_ANSWERS) == MOST_ANSWERS:
+                _ANSWERS.clear()
+            _ANSWERS[key] = solve(facts, goal, mode, EFFORT[mode] * scale)
+        answer = _ANSWERS[key]
         self.search.budget -= 15 * scale if answer is None else mode != "linear"
         return self.tidied(answer) if isinstance(answer, Theorem) else answer
 

@@ -71,12 +71,12 @@ class SmallCases:
         Raises BadInstance.
         """
         with ctx.workprec(PRECISION):
-            return describe(self._instance, self._givens) if self._instance else None
+            return describe(self.instance, self._givens) if self._instance else None
 
     def evaluate(self, term: Term) -> Valuation | None:
         """The value of a term about the item's `given`s in the confirmed instance. Raises BadInstance."""
         with ctx.workprec(PRECISION):
-            case = self._instance
+            case = self.instance
         known = case and set(variables_of(term)) <= case.values.keys() and set(types_of(term)) <= case.carriers.keys()
         return _valuation(case, term) if case and known else None
 
@@ -128,7 +128,7 @@ class SmallCases:
         return pool
 
     @cached_property
-    def _instance(self) -> Case | None:
+    def instance(self) -> Case | None:
         if self._authored:
             return self._authored[0]
         # A case of size 1 shows little, so the second smallest is preferred.
@@ -141,7 +141,7 @@ class SmallCases:
     @cached_property
     def _pool(self) -> list[Case]:
         try:
-            return [*self._drawn, *self._authored] or ([self._instance] if self._instance else [])
+            return [*self._drawn, *self._authored] or ([self.instance] if self._instance else [])
         except BadInstance:
             return self._drawn
 

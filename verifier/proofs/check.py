@@ -52,7 +52,9 @@ def _header(entries: tuple[items.Header, ...], foundation: Foundation, laws: int
         block.line("given", entry.span, name=entry.name, text=entry.text)
     elif isinstance(entry, items.Assume):
         formula = entry.formula
-        line = block.line("assume", formula.span, name=entry.name, text=formula.text, note=entry.note, in_statement=True)
+        line = block.line(
+            "assume", formula.span, name=entry.name, text=formula.text, note=entry.note, in_statement=True
+        )
         defined |= _define(block, line, formula)
     else:
         block.step(entry)
@@ -80,7 +82,9 @@ def check_item(
     defined = header.defined | _define(block, line, shows)
     block.goal, theorem = shows.term, None
     if strict:
-        facts = (replace(fact, free=isinstance(fact.source, items.Given) or not fact.is_named) for fact in block.scope.facts)
+        facts = (
+            replace(fact, free=isinstance(fact.source, items.Given) or not fact.is_named) for fact in block.scope.facts
+        )
         block.scope = Scope(tuple(facts), strict=True)
     if item.kind != "axiom":
         proof = item.proof or items.Proof((), None, shows.span, (), None)

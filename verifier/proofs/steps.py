@@ -99,7 +99,12 @@ class Line:
         try:
             context = self._context(scope.open_to(self.by, closing) if strict else scope, closing)
             with self.search.attempting(duty):
-                theorem = None if self.hole and not condition else context.prove(claim, Level.FULL)
+                theorem = None
+                if condition and context.references:  # what the step cites is seldom meant for its side conditions
+                    with context.rationed(0.1):
+                        theorem = context.without_references().prove(claim, Level.BINDERS)
+                if condition or not self.hole:
+                    theorem = theorem or context.prove(claim, Level.FULL)
         except Exhausted:
             theorem, exhausted = None, True
         retry = partial(self._retry, claim, scope, condition, closing) if self.kind in _CITING else None
@@ -122,7 +127,9 @@ class Line:
 
     def refute(self, scope: Scope) -> Theorem:
         """`false`, with every fact in scope as good as cited."""
-        return self.prove(FALSE, replace(scope, facts=tuple(replace(f, source=scope) for f in scope.facts)), closing=True)
+        return self.prove(
+            FALSE, replace(scope, facts=tuple(replace(f, source=scope) for f in scope.facts)), closing=True
+        )
 
     def _context(self, scope: Scope, closing: bool) -> Context:
         ordered = sorted(scope.facts, key=lambda fact: not fact.silent)
@@ -136,10 +143,14 @@ class Line:
         return context.changed(focus=tuple(parts), references=tuple(each for each in self.by if each.item))
 
     def _explanation(self, claim: Term, condition: Condition | None, exhausted: bool) -> str:
-        text = f"could not show {show_term(claim)}" if condition else "this was not shown to follow from what is in scope"
+        text = (
+            f"could not show {show_term(claim)}" if condition else "this was not shown to follow from what is in scope"
+        )
         for name, hypothesis in self.search.unmet.items():
             text += f"; {name} needs {show_term(hypothesis)}"
-        return text + ("; the search reached its limit" if exhausted else "; tried algebra, the laws and the cited results")
+        return text + (
+            "; the search reached its limit" if exhausted else "; tried algebra, the laws and the cited results"
+        )
 
     def define(self, conditions: Iterable[Condition], scope: Scope) -> tuple[Scope, list[Theorem]]:
         """Proves the conditions in order. Each is in scope for the next."""
@@ -172,7 +183,11 @@ def _worth_keeping(condition: Term) -> bool:
     while core.op in ("forall", "implies", "lam") or is_certainty(core):
         certain |= core.op == "eq"
         core = core.args[0].args[1].args[0].args[0] if core.op == "eq" else core.args[-1]
-    return core is condition or core.op == "integrable" or not (certain or any(p.op in ("finite", "empty") for p in subterms(core)))
+    return (
+        core is condition
+        or core.op == "integrable"
+        or not (certain or any(p.op in ("finite", "empty") for p in subterms(core)))
+    )
 
 
 def cut(theorem: Theorem, lemmas: Sequence[Theorem]) -> Theorem:

@@ -52,7 +52,7 @@ class Loader:
             folder = (key if key.is_relative_to(self._library) else path).parent  # a link cannot redirect its imports
             self._reading.append(key)
             try:
-                self._modules[key] = self._read(_text_of(path), str(path), folder)
+                self._modules[key] = self._read(text_of(path), str(path), folder)
             finally:
                 self._reading.pop()
         return self._modules[key]
@@ -62,7 +62,7 @@ class Loader:
 
     @cached_property
     def foundation_files(self) -> FoundationFiles:
-        return FoundationFiles([Source(str(path), _normalised(_text_of(path))) for path in self._foundation])
+        return FoundationFiles([Source(str(path), _normalised(text_of(path))) for path in self._foundation])
 
     def foundation(self) -> Foundation:
         return self.foundation_files.items
@@ -125,7 +125,7 @@ def _proof_files(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.proof")) if os.path.isdir(folder) else []
 
 
-def _text_of(path: Path) -> str:
+def text_of(path: Path) -> str:
     try:
         with path.open("rb") as stream:
             data = stream.read(limits.FILE_SIZE + 1)

@@ -61,7 +61,7 @@ def comparison(formula: Formula) -> Comparison | None:
 def instance_of(item: Item) -> Case | None:
     """The case behind the instance that the report shows."""
     with ctx.workprec(PRECISION):
-        return SmallCases(item)._instance
+        return SmallCases(item).instance
 
 
 def value_of(term: Term, case: Case) -> str | None:
