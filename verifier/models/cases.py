@@ -71,7 +71,7 @@ class SmallCases:
         Raises BadInstance.
         """
         with ctx.workprec(PRECISION):
-            return describe(self.instance, self._givens) if self._instance else None
+            return describe(self.instance, self._givens) if self.instance else None
 
     def evaluate(self, term: Term) -> Valuation | None:
         """The value of a term about the item's `given`s in the confirmed instance. Raises BadInstance."""
@@ -141,7 +141,7 @@ class SmallCases:
     @cached_property
     def _pool(self) -> list[Case]:
         try:
-            return [*self._drawn, *self._authored] or ([self.instance] if self._instance else [])
+            return [*self._drawn, *self._authored] or ([self.instance] if self.instance else [])
         except BadInstance:
             return self._drawn
 
