@@ -52,7 +52,7 @@ def check(
     options = Options(**settings)
     if recheck and not find_spec("cvc5"):
         raise click.UsageError('--recheck needs cvc5: run pip install ".[recheck]" in a clone of the project')
-    run = partial(_recheck, targets, recheck, export) if recheck or export else partial(api.check, *targets)
+    run = partial(_checked, targets, recheck, export)
     if watch:
         from verifier.watching import saves
 
@@ -64,29 +64,33 @@ def check(
     return _check(run, options, as_json=as_json)
 
 
-def _recheck(targets: tuple[str, ...], cvc5: bool, export: Path | None, *, options: Options) -> Report:
+def _checked(targets: tuple[str, ...], cvc5: bool, export: Path | None, options: Options) -> tuple[Report, str]:
+    """With a last line for standard error."""
+    if not (cvc5 or export):
+        return api.check(*targets, options=options), ""
     report, tally = api.recheck(*targets, cvc5=cvc5, export=export, options=options)
     said = f"Distinct z3 queries behind the proofs: {tally.queries}."
     if cvc5:
         undecided = tally.queries - tally.confirmed - tally.disputed
         said += f" cvc5 confirms {tally.confirmed}, disputes {tally.disputed} and leaves {undecided} undecided."
-    click.echo(said, err=True)
-    return report
+    return report, said
 
 
-def _check(run: Callable[..., Report], options: Options, *, as_json: bool) -> int:
+def _check(run: Callable[[Options], tuple[Report, str]], options: Options, *, as_json: bool) -> int:
     if as_json:
         from report.data import to_json
 
-        report = run(options=options)
+        report, remark = run(options)
         click.echo(to_json(report))
         print_errors(report.errors)
     else:
         from report.terminal import render
 
         with with_progress(options) as options:
-            report = run(options=options)
+            report, remark = run(options)
         print_blocks(render(report), report.errors)
+    if remark:
+        click.echo(remark, err=True)
     return report.exit_code
 
 
