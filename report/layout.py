@@ -83,7 +83,7 @@ class Layout:
         self.results = {item.id: self._result(item, n) for n, item in enumerate(self._items.values(), 1)}
         self.standings = standings(self.report)
         asked = [item for item in self.report.items if not (self.report.whole_library and item.in_foundation)]
-        self.sections = {source: self._of(items) for source, items in by_source(asked).items()}
+        self.sections = {source: self._of(items) for source, items in by_source(asked, self.report.not_checked).items()}
         self.errata = [result for result in self._of(asked) if result.item.kind == "erratum"]
         shown = {item.id for item in asked}
         others = [result for key, result in self.results.items() if key not in shown]

@@ -4,7 +4,7 @@ A source reads "Author, Title: place". A place that starts with "towards" marks 
 document, such as a helper lemma. One that ends with ", repaired" marks a claim that was changed, with no erratum.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from report.model import ItemResult, NotChecked, Report, Verdict
@@ -32,18 +32,19 @@ def is_helper(item: ItemResult) -> bool:
     return ": towards " in (item.source or "")
 
 
-def by_source(items: Iterable[ItemResult]) -> dict[str, list[ItemResult]]:
-    """An item that names no source goes with its file."""
+def by_source(items: Iterable[ItemResult], listed: Sequence[NotChecked]) -> dict[str, list[ItemResult]]:
+    """An item that names no source goes with its file. Sources keep the order of the list of unchecked claims."""
     groups: dict[str, list[ItemResult]] = {}
     for item in items:
         groups.setdefault(document(item.source) if item.source else item.place.file, []).append(item)
-    return groups
+    leading = {source: None for claim in listed for source in groups if source.startswith(claim.source)}
+    return {source: groups[source] for source in leading | groups}
 
 
 def standings(report: Report) -> list[Standing]:
     cited = [item for item in report.items if item.source and not item.in_foundation and not is_helper(item)]
     repairs = {item.repair for item in report.items if item.kind == "erratum" and item.ok}
-    groups = by_source(cited)
+    groups = by_source(cited, report.not_checked)
     left_out: dict[str, list[NotChecked]] = {}
     for claim in report.not_checked:
         source = next((source for source in groups if source.startswith(claim.source)), claim.source)

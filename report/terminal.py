@@ -43,8 +43,8 @@ def progress_bar(console: Console) -> Iterator[Callable[[int, int], None]]:
 def render(report: Report) -> Iterator[RenderableType]:
     """The blocks of the report, to be printed with a blank line between them."""
     listed = [item for item in report.items if not (report.whole_library and item.in_foundation)]
-    for source, items in by_source(listed).items():
-        yield _table(source, items)
+    for source, items in by_source(listed, report.not_checked).items():
+        yield _table(source, items, brief=report.whole_library)
     yield from problems(report)
     if report.whole_library or any(item.kind == "erratum" and item.source for item in listed):
         yield from _standings(standings(report))
@@ -61,7 +61,7 @@ def problems(report: Report) -> Iterator[RenderableType]:
     yield from map(failures.fault, report.faults)
 
 
-def _table(source: str, items: Sequence[ItemResult]) -> Group:
+def _table(source: str, items: Sequence[ItemResult], brief: bool) -> Group:
     """Rows are laid out as text, because an instance runs across all the columns."""
     heading = _row(Text("result"), [Text(title) for title, _ in _COLUMNS])
     heading.stylize("underline")
@@ -78,7 +78,7 @@ def _table(source: str, items: Sequence[ItemResult]) -> Group:
         first, *more = map(Text, textwrap.wrap(engines, _ENGINES_WIDTH) or [""])
         parts.append(_row(name, [verdict_text(item), Text(steps), first, Text(str(item.small_cases)), Text(time)]))
         parts += [_row(Text(), [Text(), Text(), line]) for line in more]
-        if item.verdict is Verdict.PROVED and (instance := instance_line(item)):
+        if item.verdict is Verdict.PROVED and (instance := instance_line(item, brief)):
             parts.append(indented(instance))
     return Group(*parts)
 
@@ -106,6 +106,9 @@ def _standings(sources: Sequence[Standing]) -> Iterator[RenderableType]:
         table.add_row(plain(row.source), *(str(len(group)) for group in groups))
     yield table
     for row in sources:
+        if row.changes:
+            changes = (indented(plain(f"{name}: {change}")) for name, change in row.changes.items())
+            yield Group(plain(f"Repaired in {row.source}", "bold"), *changes)
         if row.not_checked:
             claims = (indented(plain(f"{claim.claim}: {claim.reason}")) for claim in row.not_checked)
             yield Group(plain(f"Not checked in {row.source}", "bold"), *claims)

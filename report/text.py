@@ -87,9 +87,13 @@ def values(witness: Witness) -> str:
     return ", ".join(f"{name} = {value}" for name, value in witness.values.items())
 
 
-def instance_line(item: ItemResult) -> RenderableType | None:
+def instance_line(item: ItemResult, brief: bool = False) -> RenderableType | None:
     if item.instance is None:
         return plain("no instance of the hypotheses was found", "yellow")
+    if brief and item.instance.values:
+        line = plain(f"for instance {values(item.instance)}", "dim")
+        line.no_wrap, line.overflow = True, "ellipsis"
+        return line
     return with_values("for instance", item.instance, style="dim") if item.instance.values else None
 
 

@@ -60,6 +60,7 @@ class Analysis:
             for one, other in combinations(self.atoms(op), 2):
                 if op != "inv" or self.problem.wide:
                     self.law(law, 3, *one.args, *other.args)
+        self._roots()
         self._exponentials()
         self._logarithms()
         self._powers()
@@ -85,6 +86,13 @@ class Analysis:
                 self.triggers.equate(make("add", a, b), c, 3)
                 triples.append((a, b, c))
         return triples
+
+    def _roots(self) -> None:
+        atoms = self.atoms("sqrt")
+        for atom in atoms if len(atoms) > 1 else ():
+            inner = atom.args[0]
+            if inner.op == "inv" or (inner.op == "mul" and ONE not in inner.args):
+                self.law("sqrt_product" if inner.op == "mul" else "sqrt_reciprocal", self.age(atom), *inner.args)
 
     def _exponentials(self) -> None:
         atoms = self.atoms("exp")
@@ -181,6 +189,8 @@ class Analysis:
                 self._power_law("product", base, base.args[0], exponent)
             elif base.op == "pow":
                 self._power_law("of_power", *base.args, exponent)
+            elif base.op == "sqrt":
+                self.law("sqrt_power", self.age(atom) - 1, *base.args, exponent)
             elif base.op == "exp":
                 self.law("real_power", self.age(atom) - 1, base, exponent)
 

@@ -1,12 +1,12 @@
 """Proves that a set is finite, from how it is built or from a finite set around it."""
 
-from verifier.automation.algebra import surface
+from verifier.automation.algebra import mentions, surface
 from verifier.automation.context import Context
 from verifier.automation.problem import Problem
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import universe
+from verifier.logic.forms import apply, fresh, member, universe
 from verifier.logic.terms import Term, make, subterms
-from verifier.logic.types import fits
+from verifier.logic.types import INT, fits
 
 BY_FORM = {
     "single": "finite_single",
@@ -47,8 +47,22 @@ def _from_facts(goal: Term, context: Context) -> Theorem | None:
     around = [part.args[0] for part in stated if not part.loose]
     around += [part for formula in context.facts for part in surface(formula) if part.op == "range"]
     around += [side for each in context.facts if each.op == "eq" and domain in each.args for side in each.args]
+    around += _ranges_around(domain, context)
     for larger in list(dict.fromkeys(each for each in around if each.type is domain.type and each is not domain))[-4:]:
         problem.add(context.laws.instance("finite_subset", domain, larger), 0)
     problem.add(context.laws.instance("finite_empty", domain), 0)
     problem.saturate()
     return problem.solve(goal, ["linear"])
+
+
+def _ranges_around(domain: Term, context: Context) -> list[Term]:
+    """Guesses from the terms that a member of the set is compared with."""
+    if domain.type.args[0] is not INT:
+        return []
+    point = fresh(INT, domain, *context.facts)
+    about = [apply(fact.args[1], point) for fact in context.facts if fact.op == "forall" and fact.args[0] is domain]
+    tests = [part.args for each in (member(point, domain), *about) for part in surface(each) if part.op in ("le", "lt")]
+    lows = [low for low, high in tests if high is point and not mentions(low, point)]
+    highs = [high for low, high in tests if low is point and not mentions(high, point)]
+    whole = [[end if end.type is INT else make("floor", end) for end in ends] for ends in (lows, highs)]
+    return [make("range", low, high) for low in whole[0][:1] for high in whole[1][:2]]

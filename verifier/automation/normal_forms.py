@@ -32,7 +32,7 @@ def binder_atoms(problem: Problem) -> list[Term]:
     return atoms
 
 
-def add_forms(problem: Problem, rounds: int = 2) -> list[Term]:
+def add_forms(problem: Problem, rounds: int = 3) -> list[Term]:
     """Adds normal forms. Returns the atoms worth comparing."""
     context = problem.context
     written = binder_atoms(problem)[: 2 * MOST_ATOMS]

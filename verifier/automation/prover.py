@@ -16,6 +16,7 @@ from verifier.automation.laws import truth
 from verifier.automation.linearity import normal
 from verifier.automation.logarithms import by_logarithms
 from verifier.automation.merging import merges
+from verifier.automation.neighbourhoods import by_radius
 from verifier.automation.normal_forms import add_forms, add_unions, binder_atoms
 from verifier.automation.problem import Problem
 from verifier.automation.swapping import swapped, with_means_outside
@@ -74,6 +75,8 @@ def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
         return prove_finite(goal, context)
     if op == "independent":
         return prove_independent(goal, context)
+    if op == "not":
+        return by_radius(goal, context, level)
     if op == "integrable":
         return prove_integrable(goal, context)
     if event := certain_event(goal):
