@@ -103,7 +103,9 @@ def test_an_accident_costs_one_item_and_is_not_remembered(accident: Any, exit_co
     text, real = TRUE + "theorem other shows 1 < 2", examine.check_item
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            examine, "check_item", lambda item, *rest: accident() if item.name == "square" else real(item, *rest)
+            examine,
+                "check_item",
+                lambda item, *rest, **named: accident() if item.name == "square" else real(item, *rest, **named),
         )
         report = api.check_text(text)
     assert [item.verdict for item in report.items] == [Verdict.UNPROVED, Verdict.PROVED]
@@ -114,7 +116,9 @@ def test_an_accident_costs_one_item_and_is_not_remembered(accident: Any, exit_co
 @pytest.mark.usefixtures("empty_cache")
 def test_small_cases_catch_a_kernel_that_lies(monkeypatch: pytest.MonkeyPatch) -> None:
     real = examine.check_item
-    monkeypatch.setattr(examine, "check_item", lambda *given: replace(real(*given), steps=(), certified=True, uses=()))
+    monkeypatch.setattr(
+        examine, "check_item", lambda *given, **_: replace(real(*given), steps=(), certified=True, uses=())
+    )
     report = api.check_text(FALSE)
     assert report["cube"].verdict is Verdict.REFUTED
     assert report.exit_code == 3
