@@ -1,0 +1,231 @@
+"""Measures the figures of docs/speed.md: `python tests/benchmark.py --help`. It is no test, and fails on no time.
+
+Commands that are compared take turns, so that a busy machine slows them alike.
+"""
+
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from statistics import median, quantiles
+from typing import Any, NamedTuple
+
+import click
+
+ROOT = Path(__file__).resolve().parent.parent
+VERIFIER = (sys.executable, "-m", "verifier")
+IMPORTS = (sys.executable, "-c", "import sympy, z3")
+SIZES = (20, 200)
+
+Command = Sequence[str | Path]
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    mib: float  # of the largest process
+
+    def __str__(self) -> str:
+        return f"{self.wall:.2f} s, {self.cpu:.2f} s CPU, {self.mib:.0f} MiB"
+
+    def over(self, other: "Cost") -> str:
+        return f"{self.wall / other.wall:.2f}x, {self.cpu / other.cpu:.2f}x CPU"
+
+
+def cost(command: Command) -> Cost:
+    """A command that fails may be fast for that reason, so it ends the benchmark."""
+    started = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise click.ClickException(f"exit {process.returncode} from {' '.join(map(str, command))}")
+    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def in_turns(commands: Mapping[Any, Command], runs: int) -> dict[Any, Cost]:
+    """Medians, after a round that fills the cache with what the commands rest on."""
+    rounds = [{name: cost(command) for name, command in commands.items()} for _ in range(runs + 1)][1:]
+    return {name: Cost(*map(median, zip(*(each[name] for each in rounds), strict=True))) for name in commands}
+
+
+def checked(*arguments: str | Path) -> list[dict[str, Any]]:
+    done = subprocess.run([*VERIFIER, "check", "--json", *arguments], capture_output=True, check=False)
+    return json.loads(done.stdout)["items"]
+
+
+def written(name: str, text: str) -> Path:
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def lemmas(count: int) -> str:
+    return "".join(f"lemma l{k} given x: Real shows {2 * k} * x <= x^2 + {k * k}\n" for k in range(1, count + 1))
+
+
+def long_proof(count: int) -> str:
+    steps = "".join(f"  have {2 * k} * x <= x^2 + {k * k}\n" for k in range(1, count + 1))
+    return f"theorem long given x: Real shows 2 * x <= x^2 + 1\nproof\n{steps}qed\n"
+
+
+def graded(count: int) -> Command:
+    """No two answers are alike."""
+    claim = "theorem task given x, y: Real assume 0 < x and x < y shows 1 / y < 1 / x\nproof\n  {}\nqed\n"
+    for k in range(1, count + 1):
+        written(f"class{count}/{k}.proof", claim.format(f"have {k} * x * y > 0"))
+    return (*VERIFIER, "grade", written("sheet.proof", claim.format("todo")), f"class{count}", "--no-cache")
+
+
+def peers(runs: int, tasks: Path | None, coqc: str | None, knuckledragger: str | None, **_: Any) -> Iterator[str]:
+    for task in sorted(tasks.glob("*.proof")) if tasks else ():
+        commands: dict[str, Command] = {"verifier": (*VERIFIER, "check", task, "--no-cache")}
+        if coqc:
+            commands["Coq"] = (coqc, "-q", "-noglob", shutil.copy(task.with_suffix(".v"), "."))
+        if knuckledragger:
+            commands["knuckledragger"] = (knuckledragger, task.with_suffix(".py"))
+        first = ("sh", "-c", 'VERIFIER_CACHE=$(mktemp -d -p .) exec "$@"', "-", *commands["verifier"])
+        costs = in_turns({**commands, "verifier, empty cache": first}, runs)
+        yield from (f"{task.stem}, {name}: {each}" for name, each in costs.items())
+        if others := [costs[name] for name in commands if name != "verifier"]:
+            yield f"{task.stem}, over the faster peer (target 0.5x): {costs['verifier'].over(min(others))}"
+
+
+def library(runs: int, **_: Any) -> Iterator[str]:
+    cold = cost(("env", "VERIFIER_CACHE=cold", *VERIFIER, "check", "--jobs", "2"))
+    costs = in_turns({"imports": IMPORTS, "warm": ("env", "VERIFIER_CACHE=cold", *VERIFIER, "check")}, runs)
+    yield f"import sympy, z3: {costs['imports']}"
+    yield f"nothing cached (target 30x): {cold}; {cold.over(costs['imports'])}"
+    yield f"unchanged (target 0.5x): {costs['warm']}; {costs['warm'].over(costs['imports'])}"
+
+
+def edit(**_: Any) -> Iterator[str]:
+    text = lemmas(20) + "lemma user given x: Real shows 2 * x <= x^2 + 2 by l1\n"
+    checked(written("edit.proof", text))
+    for what, new in (("proof", "x^2 + 1 proof have (x - 1)^2 >= 0 qed\n"), ("statement", "x^2 + 3 / 2\n")):
+        items = checked(written("edit.proof", text.replace("x^2 + 1\n", new)))
+        again = [item["name"] for item in items if not item["cached"]]
+        yield f"after an edit to the {what} of l1, of {len(items)} items these are checked again: {', '.join(again)}"
+
+
+def steps(**_: Any) -> Iterator[str]:
+    """In this process, by processor time."""
+    import sympy  # noqa: F401  # so that no step pays for the import
+
+    from verifier.examine import examine
+    from verifier.fingerprint import Fingerprint
+    from verifier.proofs.steps import Line
+    from verifier.syntax.loader import Loader
+
+    loader, prove = Loader(), Line.prove
+    lines: dict[int, tuple[Line, float]] = {}
+
+    def timed(line: Line, *arguments: Any, **named: Any) -> Any:
+        started = time.process_time()
+        theorem = prove(line, *arguments, **named)
+        lines[id(line)] = line, lines.get(id(line), (line, 0.0))[1] + time.process_time() - started
+        return theorem
+
+    def item_times(*folders: str) -> Iterator[float]:
+        """Of the items with a step that fails."""
+        for path in sorted(path for folder in folders for path in (ROOT / "tests/cases" / folder).glob("*.proof")):
+            for item in loader.load_path(path).items:
+                started, laws = time.process_time(), loader.foundation()
+                if not examine(item, laws, Fingerprint(item, laws), small_cases=True, strict=False).certified:
+                    yield time.process_time() - started
+
+    Line.prove = timed
+    list(item_times("core", "textbook"))
+    Line.prove = prove
+    yield f"a step that holds (target 25 ms, 500 ms): {spread(t for line, t in lines.values() if not line.problem)}"
+    yield f"a whole item with a step that does not (target 3000 ms): {spread(item_times('faulty'))}"
+
+
+def spread(seconds: Iterable[float]) -> str:
+    ms = [each * 1000 for each in seconds]
+    return f"median {median(ms):.0f} ms, 95% {quantiles(ms, n=20)[-1]:.0f} ms, worst {max(ms):.0f} ms, of {len(ms)}"
+
+
+def scaling(runs: int, **_: Any) -> Iterator[str]:
+    def checking(make: Callable[[int], str]) -> Callable[[int], Command]:
+        return lambda size: (*VERIFIER, "check", written(f"{make.__name__}{size}.proof", make(size)), "--no-cache")
+
+    for name, command in (("items", checking(lemmas)), ("steps", checking(long_proof)), ("submissions", graded)):
+        small, large = in_turns({size: command(size) for size in SIZES}, runs).values()
+        growth = f"{large.over(small)}, {large.mib / small.mib:.2f}x memory"
+        yield f"{SIZES[0]} and {SIZES[1]} {name} (target 12x): {small}; {large}; {growth}"
+
+
+def commands(runs: int, **_: Any) -> Iterator[str]:
+    for file in ("markov", "hoeffding_lemma"):
+        path = shutil.copy(ROOT / "theorems/concentration" / f"{file}.proof", f"my_{file}.proof")
+        item = f"{path}:{file}"
+        call = f"from verifier import api; api.check({path!r}, options=api.Options(cache=False))"
+        each = {
+            "import sympy, z3": IMPORTS,
+            "check": (*VERIFIER, "check", path, "--no-cache"),
+            "check, unchanged": (*VERIFIER, "check", path),
+            "show": (*VERIFIER, "show", item, "--no-cache"),
+            "audit": (*VERIFIER, "audit", item, "--no-cache"),
+            "explain": (*VERIFIER, "explain", item, "--no-cache"),
+            "report --html": (*VERIFIER, "report", path, "--html", "page.html", "--no-cache"),
+            "api.check": (sys.executable, "-c", call),
+        }
+        costs = in_turns(each, runs)
+        for what, spent in costs.items():
+            yield f"{file}, {what}: {spent}; {spent.over(costs['import sympy, z3'])}"
+        yield f"{file}, --watch, from a save with a new lemma to its verdict: {watched(Path(path), runs):.2f} s"
+
+
+def watched(path: Path, runs: int) -> float:
+    text, times = path.read_text(encoding="utf-8"), []
+    command = [*VERIFIER, "check", path, "--watch", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        try:
+            process.stdout.readline()
+            for run in range(runs):
+                started = time.perf_counter()
+                path.write_text(f"{text}\nlemma new{run} given x: Real shows x^2 + {run} >= 0\n", encoding="utf-8")
+                next(line for line in process.stdout if f'"new{run}"' in line)
+                times.append(time.perf_counter() - started)
+        finally:
+            process.terminate()
+    return median(times)
+
+
+# `steps` is last, as it makes this process large, and a child's peak memory starts from its parent's.
+PARTS = {part.__name__: part for part in (peers, library, edit, scaling, commands, steps)}
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--runs", default=5, type=click.IntRange(1), help="Of each command.")
+@click.option(
+    "--tasks",
+    type=click.Path(exists=True, resolve_path=True, path_type=Path),
+    help="For `peers`: a folder with each task as .proof, .v and .py.",
+)
+@click.option("--coqc", help="Coq's compiler.")
+@click.option("--knuckledragger", help="A Python that has it.")
+def main(parts: tuple[str, ...], **settings: Any) -> None:
+    """Measure the named parts, or all. `library` takes minutes."""
+    subprocess.run([sys.executable, "-m", "compileall", "-q", ROOT / "verifier", ROOT / "report"], check=True)
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        os.environ["VERIFIER_CACHE"] = str(Path(scratch, "cache"))
+        for name in (name for name in PARTS if name in parts or not parts):
+            print(f"\n{name} (load average {os.getloadavg()[0]:.1f})")
+            for line in PARTS[name](**settings):
+                print(f"  {line}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
