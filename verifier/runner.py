@@ -6,6 +6,7 @@ from functools import cache as memoised
 from importlib import import_module
 
 from verifier import cache
+from verifier.automation.hazards import Hazards
 from verifier.findings import Findings
 from verifier.fingerprint import Fingerprint
 from verifier.logic.foundation import Foundation, Joined
@@ -35,6 +36,8 @@ def examine_all(asked: Sequence[Item], foundation: Foundation, options: Options)
     items, numbers = Joined(reached, foundation), {item: number for number, item in enumerate(reached)}
     strict = {item for item in asked if options.strict and not item.in_foundation}
 
+    hazards = Hazards(len(items))
+
     def number_of(item: Item) -> int:
         return numbers[item] if item in numbers else len(reached) + foundation.index(item)
 
@@ -48,6 +51,7 @@ def examine_all(asked: Sequence[Item], foundation: Foundation, options: Options)
         from verifier.examine import examine
 
         item = items[number]
+        hazards.watch(number)
         return examine(item, foundation, fingerprint(item), small_cases=searched(item), strict=item in strict)
 
     examined: dict[Item, Examined] = {}
@@ -64,9 +68,12 @@ def examine_all(asked: Sequence[Item], foundation: Foundation, options: Options)
                 options.progress(len(examined), len(started))
                 import_module("verifier.examine")  # loads the solvers once for all workers, and only if there is work
                 number, answer = workers.next_result()
+                if isinstance(answer, Lost) and hazards.avoid_last_goal(number):
+                    workers.submit(number)
+                    continue
                 if isinstance(answer, Lost):
                     answer = Findings(problem=answer.reason, crash=answer.traceback)
-                else:
+                elif not hazards.had_accident(number):
                     cache.store(key(items[number]), answer)
                 record(items[number], answer, cached=False)
             elif (item := wanted.pop()) not in started:

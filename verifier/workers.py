@@ -94,7 +94,7 @@ class Workers(Generic[Result]):
         return process.exitcode
 
     def _cause_of_death(self, exit_code: int | None) -> Lost:
-        if exit_code in (-signal.SIGPROF, -signal.SIGALRM):
+        if exit_code in (-signal.SIGPROF, -signal.SIGALRM, -signal.SIGVTALRM):
             return Lost(f"the check was stopped at the time limit of {self._time_limit:g} s")
         return Lost(f"the process that checked it died with exit code {exit_code}")
 

@@ -145,6 +145,17 @@ def is_nonlinear(formula: Term) -> bool:
     )
 
 
+@cache
+def degree(term: Term) -> int:
+    """An upper bound on the degree of every polynomial in the term."""
+    inner = [degree(arg) for arg in term.args if arg.op != "lam"]
+    if term.op == "mul":
+        return sum(inner)
+    if (power := literal_power(term)) is not None:
+        return power * inner[0]
+    return max([int(term.op != "num"), *inner])
+
+
 def _is_step(term: Term) -> bool:
     return term.op == "ite" and term.args[1].op == term.args[2].op == "num"
 

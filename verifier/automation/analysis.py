@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, permutations
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,7 @@ from verifier.automation.algebra import (
     whole_gap,
 )
 from verifier.automation.intervals import TRANSCENDENTAL, value_of
-from verifier.kernel.polynomial import literal_power
+from verifier.kernel.polynomial import literal_power, plus
 from verifier.kernel.rules import Refused
 from verifier.logic.forms import ONE, ZERO, minus, negative
 from verifier.logic.terms import Term, make
@@ -89,7 +90,7 @@ class Analysis:
 
     def _roots(self) -> None:
         atoms = self.atoms("sqrt")
-        for atom in atoms if len(atoms) > 1 else ():
+        for atom in atoms if len(atoms) > 1 and self.problem.wide else ():
             inner = atom.args[0]
             if inner.op == "inv" or (inner.op == "mul" and ONE not in inner.args):
                 self.law("sqrt_product" if inner.op == "mul" else "sqrt_reciprocal", self.age(atom), *inner.args)
@@ -165,6 +166,10 @@ class Analysis:
             self.law("power_sign", age + 1, base, exponent)
             if base.op != "num" or base.data <= 0:
                 self.law("whole_power_sign", age + 1, base, exponent)
+            halved = term_of(plus({}, polynomial(exponent), Fraction(1, 2)))
+            if halved.type is INT and base.op != "num" and age == 1:
+                self.law("whole_power_add", 3, base, halved, halved)
+                self.law("square_nonnegative", 3, make("pow", base, halved))
             if exponent.op == "num" and exponent.type is INT and exponent.data < 0:
                 self.law("whole_power_add", age, base, exponent, negative(exponent))
             if base.type is INT and problem.young(problem.reach, "floor"):

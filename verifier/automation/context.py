@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, TypeVar
 
+from verifier.automation.algebra import degree
+from verifier.automation.hazards import inside_solver, is_avoided
 from verifier.automation.laws import Laws
 from verifier.kernel import rules
 from verifier.kernel.rules import Refused, Theorem
@@ -21,6 +23,7 @@ T = TypeVar("T")
 SMALLEST_RATION = 60
 DEEPEST_NESTING = 40  # goals within goals
 EFFORT = {"linear": 300_000, "nonlinear": 30_000, "algebraic": 60_000}  # z3's resource units
+HIGHEST_DEGREE = 24  # past this, z3 multiplies out for minutes and ignores its limits
 MOST_ANSWERS = 5000
 _ANSWERS: dict[object, Theorem | Gap | None] = {}  # a quarter of all queries are repeats, which cost the budget alike
 
@@ -170,11 +173,18 @@ class Context:
 
     def ask(self, facts: Sequence[Theorem], goal: Term, mode: str = "linear", scale: int = 1) -> Theorem | Gap | None:
         self.spend(1 + len(facts) // 20)
+        if mode != "linear":
+            facts = [fact for fact in facts if degree(fact.claim) <= HIGHEST_DEGREE]
+            if degree(goal) > HIGHEST_DEGREE:
+                return None
+        if is_avoided(goal):
+            return None
         key = goal, mode, scale, *((fact.claim, fact.hypotheses, fact.uses, fact.engines) for fact in facts)
         if key not in _ANSWERS:
             if len(_ANSWERS) == MOST_ANSWERS:
                 _ANSWERS.clear()
-            _ANSWERS[key] = solve(facts, goal, mode, EFFORT[mode] * scale)
+            with inside_solver(goal):
+                _ANSWERS[key] = solve(facts, goal, mode, EFFORT[mode] * scale)
         answer = _ANSWERS[key]
         self.search.budget -= 15 * scale if answer is None else mode != "linear"
         return self.tidied(answer) if isinstance(answer, Theorem) else answer

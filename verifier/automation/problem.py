@@ -9,6 +9,7 @@ from functools import cached_property
 from verifier.automation import quantifiers
 from verifier.automation.algebra import BINDERS, fingerprint, is_nonlinear, size, surface, unknowns, visible
 from verifier.automation.context import Context, parts_of
+from verifier.automation.hazards import inside_solver, is_avoided
 from verifier.automation.laws import without_empty_premise
 from verifier.automation.sieve import survivors
 from verifier.automation.substitution import substitute_equations
@@ -268,7 +269,10 @@ class Problem:
         for mode in ("linear", "nonlinear") if nonlinear else ("linear",):
             facts = self.everything() if mode == "linear" else self._bearing_on(candidates)
             open_ = [each for each in dict.fromkeys(candidates) if each not in found]
-            likely = survivors(facts, open_, mode, self.context) if len(open_) > 1 else open_
+            likely = open_
+            if len(open_) > 1 and not is_avoided(open_[0]):
+                with inside_solver(open_[0]):
+                    likely = survivors(facts, open_, mode, self.context)
             answer = self.context.ask(facts, conjunction(likely), mode) if likely else None
             if isinstance(answer, Theorem):
                 for formula in likely[:-1]:

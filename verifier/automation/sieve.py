@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from z3 import z3core
 
-from verifier.automation.context import EFFORT, Context
+from verifier.automation.algebra import degree
+from verifier.automation.context import EFFORT, HIGHEST_DEGREE, Context
 from verifier.kernel.rules import Theorem
 from verifier.kernel.smtlib import declarations, node
 from verifier.kernel.z3_door import BACKSTOP_MS
@@ -17,6 +18,9 @@ MOST_UNDECIDED = 3
 def survivors(facts: Sequence[Theorem], claims: Sequence[Term], mode: str, context: Context) -> list[Term]:
     """Each assignment that z3 finds rules out many claims at once."""
     context.spend(1 + len(facts) // 20)
+    if mode != "linear":
+        facts = [fact for fact in facts if degree(fact.claim) <= HIGHEST_DEGREE]
+        claims = [claim for claim in claims if degree(claim) <= HIGHEST_DEGREE]
     setup = [
         declarations([*(fact.claim for fact in facts), *claims], mode),
         *(f"(assert {node(fact.claim).name})" for fact in facts),
@@ -25,7 +29,7 @@ def survivors(facts: Sequence[Theorem], claims: Sequence[Term], mode: str, conte
     solver = z3core.Z3_mk_context(None)
     try:
         z3core.Z3_eval_smtlib2_string(solver, "\n".join(setup))
-        groups, kept, undecided = [list(claims)], [], 0
+        groups, kept, undecided = [list(claims)] if claims else [], [], 0
         while groups and undecided < MOST_UNDECIDED:
             group = groups.pop()
             names = " ".join(node(claim).name for claim in group)

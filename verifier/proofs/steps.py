@@ -49,7 +49,7 @@ class Scope:
         return replace(self, depth=self.depth + 1)
 
     def open_to(self, by: Sequence[Reference], closing: bool) -> Scope:
-        """For a strict step: what it cites, what cannot be cited, and the step before if it has no name or ends a block."""
+        """For a strict step: what it cites or cannot cite, and the step before if it has no name or ends a block."""
         last = next((fact for fact in reversed(self.facts) if not fact.silent), None)
 
         def usable(fact: Fact) -> bool:
