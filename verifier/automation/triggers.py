@@ -20,7 +20,7 @@ from verifier.automation.analysis import Analysis
 from verifier.automation.defining_laws import on_term
 from verifier.kernel.polynomial import literal_power
 from verifier.kernel.rules import Refused
-from verifier.logic.forms import absolute, universe
+from verifier.logic.forms import ONE, absolute, universe
 from verifier.logic.terms import Term, make
 from verifier.logic.types import BOOL, fits, is_number
 
@@ -187,7 +187,8 @@ class Triggers:
         alike: dict[int, dict[Term, None]] = {}
         for term, age in list(problem.age.items()):
             holds_numbers = is_comparison(term) or (term.type is not BOOL and term.op not in ("add", "mul", "lam"))
-            if age <= problem.reach and holds_numbers:
+            restates_a_law = age > 0 and term.op == "eq" and ONE in term.args  # x * (1 / x) = 1 is not worth sympy
+            if age <= problem.reach and holds_numbers and not restates_a_law:
                 for side in term.args:
                     if is_number(side.type):
                         alike.setdefault(fingerprint(side), {})[side] = None
