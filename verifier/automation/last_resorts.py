@@ -2,7 +2,16 @@
 
 from collections.abc import Iterator
 
-from verifier.automation.algebra import atoms_of, gap, has_binder, is_arithmetic, is_comparison, replaced, surface
+from verifier.automation.algebra import (
+    atoms_of,
+    gap,
+    has_binder,
+    is_arithmetic,
+    is_certainty,
+    is_comparison,
+    replaced,
+    surface,
+)
 from verifier.automation.context import Context, Level
 from verifier.automation.induction import by_induction
 from verifier.automation.merging import merges
@@ -11,7 +20,7 @@ from verifier.automation.problem import Problem
 from verifier.kernel import rules
 from verifier.kernel.polynomial import is_indicator, plus
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import FALSE, apply, equal, forall, fresh, negation
+from verifier.logic.forms import FALSE, ZERO, apply, equal, forall, fresh, negation
 from verifier.logic.terms import Term, abstract, make, subterms, variable
 from verifier.logic.types import BOOL, fits, join
 
@@ -22,6 +31,7 @@ def last_resorts(goal: Term, context: Context) -> Theorem | None:
         methods = [
             _by_rewriting,
             _by_congruence,
+            _by_vanishing,
             _both_directions,
             _by_branches,
             _by_contradiction,
@@ -76,6 +86,15 @@ def _by_congruence(goal: Term, context: Context) -> Iterator[Theorem | None]:
         if not facts[-1]:
             return
     yield context.knowing(filter(None, facts), in_focus=True).prove(goal, Level.BINDERS)
+
+
+def _by_vanishing(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """What is never negative and has mean 0 is 0 almost surely."""
+    if is_certainty(goal):
+        means = [part for fact in context.facts if is_comparison(fact) and ZERO in fact.args for part in fact.args]
+        for mean in [each for each in means if each.op == "mean" and each.args[0] is goal.args[0].args[0]][-2:]:
+            if vanishes := context.apply("mean_zero", *mean.args, level=Level.BINDERS):
+                yield context.knowing([vanishes], in_focus=True).prove(goal, Level.BINDERS)
 
 
 def _both_directions(goal: Term, context: Context) -> Iterator[Theorem | None]:

@@ -82,6 +82,10 @@ def _taken(comparison: Term, context: Context) -> tuple[Term, Theorem] | None:
     return (taken, same) if same else None
 
 
+def _logs_in(formula: Term) -> list[Term]:
+    return [part for part in surface(formula) if part.op == "log"]
+
+
 def by_logarithms(goal: Term, context: Context) -> Theorem | None:
     """Takes logarithms of the goal, if it is a product of powers, and of the latest facts."""
     if not is_comparison(goal) or "sqrt_positive" not in context.laws:
@@ -89,13 +93,18 @@ def by_logarithms(goal: Term, context: Context) -> Theorem | None:
     exponential = any(map(_is_exponential, goal.args))
     taken = _taken(goal, context) if exponential else None
     target = taken[0] if taken else goal
-    logs = [part for part in surface(target) if part.op == "log"]
+    logs = _logs_in(target)
     if not taken and not logs:
         return None
-    facts = [fact for part in logs if (fact := _logarithm(part.args[0], context)) and _value(fact) is not part]
+    about_logs = [each for each in context.facts if taken and is_comparison(each) and _logs_in(each)][-3:]
+    logs += [part for each in about_logs for part in _logs_in(each)]
+    facts = [
+        fact for part in dict.fromkeys(logs) if (fact := _logarithm(part.args[0], context)) and _value(fact) is not part
+    ]
     for formula in dict.fromkeys([*context.focus, *list(context.facts)[-1:]]):
         if is_comparison(formula) and ZERO not in formula.args and (pair := _taken(formula, context)):
             facts += filter(None, [context.follows([context.facts[formula], pair[1]], pair[0])])
+    facts += [context.facts[each] for each in about_logs]
     if not facts and not taken:
         return None
     plain = context.changed(focus=tuple(each for each in context.focus if not is_comparison(each)), references=())

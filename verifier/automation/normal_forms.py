@@ -10,6 +10,7 @@ from verifier.automation.algebra import (
     atoms_of,
     event_of,
     mentions,
+    surface,
 )
 from verifier.automation.bridges import bridges
 from verifier.automation.context import Context
@@ -28,7 +29,11 @@ def binder_atoms(problem: Problem) -> list[Term]:
     atoms = sorted(problem.young(1, *BINDERS), key=problem.age.__getitem__)
     atoms = [atom for atom in atoms if problem.in_front(atom)]
     if context.inside:  # the others were dealt with outside
-        return [atom for atom in atoms if problem.age[atom] == 0 or mentions(atom, context.points[-1])]
+        return [
+            atom
+            for atom in atoms
+            if problem.age[atom] == 0 or mentions(atom, context.points[-1]) or atom in problem.bridged_to
+        ]
     return atoms
 
 
@@ -40,7 +45,7 @@ def add_forms(problem: Problem, rounds: int = 3) -> list[Term]:
     for _ in range(2):
         for atom in [each for each in written if each not in bridged]:
             bridged.add(atom)
-            problem.add_all(bridges(atom, problem), 1)
+            _cross_bridges(atom, problem)
         written = binder_atoms(problem)[: 2 * MOST_ATOMS]
     pieces: dict[Term, None] = {}
     for atom in written:
@@ -59,7 +64,7 @@ def add_forms(problem: Problem, rounds: int = 3) -> list[Term]:
         problem.pieces |= {piece} - bridged
         problem.notice(piece, 1)
         if piece not in bridged:
-            problem.add_all(bridges(piece, problem), 1)
+            _cross_bridges(piece, problem)
     problem.saturate()
     for atom in binder_atoms(problem)[: 2 * MOST_ATOMS] if rounds > 1 else ():
         if atom not in bridged and atom not in pieces:  # a bridge has led somewhere new
@@ -67,6 +72,12 @@ def add_forms(problem: Problem, rounds: int = 3) -> list[Term]:
     # An atom that is a multiple of one piece says nothing that the piece does not.
     whole = [atom for atom in written if atom.op == "prod" or len(normal(atom, context).polynomial) != 1]
     return list(dict.fromkeys([*(atom for atom in whole if problem.age[atom] == 0), *pieces, *whole]))
+
+
+def _cross_bridges(atom: Term, problem: Problem) -> None:
+    for fact in filter(None, bridges(atom, problem)):
+        problem.bridged_to.update(surface(fact.claim))
+        problem.add(fact, 1)
 
 
 def add_unions(problem: Problem) -> None:

@@ -40,6 +40,7 @@ class Problem:
         self._asked: set[object] = set()
         self._has_products = False
         self.merged: list[Term] = []  # facts whose products deserve substitution, like the goal's
+        self.bridged_to: set[Term] = set()  # the terms of the laws that its sums and means called for
         self.pieces: set[Term] = set()  # sums and means that only normal forms hold
         self.substitutions: set[Term] = set()
         self._indexed: set[Term] = set()

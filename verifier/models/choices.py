@@ -94,7 +94,8 @@ class Builder:
 
     def _member(self, carrier: Value, at: Address) -> Value:
         if isinstance(carrier, FiniteSet):
-            return carrier.members[min(self._choice(at, len(carrier.members)), len(carrier.members) - 1)]
+            index = self._choice(at, len(carrier.members))  # after a resize it may be left over from another kind
+            return carrier.members[index if isinstance(index, int) and 0 <= index < len(carrier.members) else -1]
         return self.build(carrier.element, at)
 
     def _several(self, type_: Type, at: Address, least: int) -> list[Value]:
