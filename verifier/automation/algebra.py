@@ -180,7 +180,7 @@ def fingerprint(term: Term) -> int:
 
 
 def has_binder(term: Term) -> bool:
-    return any(part.op in BINDERS for part in surface(term))
+    return any(part.op in BINDERS for part in visible(term))
 
 
 def is_card(term: Term) -> bool:

@@ -96,11 +96,11 @@ def _pointwise(wanted: list[Term], group: _Group, deep: bool) -> dict[Term, Theo
     context = context.knowing(instances(bodies, context), in_focus=True) if context.references else context
     inner = Problem(context, wanted)
     inner.saturate()
+    if deep and any(mentions(atom, group.at.point) for atom in inner.young(0, *BINDERS)):
+        add_comparisons(inner, add_forms(inner))
     for wish in _stated_limits(group, inner):
         group.wishes.append(wish)
         wanted = [*wanted, wish[0]]
-    if deep and any(mentions(atom, group.at.point) for atom in inner.young(0, *BINDERS)):
-        add_comparisons(inner, add_forms(inner))
     return inner.implied(wanted)
 
 
@@ -166,11 +166,9 @@ def _stated_limits(group: _Group, inner: Problem) -> Iterator[Wish]:
                 and limit not in (ZERO, ONE)
             ):
                 group.constants.append(limit)
-                yield (
-                    _order(group, "eq", body, limit)
-                    if comparison.op == "eq" or group.op == "prod"
-                    else _order(group, "le", *comparison.args)
-                )
+                yield _order(group, "eq", body, limit)
+                for relation in ("le", "lt") if group.op != "prod" and comparison.op != "eq" else ():
+                    yield from (_order(group, relation, body, limit), _order(group, relation, limit, body))
 
 
 def _limits(atom: Term, problem: Problem) -> list[Term]:

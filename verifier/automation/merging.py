@@ -16,7 +16,7 @@ from verifier.automation.linearity import DEEPEST, combination, extended, kind_o
 from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, ZERO, apply, card, indicator, member
-from verifier.logic.terms import Term, make, subterms
+from verifier.logic.terms import Term, abstract, free_variables, make, subterms
 
 
 def merges(
@@ -87,8 +87,17 @@ def _merge(
             if linear:
                 facts = [related(at, weaker, ZERO, combined, pointwise), *linear[1]]
                 facts += [extended(atom, domain, context) for atom in coefficients if atom.args[0] is not domain]
+                if weaker != relation and kind_of(at) == "sum":
+                    facts += _strict_somewhere(at, combined)
                 return [fact for fact in facts if fact]
     return None
+
+
+def _strict_somewhere(at: Draw, body: Term) -> list[Theorem | None]:
+    """A sum of terms that are not negative is at least its term at each point that a fact names."""
+    context = at.outer
+    named = [var for var in free_variables(reversed(list(context.facts))) if var.type is at.point.type]
+    return [context.apply("sum_above_term", at.domain, abstract(at.point, body), var) for var in named[:3]]
 
 
 def _union(a: Term, b: Term) -> Term:

@@ -59,6 +59,8 @@ def add_forms(problem: Problem, rounds: int = 3) -> list[Term]:
     for piece in list(pieces):
         for form in swapped(piece, context) if piece.op != "prod" else ():
             problem.add_all(form.facts, 2)
+            if piece.op == "mean" and piece.args[0].op == "iid":  # each term may look at one draw only
+                pieces.update(dict.fromkeys(each for each in atoms_of(form.polynomial) if each.op in BINDERS))
     problem.add_all(shifts([*pieces, *(atom for atom in written if atom.op == "prod")], context), 1)
     for piece in pieces:
         problem.pieces |= {piece} - bridged

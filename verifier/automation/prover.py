@@ -24,7 +24,7 @@ from verifier.kernel import rules
 from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import TRUE, apply, minus
-from verifier.logic.terms import Term
+from verifier.logic.terms import Term, subterms
 from verifier.logic.types import IllFormed
 
 BY_FORM_ALONE = ("finite", "integrable", "independent")  # as side conditions, nothing else is tried on them
@@ -205,3 +205,6 @@ def _rearrangements(goal: Term, context: Context) -> Iterator[Polynomial]:
         }
         if replacements:
             yield with_replaced(difference, replacements)
+    triangles = [atom for atom in atoms if any(part.op == "range" and part.loose for part in subterms(atom))]
+    for form in swapped(triangles[0], context) if len(triangles) == 2 else ():
+        yield with_replaced(difference, {triangles[0]: form.polynomial})
