@@ -96,7 +96,14 @@ def outcome(loader: Loader, mutant: Mutant) -> str:
     item = next(replace(item, kind="lemma") for item in module.items if item.name == mutant.name)
     if not is_refuted(item):
         return NOT_REFUTED
-    return UNSOUND if check_item(item, loader.foundation()).certified else CAUGHT
+
+    def is_accepted(each: Item) -> bool:
+        """A change to a setting also reaches the neighbours that the mutant cites, so those must hold too."""
+        found = check_item(each, loader.foundation())
+        neighbours = (replace(used, kind="lemma") for used in found.uses if used in module.items)
+        return found.certified and all(map(is_accepted, neighbours))
+
+    return UNSOUND if is_accepted(item) else CAUGHT
 
 
 @click.command(help=__doc__)

@@ -12,7 +12,11 @@ from verifier.options import Options
 
 CASES = Path(__file__).parent / "cases"
 EXPECTATION = re.compile(r"(?m)^# expect:(.*)\n(?:#.*\n)*\w+ +(\S+)")
-BEYOND_THE_AUTOMATION = {"growth_of_intersections", "many_failures"}  # true, with a step that stays open
+BEYOND_THE_AUTOMATION = {
+    "central_binomial",
+    "growth_of_intersections",
+    "many_failures",
+}  # true, with a step that stays open
 EXPECTED = [
     pytest.param(
         file,

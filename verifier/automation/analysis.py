@@ -22,7 +22,7 @@ from verifier.automation.intervals import TRANSCENDENTAL, value_of
 from verifier.kernel.polynomial import literal_power, plus
 from verifier.kernel.rules import Refused
 from verifier.logic.forms import ONE, ZERO, minus, negative
-from verifier.logic.terms import Term, make
+from verifier.logic.terms import Term, make, number
 from verifier.logic.types import INT
 
 if TYPE_CHECKING:
@@ -174,10 +174,16 @@ class Analysis:
                 self.law("whole_power_add", age, base, exponent, negative(exponent))
             if base.type is INT and problem.young(problem.reach, "floor"):
                 self.law("whole_power_is_whole", age + 1, base, exponent)
+            if problem.wide and age == 1:
+                self.law("power_against_line", 3, base, exponent)
             if problem.wide and age <= 2 and (problem.young(0, "exp", "log", "sqrt") or exponent.type is not INT):
                 self.law("real_power", age, base, exponent)
         atoms = [atom for atom in problem.young(problem.reach, "pow") if literal_power(atom) is None][:MOST_ARGUMENTS]
         for one, other in combinations(atoms, 2):
+            for larger, root in ((one, other.args[0]), (other, one.args[0])):
+                for degree in map(number, (2, 3, 4)) if root.op == "num" else ():
+                    if make("pow", root, degree) is larger.args[0]:
+                        self._power_law("of_power", root, degree, larger.args[1])
             if fingerprint(one.args[0]) == fingerprint(other.args[0]):
                 self.law("power_monotone_in_exponent", 3, *one.args, other.args[1])
             elif fingerprint(one.args[1]) == fingerprint(other.args[1]):
@@ -190,8 +196,8 @@ class Analysis:
             base, exponent = atom.args
             if base.op == "mul":
                 self._power_law("product", *base.args, exponent)
-            elif base.op == "inv":
-                self._power_law("product", base, base.args[0], exponent)
+            elif base.op == "inv" or (base.op == "num" and base.data.numerator == 1 and len(atoms) > 1):
+                self._power_law("product", base, base.args[0] if base.args else make("inv", base), exponent)
             elif base.op == "pow":
                 self._power_law("of_power", *base.args, exponent)
             elif base.op == "sqrt":

@@ -42,6 +42,9 @@ def _bound_by_form(term: Term, context: Context, moving: tuple[Term, ...]) -> Th
         return context.apply(f"bound_{op}", *args, abstract(at.point, limit) if op != "mean" else limit, using=[lifted])
     if op == "app":
         return _bound_on_finite(term, context, moving)
+    if op == "pow" and not any(mentions(args[0], var) for var in moving):
+        exponent = bound(args[1], context, moving)
+        return exponent and context.apply("bound_exponent", *args, exponent.claim.args[1], using=[exponent])
     varying = {"add": args, "mul": args, "ite": args[1:], "exp": args, "sqrt": args}.get(op)
     if op == "pow" and not any(mentions(args[1], var) for var in moving):
         varying = args[:1]

@@ -47,7 +47,8 @@ def _from_facts(goal: Term, context: Context) -> Theorem | None:
     around = [part.args[0] for part in stated if not part.loose]
     around += [part for formula in context.facts for part in surface(formula) if part.op == "range"]
     around += [side for each in context.facts if each.op == "eq" and domain in each.args for side in each.args]
-    around += _ranges_around(domain, context)
+    problem.saturate()
+    around += _ranges_around(domain, [*context.facts, *problem.young(2, "forall")])
     for larger in list(dict.fromkeys(each for each in around if each.type is domain.type and each is not domain))[-4:]:
         problem.add(context.laws.instance("finite_subset", domain, larger), 0)
     problem.add(context.laws.instance("finite_empty", domain), 0)
@@ -55,12 +56,12 @@ def _from_facts(goal: Term, context: Context) -> Theorem | None:
     return problem.solve(goal, ["linear"])
 
 
-def _ranges_around(domain: Term, context: Context) -> list[Term]:
+def _ranges_around(domain: Term, facts: list[Term]) -> list[Term]:
     """Guesses from the terms that a member of the set is compared with."""
     if domain.type.args[0] is not INT:
         return []
-    point = fresh(INT, domain, *context.facts)
-    about = [apply(fact.args[1], point) for fact in context.facts if fact.op == "forall" and fact.args[0] is domain]
+    point = fresh(INT, domain, *facts)
+    about = [apply(fact.args[1], point) for fact in facts if fact.op == "forall" and fact.args[0] is domain]
     tests = [part.args for each in (member(point, domain), *about) for part in surface(each) if part.op in ("le", "lt")]
     lows = [low for low, high in tests if high is point and not mentions(low, point)]
     highs = [high for low, high in tests if low is point and not mentions(high, point)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from verifier.automation.algebra import is_card, is_comparison, surface
+from verifier.automation.algebra import is_card, is_comparison, mentions, shifted, surface
 from verifier.automation.context import Context, Level
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
@@ -15,7 +15,9 @@ def by_induction(goal: Term, context: Context) -> Iterator[Theorem | None]:
     ranges = [part.args[0] for part in surface(goal) if part.op in ("sum", "prod") and not is_card(part)]
     ends = [part for each in ranges if each.op == "range" for part in subterms(each.args[1]) if part.op == "var"]
     for var in [each for each in dict.fromkeys(ends) if each.type is INT and is_comparison(goal)][:1]:
-        start = next((each for each in (ONE, ZERO) if context.prove(make("le", each, var))), None)
+        empty_at = [shifted(each.args[0], -1) for each in ranges if each.op == "range" and each.args[0].variables]
+        empty_at = [each for each in empty_at if not mentions(each, var)]
+        start = next((each for each in (*empty_at, ONE, ZERO) if context.prove(make("le", each, var))), None)
         if start:
             yield _induct(goal, var, start, context)
 

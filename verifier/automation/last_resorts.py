@@ -9,6 +9,7 @@ from verifier.automation.algebra import (
     is_arithmetic,
     is_certainty,
     is_comparison,
+    mentions,
     replaced,
     surface,
 )
@@ -20,7 +21,7 @@ from verifier.automation.problem import Problem
 from verifier.kernel import rules
 from verifier.kernel.polynomial import is_indicator, plus
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import FALSE, ZERO, apply, equal, forall, fresh, negation
+from verifier.logic.forms import FALSE, ZERO, apply, equal, forall, fresh, negation, negative
 from verifier.logic.terms import Term, abstract, make, subterms, variable
 from verifier.logic.types import BOOL, fits, join
 
@@ -39,7 +40,7 @@ def last_resorts(goal: Term, context: Context) -> Theorem | None:
             by_induction,
             by_derivative,
         ]
-    for method in methods:
+    for method in [_by_extremum, *methods]:
         with context.rationed(0.4):
             if theorem := next(filter(None, method(goal, context)), None):
                 return theorem
@@ -95,6 +96,24 @@ def _by_vanishing(goal: Term, context: Context) -> Iterator[Theorem | None]:
         for mean in [each for each in means if each.op == "mean" and each.args[0] is goal.args[0].args[0]][-2:]:
             if vanishes := context.apply("mean_zero", *mean.args, level=Level.BINDERS):
                 yield context.knowing([vanishes], in_focus=True).prove(goal, Level.BINDERS)
+
+
+def _by_extremum(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """For `exists x in A: forall y in A: f(y) <= f(x)`, or the reverse."""
+    if goal.op != "not" or goal.args[0].op != "forall":
+        return
+    domain, denial = goal.args[0].args
+    best = fresh(denial.type.args[0], goal)
+    other = fresh(best.type, goal, best, name="y")
+    for inner in surface(apply(denial, best)):
+        if (
+            inner.op == "forall"
+            and inner.args[1].type is denial.type
+            and (test := apply(inner.args[1], other)).op == "le"
+        ):
+            value = negative(test.args[1]) if mentions(test.args[1], other) else test.args[0]
+            if attained := not mentions(value, best) and context.apply("max_attained", domain, abstract(other, value)):
+                yield context.knowing([attained], in_focus=True).prove(goal)
 
 
 def _both_directions(goal: Term, context: Context) -> Iterator[Theorem | None]:

@@ -36,10 +36,14 @@ def merges(
             yield facts
 
 
+def _nested(difference: Polynomial) -> set[Term]:
+    return {part for atom in atoms_of(difference) for part in subterms(*atom.args)}
+
+
 def _choices(difference: Polynomial) -> Iterator[tuple[list[Term], bool]]:
     """Sets of atoms to merge. An atom that occurs inside another is first tried as a constant."""
     atoms = [atom for atom in atoms_of(difference) if atom.op in ("sum", "mean")]
-    nested = {part for atom in atoms_of(difference) for part in subterms(*atom.args)}
+    nested = _nested(difference)
     outer = [atom for atom in atoms if atom not in nested]
     groups: dict[tuple[Term, ...], None] = {}
     for pool in (outer, atoms):
@@ -60,9 +64,12 @@ def _merge(
 ) -> list[Theorem] | None:
     coefficients: dict[Term, Polynomial] = {}
     constant: Polynomial = {}
+    nested = _nested(difference)
     for monomial, coefficient in difference.items():
         inside = [atom for atom in monomial if atom in chosen]
         inside = [atom for atom in inside if not is_card(atom)] or inside[:1]
+        if len(inside) > 1:
+            inside = [atom for atom in inside if atom not in nested]
         if len(inside) == 1:
             at_index = monomial.index(inside[0])
             coefficients.setdefault(inside[0], {})[monomial[:at_index] + monomial[at_index + 1 :]] = coefficient

@@ -24,7 +24,7 @@ from verifier.kernel import rules
 from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import TRUE, apply, minus
-from verifier.logic.terms import Term, subterms
+from verifier.logic.terms import Term
 from verifier.logic.types import IllFormed
 
 BY_FORM_ALONE = ("finite", "integrable", "independent")  # as side conditions, nothing else is tried on them
@@ -191,7 +191,7 @@ def _merged(
 
 
 def _rearrangements(goal: Term, context: Context) -> Iterator[Polynomial]:
-    """The goal in normal form; then with each swap made that brings a shared domain to the outside."""
+    """The goal in normal form; then with each swap made that brings a shared domain to the outside, or one of two."""
     difference = normal(minus(goal.args[1], goal.args[0]), context).polynomial
     atoms = [atom for atom in atoms_of(difference) if atom.op in ("sum", "mean")]
     yield difference
@@ -205,6 +205,5 @@ def _rearrangements(goal: Term, context: Context) -> Iterator[Polynomial]:
         }
         if replacements:
             yield with_replaced(difference, replacements)
-    triangles = [atom for atom in atoms if any(part.op == "range" and part.loose for part in subterms(atom))]
-    for form in swapped(triangles[0], context) if len(triangles) == 2 else ():
-        yield with_replaced(difference, {triangles[0]: form.polynomial})
+    for form in swapped(atoms[0], context) if len(atoms) == 2 and atoms[0].args[0] is atoms[1].args[0] else ():
+        yield with_replaced(difference, {atoms[0]: form.polynomial})

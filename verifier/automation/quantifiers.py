@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 
-from verifier.automation.algebra import is_arithmetic, mentions, polynomial, surface, term_of
-from verifier.kernel.polynomial import plus
+from verifier.automation.algebra import atoms_of, coefficient_of, is_arithmetic, mentions, polynomial, surface, term_of
+from verifier.kernel.polynomial import plus, times
 from verifier.logic.forms import apply, member
 from verifier.logic.terms import Term, make, subterms, variable
 from verifier.logic.types import BOOL, fits, is_number
@@ -96,8 +96,17 @@ def _resembles(pattern: Term, target: Term) -> bool:
 
 def _solve_linear(unknown: Term, pattern: Term, target: Term) -> Term | None:
     expanded = polynomial(pattern)
-    slope = expanded.get((unknown,))
-    rest = {monomial: c for monomial, c in expanded.items() if monomial != (unknown,)}
-    if not slope or any(mentions(atom, unknown) for monomial in rest for atom in monomial):
+    slope = polynomial(coefficient_of(unknown, expanded))
+    rest = {monomial: c for monomial, c in expanded.items() if unknown not in monomial}
+    if not slope or any(mentions(atom, unknown) for atom in atoms_of(slope) + atoms_of(rest)):
         return None
-    return term_of(plus({}, plus(polynomial(target), rest, -1), Fraction(1) / slope))
+    wanted = plus(polynomial(target), rest, -1)
+    if list(slope) == [()]:
+        return term_of(plus({}, wanted, Fraction(1) / slope[()]))
+    # A slope that is not a number must divide what is wanted, leaving a number or a multiple of one atom.
+    leading = next(iter(slope))
+    for factor in [(), *((atom,) for atom in atoms_of(wanted))]:
+        ratio = Fraction(wanted.get(next(iter(times({leading: 1}, {factor: 1}))), 0)) / slope[leading]
+        if ratio and times(slope, {factor: ratio}) == wanted:
+            return term_of({factor: ratio})
+    return None
