@@ -1,6 +1,6 @@
 """Taking logarithms, which turns products, quotients and powers of positive terms into sums."""
 
-from verifier.automation.algebra import is_comparison, surface
+from verifier.automation.algebra import atoms_of, gap, is_comparison, surface, term_of
 from verifier.automation.context import Context, Level
 from verifier.kernel import rules
 from verifier.kernel.polynomial import literal_power
@@ -86,10 +86,22 @@ def _logs_in(formula: Term) -> list[Term]:
     return [part for part in surface(formula) if part.op == "log"]
 
 
+def _two_products(comparison: Term) -> Term | None:
+    """The comparison with one product on each side, if it has just two."""
+    difference = gap(*comparison.args)
+    smaller, larger = ({m: abs(c) for m, c in difference.items() if (c > 0) == sign} for sign in (False, True))
+    if len(smaller) != 1 or len(larger) != 1 or not any(map(_is_exponential, atoms_of(difference))):
+        return None
+    return make(comparison.op, term_of(smaller), term_of(larger))
+
+
 def by_logarithms(goal: Term, context: Context) -> Theorem | None:
     """Takes logarithms of the goal, if it is a product of powers, and of the latest facts."""
     if not is_comparison(goal) or "sqrt_positive" not in context.laws:
         return None
+    if ZERO in goal.args and (sides := _two_products(goal)):
+        theorem = by_logarithms(sides, context)
+        return theorem and context.follows([theorem], goal)
     exponential = any(map(_is_exponential, goal.args))
     taken = _taken(goal, context) if exponential else None
     target = taken[0] if taken else goal

@@ -9,7 +9,7 @@ from verifier.automation.problem import Problem
 from verifier.kernel.polynomial import is_indicator
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import MINUS_ONE, ONE, ZERO, apply, card, fresh, minus
-from verifier.logic.terms import Term, abstract, make, subterms
+from verifier.logic.terms import Term, abstract, make, substitute, subterms
 from verifier.logic.types import INT
 
 
@@ -40,6 +40,10 @@ def closed_form(atom: Term, context: Context) -> Theorem | None:
     ends, body = atom.args[0].args, apply(atom.args[1], point)
     if body.op == "pow" and body.args[1] is point and not mentions(body.args[0], point):
         return context.laws.instance("sum_of_powers", *ends, body.args[0])
+    for first in body.args if body.op == "add" else ():
+        following = substitute(first, {point: make("add", point, ONE)})
+        if mentions(first, point) and fingerprint(minus(first, following)) == fingerprint(body):
+            return context.apply("sum_telescope", *ends, atom.args[1], abstract(point, first))
     parts = factors(body)
     if ends[0] is ZERO and make("binomial", ends[1], point) in parts:
         powers = {
