@@ -89,7 +89,7 @@ def _logs_in(formula: Term) -> list[Term]:
 def _two_products(comparison: Term) -> Term | None:
     """The comparison with one product on each side, if it has just two."""
     difference = gap(*comparison.args)
-    smaller, larger = ({m: abs(c) for m, c in difference.items() if (c > 0) == sign} for sign in (False, True))
+    smaller, larger = ({m: sign * c for m, c in difference.items() if sign * c > 0} for sign in (-1, 1))
     if len(smaller) != 1 or len(larger) != 1 or not any(map(_is_exponential, atoms_of(difference))):
         return None
     return make(comparison.op, term_of(smaller), term_of(larger))
