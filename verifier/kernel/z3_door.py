@@ -17,15 +17,11 @@ BACKSTOP_MS = 4000  # `effort` is the limit that repeats exactly; this one only 
 class Gap:
     """The goal does not follow in this mode. That refutes nothing, but it can guide a search."""
 
-    watched: tuple[bool, ...]  # the truth of the watched formulas in one assignment that falsifies the goal
 
-
-def solve(
-    facts: Sequence[Theorem], goal: Term, mode: str, effort: int, watch: Sequence[Term] = ()
-) -> Theorem | Gap | None:
+def solve(facts: Sequence[Theorem], goal: Term, mode: str, effort: int) -> Theorem | Gap | None:
     """The goal, from those facts that z3 needed. None when z3 gives up."""
     with_core = mode != "algebraic"
-    declared = (*(fact.claim for fact in facts), goal, *watch)
+    declared = (*(fact.claim for fact in facts), goal)
     query = [
         f"(set-option :produce-unsat-cores {str(with_core).lower()})",
         declarations(declared, mode),
@@ -46,10 +42,6 @@ def solve(
                 facts = [facts[int(index)] for index in re.findall(r"f(\d+)", core)]
             asked = Query(tuple(fact.claim for fact in facts), goal, declared, mode)
             return _derived(goal, facts, engine="z3", query=asked)
-        if answer != "sat":
-            return None
-        questions = "".join(f"(eval {node(formula).name} :completion true)" for formula in watch)
-        values = z3core.Z3_eval_smtlib2_string(context, questions).splitlines() if watch else []
-        return Gap(tuple(value != "false" for value in values[: len(watch)]))
+        return Gap() if answer == "sat" else None
     finally:
         z3core.Z3_del_context(context)
