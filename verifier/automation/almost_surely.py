@@ -129,7 +129,7 @@ def _instances(dist: Term, functions: Sequence[Term], context: Context) -> list[
     claims = dict.fromkeys(equal(mean, ONE if ONE in part.args else ZERO) for part, mean in stated.items())
     found = {claim: fact for claim in claims if (fact := context.has_proved(claim))}
     for claim, fact in problem.implied([claim for claim in claims if claim not in found]).items():
-        context.search.proved.setdefault(claim, []).append(fact)
+        context.keep(fact)
         found[claim] = fact
     found = {claim: found[claim] for claim in claims if claim in found}
     facts = [

@@ -138,6 +138,10 @@ class Context:
         finally:
             self.search.budget += reserve
 
+    def keep(self, theorem: Theorem) -> None:
+        """Lets `has_proved` find it, wherever its hypotheses are in scope."""
+        self.search.proved.setdefault(theorem.claim, []).append(theorem)
+
     def has_proved(self, goal: Term) -> Theorem | None:
         earlier = (each for each in self.search.proved.get(goal, ()) if each.hypotheses <= self.assumed)
         return self.facts.get(goal) or next(earlier, None)
@@ -173,11 +177,8 @@ class Context:
 
     def ask(self, facts: Sequence[Theorem], goal: Term, mode: str = "linear", scale: int = 1) -> Theorem | Gap | None:
         self.spend(1 + len(facts) // 20)
-        if mode != "linear":
-            facts = [fact for fact in facts if degree(fact.claim) <= HIGHEST_DEGREE]
-            if degree(goal) > HIGHEST_DEGREE:
-                return None
-        if is_avoided(goal):
+        facts = [fact for fact in facts if suits(fact.claim, mode)]
+        if not suits(goal, mode) or is_avoided(goal):
             return None
         key = goal, mode, scale, *((fact.claim, fact.hypotheses, fact.uses, fact.engines) for fact in facts)
         if key not in _ANSWERS:
@@ -212,6 +213,10 @@ class Context:
             return rules.generalise(point, domain, self.tidied(theorem))
         except Refused:
             return None
+
+
+def suits(formula: Term, mode: str) -> bool:
+    return mode == "linear" or degree(formula) <= HIGHEST_DEGREE
 
 
 def parts_of(theorem: Theorem) -> Iterator[Theorem]:

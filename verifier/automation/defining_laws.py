@@ -42,7 +42,7 @@ def on_term(triggers: Triggers, term: Term, age: int) -> None:
     elif op == "eq" and args[1].op == "empty" and _is_interval(args[0]):
         ends = _limits(args[0])[:2]
         for point in [divide(total(ends), number(2)), *(shifted(end, by) for end in ends for by in (-1, 0, 1))]:
-            triggers.law("member_nonempty", age + 1, args[0], point)
+            triggers.law("not_empty", age + 1, args[0], point)
     elif op == "filter" and (found := optimised(term)):
         triggers.law("argmin_exists" if found[1] else "argmax_exists", age, args[0], found[0])
     elif op == "sqrt" and args[0].op == "sum" and _is_square(args[0].args[1]):

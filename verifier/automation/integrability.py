@@ -15,20 +15,13 @@ from verifier.automation.almost_surely import Draw, draw, with_known_length
 from verifier.automation.bounds import bound
 from verifier.automation.context import Context, Level, part_with, parts_of
 from verifier.automation.independence import factorisations, one_coordinate
-from verifier.automation.linearity import normal
+from verifier.automation.linearity import BY_DISTRIBUTION, normal
 from verifier.automation.problem import Problem
 from verifier.automation.substitution import equations
 from verifier.kernel.polynomial import is_indicator, literal_power
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, absolute, apply, equal
 from verifier.logic.terms import Term, abstract, make, number, subterms
-
-BY_DISTRIBUTION = {
-    "uniform": "uniform_mean",
-    "weighted": "weighted_mean",
-    "bernoulli": "bernoulli_mean",
-    "law": "law_mean",
-}
 
 
 def prove_integrable(goal: Term, context: Context) -> Theorem | None:
@@ -39,7 +32,7 @@ def prove_integrable(goal: Term, context: Context) -> Theorem | None:
         return _matching(goal, context.apply("mean_constant", dist, body), context)
     if is_indicator(body) and (theorem := context.apply("integrable_event", dist, abstract(point, body.args[0]))):
         return _matching(goal, theorem, context)
-    if dist.op in BY_DISTRIBUTION:
+    if dist.op in BY_DISTRIBUTION and dist.op != "joint":  # that law takes integrability as its hypothesis
         theorem = context.apply(BY_DISTRIBUTION[dist.op], *dist.args, function, level=Level.BINDERS)
         if theorem:
             return _matching(goal, theorem, context)
@@ -97,8 +90,8 @@ def _stated(goal: Term, context: Context) -> tuple[Theorem | None, list[Term]]:
     problem.saturate()
     mentioned = [part for fact in problem.everything() for part in surface(fact.claim) if part.op == "integrable"]
     found = problem.implied([goal, *(part for part in mentioned if part.args[0] is dist)])
-    for claim, theorem in found.items():
-        context.search.proved.setdefault(claim, []).append(theorem)
+    for theorem in found.values():
+        context.keep(theorem)
     return found.get(goal), [claim.args[1] for claim in found]
 
 

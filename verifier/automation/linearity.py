@@ -141,7 +141,7 @@ def _unfolded(atom: Term, context: Context) -> Theorem | None:
     theorem = context.apply(law, *domain.args, function, level=Level.BINDERS)
     parts = list(parts_of(theorem)) if theorem else []
     for part in parts:
-        context.search.proved.setdefault(part.claim, []).append(part)
+        context.keep(part)
     return next((part for part in parts if part.claim.op == "eq" and part.claim.args[0] is atom), None)
 
 
@@ -166,7 +166,7 @@ def combination(at: Draw, summands: Sequence[tuple[Term, Term]]) -> tuple[Term, 
             return None
         body = make("add", make("mul", coefficient, summand), body)
     if integrable := part_with("integrable", facts[-1]):
-        context.search.proved.setdefault(integrable.claim, []).append(integrable)
+        context.keep(integrable)
     return body, [fact for fact in facts if fact]
 
 

@@ -50,7 +50,7 @@ def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
         raise
     if found:
         found = context.tidied(found)
-        context.search.proved.setdefault(goal, []).append(found)
+        context.keep(found)
         context.memo.pop(("tried", goal), None)
     return found
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from z3 import z3core
 
-from verifier.automation.algebra import degree
-from verifier.automation.context import EFFORT, HIGHEST_DEGREE, Context
+from verifier.automation.context import EFFORT, Context, suits
 from verifier.kernel.rules import Theorem
 from verifier.kernel.smtlib import declarations, node
 from verifier.kernel.z3_door import BACKSTOP_MS
@@ -18,9 +17,8 @@ MOST_UNDECIDED = 3
 def survivors(facts: Sequence[Theorem], claims: Sequence[Term], mode: str, context: Context) -> list[Term]:
     """Each assignment that z3 finds rules out many claims at once."""
     context.spend(1 + len(facts) // 20)
-    if mode != "linear":
-        facts = [fact for fact in facts if degree(fact.claim) <= HIGHEST_DEGREE]
-        claims = [claim for claim in claims if degree(claim) <= HIGHEST_DEGREE]
+    facts = [fact for fact in facts if suits(fact.claim, mode)]
+    claims = [claim for claim in claims if suits(claim, mode)]
     setup = [
         declarations([*(fact.claim for fact in facts), *claims], mode),
         *(f"(assert {node(fact.claim).name})" for fact in facts),
