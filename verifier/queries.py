@@ -11,7 +11,7 @@ from pathlib import Path
 
 from report.model import InputError, ItemResult, Report, UnusableInput, Verdict
 from verifier.kernel.rules import Query, Theorem
-from verifier.kernel.smtlib import declarations, node
+from verifier.kernel.smtlib import definitions, lemmas, node, preamble
 from verifier.models.cases import SmallCases
 from verifier.options import Options
 from verifier.proofs.check import check_item
@@ -90,9 +90,12 @@ def behind(theorems: Iterable[Theorem]) -> Iterator[Query]:
 
 def script_of(query: Query) -> str:
     """Only the facts that z3 said it needed are asserted, so that this claim of z3's is checked too."""
+    nodes = list(map(node, query.declared))
     lines = [
         f"(set-logic {'QF_UFLIRA' if query.mode == 'linear' else 'QF_UFNRA'})",
-        declarations(query.declared, query.mode),
+        preamble(query.mode),
+        *definitions(nodes, query.mode, set()),
+        *lemmas(nodes, query.mode),
         *(f"(assert {node(fact).name})" for fact in query.facts),
         f"(assert (not {node(query.goal).name}))",
         "(check-sat)\n",

@@ -6,8 +6,8 @@ from verifier.proofs.outcome import Obligation
 
 # Work done by the prover, in small z3 queries.
 SHORT = 60  # it always gets this much, so that a false claim that the kernel accepts can still show as a fault
-LONG = 120  # past this, a brief search is cheap by comparison
-VERY_LONG = 400  # and past this, a thorough one
+LONG = 200  # past this, a brief search is cheap by comparison
+VERY_LONG = 1200  # and past this, a thorough one
 
 
 class Trials:

@@ -1,5 +1,6 @@
 """Forked processes that run numbered tasks, so that one that hangs or dies costs only its own task."""
 
+import gc
 import multiprocessing
 import resource
 import signal
@@ -109,8 +110,11 @@ class Workers(Generic[Result]):
         # Once a block this large has been freed, glibc keeps freed memory, which each z3 context then reuses.
         bytes(_HEAP_TO_KEEP)
         with suppress(EOFError, OSError):
+            gc.set_threshold(50_000, 1000)
             while True:
+                gc.freeze()  # terms and what is known of them live to the end, so they are examined only once
                 pipe.send(self._attempt(pipe.recv()))
+                gc.collect(1)
 
     def _attempt(self, task: int) -> Result | Lost:
         _set_timers(self._time_limit)

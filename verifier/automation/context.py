@@ -9,11 +9,11 @@ from enum import IntEnum
 from typing import Any, TypeVar
 
 from verifier.automation.algebra import degree
-from verifier.automation.hazards import inside_solver, is_avoided
+from verifier.automation.answers import Answers
 from verifier.automation.laws import Laws
 from verifier.kernel import rules
 from verifier.kernel.rules import Refused, Theorem
-from verifier.kernel.z3_door import Gap, solve
+from verifier.kernel.z3_door import Gap
 from verifier.logic.forms import TRUE, member
 from verifier.logic.items import Reference
 from verifier.logic.terms import Term, variable
@@ -22,10 +22,7 @@ from verifier.logic.types import Type
 T = TypeVar("T")
 SMALLEST_RATION = 60
 DEEPEST_NESTING = 40  # goals within goals
-EFFORT = {"linear": 300_000, "nonlinear": 30_000, "algebraic": 60_000}  # z3's resource units
 HIGHEST_DEGREE = 24  # past this, z3 multiplies out for minutes and ignores its limits
-MOST_ANSWERS = 5000
-_ANSWERS: dict[object, Theorem | Gap | None] = {}  # a quarter of all queries are repeats, which cost the budget alike
 
 
 class Level(IntEnum):
@@ -46,12 +43,17 @@ class Search:
     prover: Callable[[Term, Context, Level], Theorem | None]
     budget: int = 0
     nesting: int = 0
-    proved: dict[Term, list[Theorem]] = field(default_factory=dict)
+    answers: Answers = field(default_factory=Answers)
+    proved: dict[Term, tuple[Theorem, ...]] = field(default_factory=dict)
     witnesses: dict[Term, tuple[Term, Term]] = field(default_factory=dict)  # hardest_case(F, w) -> (F, w)
     unmet: dict[str, Term] = field(default_factory=dict)  # cited name -> a hypothesis of it that was not proved
     referee: Callable[[Any, int], bool] | None = None  # whether an obligation is hopeless, after that much work
     obligation: object = None
     spent: int = 0  # on the obligation
+
+    def continued(self) -> Search:
+        """A search that starts with what this one has proved, and adds nothing to it."""
+        return Search(self.laws, self.prover, proved=dict(self.proved), witnesses=dict(self.witnesses))
 
     @contextmanager
     def attempting(self, obligation: object) -> Iterator[None]:
@@ -140,7 +142,7 @@ class Context:
 
     def keep(self, theorem: Theorem) -> None:
         """Lets `has_proved` find it, wherever its hypotheses are in scope."""
-        self.search.proved.setdefault(theorem.claim, []).append(theorem)
+        self.search.proved[theorem.claim] = (*self.search.proved.get(theorem.claim, ()), theorem)
 
     def has_proved(self, goal: Term) -> Theorem | None:
         earlier = (each for each in self.search.proved.get(goal, ()) if each.hypotheses <= self.assumed)
@@ -175,18 +177,14 @@ class Context:
         proof = premise(implication.claim.args[0])
         return proof and rules.modus_ponens(implication, proof)
 
-    def ask(self, facts: Sequence[Theorem], goal: Term, mode: str = "linear", scale: int = 1) -> Theorem | Gap | None:
+    def ask(
+        self, facts: Sequence[Theorem], goal: Term, mode: str = "linear", scale: int = 1, watched: Sequence[Term] = ()
+    ) -> Theorem | Gap | None:
         self.spend(1 + len(facts) // 20)
-        facts = [fact for fact in facts if suits(fact.claim, mode)]
-        if not suits(goal, mode) or is_avoided(goal):
+        if not suits(goal, mode):
             return None
-        key = goal, mode, scale, *((fact.claim, fact.hypotheses, fact.uses, fact.engines) for fact in facts)
-        if key not in _ANSWERS:
-            if len(_ANSWERS) == MOST_ANSWERS:
-                _ANSWERS.clear()
-            with inside_solver(goal):
-                _ANSWERS[key] = solve(facts, goal, mode, EFFORT[mode] * scale)
-        answer = _ANSWERS[key]
+        facts = facts if mode == "linear" else [fact for fact in facts if suits(fact.claim, mode)]
+        answer = self.search.answers.ask(facts, goal, mode, scale, watched)
         self.search.budget -= 15 * scale if answer is None else mode != "linear"
         return self.tidied(answer) if isinstance(answer, Theorem) else answer
 

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from verifier.kernel.rules import Theorem, cite, instantiate, modus_ponens
-from verifier.kernel.z3_door import solve
+from verifier.kernel.rules import Theorem, cite, instantiate, modus_ponens, truth
 from verifier.logic.forms import TRUE
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import Given, Item
@@ -66,14 +65,6 @@ def infer_types(pairs: Iterable[tuple[Type, Type]], fixed: Mapping[Type, Type] |
     for pattern, actual in pairs:
         visit(pattern, actual, False)
     return {**loose, **exact, **(fixed or {})}
-
-
-@cache
-def truth() -> Theorem:
-    theorem = solve([], TRUE, "linear", 10_000)
-    if not isinstance(theorem, Theorem):
-        raise RuntimeError("z3 does not prove `true`")
-    return theorem
 
 
 def without_empty_premise(theorem: Theorem) -> Theorem:

@@ -9,7 +9,6 @@ from functools import cached_property
 from verifier.automation import quantifiers
 from verifier.automation.algebra import BINDERS, fingerprint, is_nonlinear, size, surface, unknowns, visible
 from verifier.automation.context import Context, parts_of
-from verifier.automation.hazards import inside_solver, is_avoided
 from verifier.automation.laws import without_empty_premise
 from verifier.automation.sieve import survivors
 from verifier.automation.substitution import substitute_equations
@@ -17,7 +16,7 @@ from verifier.automation.triggers import Triggers
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.kernel.z3_door import Gap
-from verifier.logic.forms import ONE, ZERO, conjunction, negation
+from verifier.logic.forms import ONE, ZERO, negation
 from verifier.logic.terms import Term, make, subterms, variable
 from verifier.logic.types import INT, fits, is_number
 
@@ -33,6 +32,7 @@ class Problem:
         self.context = context
         self.facts: dict[Term, Theorem] = {}
         self.age: dict[Term, int] = {}
+        self._arrivals: dict[str, list[tuple[int, Term]]] = defaultdict(list)  # the keys of `age`, numbered, by operator
         self.index: dict[str, list[Term]] = defaultdict(list)  # young subterms by operator, under binders too
         self.reach = 1  # terms up to this age suggest instances
         self.wide = False
@@ -83,14 +83,20 @@ class Problem:
         return term in self._indexed
 
     def young(self, age: int, *ops: str) -> list[Term]:
-        return [term for term, its_age in self.age.items() if its_age <= age and term.op in ops]
+        found = [each for op in ops for each in self._arrivals.get(op, ()) if self.age[each[1]] <= age]
+        return [term for _, term in (sorted(found) if len(ops) > 1 else found)]
 
     def notice(self, formula: Term, age: int, background: bool = False) -> None:
         """Terms of the background, which nobody cited, suggest no instances."""
         self._has_products |= age <= 2 and is_nonlinear(formula)
+        ages, in_front = self.age, age <= self.reach and not background
         for term in visible(formula) if age == 0 else surface(formula):
-            self.age[term] = min(age, self.age.get(term, age))
-            if age <= self.reach and not background and term not in self._indexed:
+            if term not in ages:
+                self._arrivals[term.op].append((len(ages), term))
+                ages[term] = age
+            elif age < ages[term]:
+                ages[term] = age
+            if in_front and term not in self._indexed:
                 self._enter(term)
         self._quantified(formula, age)
 
@@ -270,13 +276,5 @@ class Problem:
         for mode in ("linear", "nonlinear") if nonlinear else ("linear",):
             facts = self.everything() if mode == "linear" else self._bearing_on(candidates)
             open_ = [each for each in dict.fromkeys(candidates) if each not in found]
-            likely = open_
-            if len(open_) > 1 and not is_avoided(open_[0]):
-                with inside_solver(open_[0]):
-                    likely = survivors(facts, open_, mode, self.context)
-            answer = self.context.ask(facts, conjunction(likely), mode) if likely else None
-            if isinstance(answer, Theorem):
-                for formula in likely[:-1]:
-                    found[formula], answer = rules.separate(answer)
-                found[likely[-1]] = answer
+            found |= survivors(facts, open_, mode, self.context)
         return {formula: self.context.tidied(theorem) for formula, theorem in found.items()}

@@ -8,13 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import InitVar, dataclass, field
+from typing import TypeVar
 
-from verifier.logic.forms import apply, implies, member
+from verifier.logic.forms import TRUE, apply, implies, member
 from verifier.logic.items import Item
 from verifier.logic.terms import Term, abstract, make, substitute
 from verifier.logic.types import BOOL, Type
 
 _SEAL = object()
+T = TypeVar("T")
 
 
 class Refused(Exception):
@@ -59,13 +61,22 @@ def _derived(
     for premise in premises:
         if type(premise) is not Theorem:
             raise Refused("a premise must be a theorem")
-        hypotheses, uses, engines = hypotheses | premise.hypotheses, uses | premise.uses, engines | premise.engines
-    return Theorem(hypotheses - {without}, claim, uses, engines, _SEAL, premises, query)
+        hypotheses, uses = _union(hypotheses, premise.hypotheses), _union(uses, premise.uses)
+        engines = _union(engines, premise.engines)
+    return Theorem(hypotheses - {without} if without else hypotheses, claim, uses, engines, _SEAL, premises, query)
+
+
+def _union(a: frozenset[T], b: frozenset[T]) -> frozenset[T]:
+    return a | b if a and b else a or b
 
 
 def _require_fresh(var: Term, terms: Iterable[Term]) -> None:
     if var.op != "var" or any(var.data in term.variables for term in terms):
         raise Refused(f"{var} is not an arbitrary variable")
+
+
+def truth() -> Theorem:
+    return _derived(TRUE, [])
 
 
 def assume(formula: Term) -> Theorem:

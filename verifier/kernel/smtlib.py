@@ -6,11 +6,12 @@ variables. Arithmetic is multiplied out, with each `if` turned into indicators t
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from hashlib import blake2b
+
+from msgspec import Struct
 
 from verifier.kernel.polynomial import Monomial, Polynomial, expand, is_indicator, plus, times
 from verifier.kernel.rules import Refused
@@ -25,11 +26,24 @@ _CONNECTIVES = {"and": "and", "or": "or", "implies": "=>", "not": "not", "ite": 
 _TEXTS: dict[str, str] = {}  # what each name stands for
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Node:
+class Node(Struct, frozen=True, eq=False, gc=False):
     name: str
-    parts: tuple["Node", ...]  # to be written before it
-    lines: tuple[str, str, str]  # its definition in each mode
+    parts: tuple["Node", ...]  # to be defined before it
+    definition: str
+    algebraic: str  # its definition in that mode
+    gaps: tuple[str, ...]  # assertions that its comparisons of integers, and those of its parts, leave no room between
+    wholes: tuple[str, ...]  # likewise, that each integer is one
+
+
+def _node(name: str, parts: tuple[Node, ...], definition: str, algebraic: str, gap: str = "", whole: str = "") -> Node:
+    gaps, wholes = (gap,) if gap else (), (whole,) if whole else ()
+    for part in parts:
+        gaps, wholes = _joined(gaps, part.gaps), _joined(wholes, part.wholes)
+    return Node(name, parts, definition, algebraic, gaps, wholes)
+
+
+def _joined(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(first + second)) if first and second else first or second
 
 
 def _name(text: str) -> str:
@@ -47,24 +61,23 @@ def _sort(term: Term) -> str:
 @cache
 def _defined(sort: str, text: str, parts: tuple[Node, ...], lemma: str = "") -> Node:
     name = _name(text + lemma)
-    line = f"(define-fun {name} () {sort} {text}){lemma}"
-    return Node(name, parts, (line, line, line))
+    line = f"(define-fun {name} () {sort} {text})"
+    return _node(name, parts, line, line, gap=lemma)
 
 
 @cache
 def _symbol(key: str, sorts: str, result: str) -> Node:
     name = _name(f"{key} {sorts} {result}")
-    line = f"(declare-fun {name} ({sorts}) {result})"
-    return Node(name, (), (line, line, ""))
+    return _node(name, (), f"(declare-fun {name} ({sorts}) {result})", "")
 
 
 @cache
 def _applied(symbol: Node, parts: tuple[Node, ...], sort: str, whole: bool) -> Node:
     text = f"({symbol.name} {' '.join(part.name for part in parts)})" if parts else symbol.name
     name = _name(f"{text} {whole}")
-    line = f"(define-fun {name} () {sort} {text})"
-    exact = f"{line}(declare-const i{name} Int)(assert (= {name} (to_real i{name})))" if whole else line
-    return Node(name, (symbol, *parts), (exact, line, f"(declare-const {name} {sort})"))
+    line = f"(define-fun {name} () {sort} {text})" + (f"(declare-const i{name} Int)" if whole else "")
+    lemma = f"(assert (= {name} (to_real i{name})))" if whole else ""
+    return _node(name, (symbol, *parts), line, f"(declare-const {name} {sort})", whole=lemma)
 
 
 def _uninterpreted(term: Term) -> Node:
@@ -91,12 +104,14 @@ def guarded_polynomial(term: Term) -> Polynomial:
     return {(term,): 1} if expanded is None else expanded
 
 
+@cache
 def _numeral(value: Fraction | int) -> str:
     top, bottom = Decimal(abs(value.numerator)), Decimal(value.denominator)  # str() refuses a very long integer
     text = f"{top}.0" if bottom == 1 else f"(/ {top}.0 {bottom}.0)"
     return f"(- {text})" if value < 0 else text
 
 
+@cache
 def _atom(term: Term) -> Node:
     if term.op == "ite":
         return _connected(term)
@@ -149,23 +164,33 @@ def node(term: Term) -> Node:
         same = _connected(term)
         unknown = "true" if term.args[0] is term.args[1] else ""
         line = f"(define-fun {same.name} () Bool true)" if unknown else f"(declare-const {same.name} Bool)"
-        return Node(same.name, same.parts, (same.lines[0], same.lines[1], line))
+        return _node(same.name, same.parts, same.definition, line)
     return _connected(term) if term.op in _CONNECTIVES else _uninterpreted(term)
 
 
-def declarations(formulas: Iterable[Term], mode: str) -> str:
-    """Text after which `node(formula).name` stands for each of the formulas."""
-    column = MODES.index(mode)
+def preamble(mode: str) -> str:
     opaque, product = "(declare-fun mul (Real Real) Real)", "(define-fun mul ((a Real) (b Real)) Real (* a b))"
-    lines = ["(declare-sort U 0)", opaque if mode == "linear" else product]
-    written: set[str] = set()
+    return "(declare-sort U 0)" + (opaque if mode == "linear" else product)
 
-    def write(nodes: Sequence[Node]) -> None:
-        for each in nodes:
-            if each.name not in written:
-                written.add(each.name)
-                write(each.parts)
-                lines.append(each.lines[column])
 
-    write([node(formula) for formula in formulas])
-    return "\n".join(lines)
+def definitions(nodes: Iterable[Node], mode: str, defined: set[str]) -> list[str]:
+    """Lines after which the name of each node stands for it. They assert nothing. `defined` gains the new names."""
+    lines = []
+
+    def define(each: Node) -> None:
+        defined.add(each.name)
+        for part in each.parts:
+            if part.name not in defined:
+                define(part)
+        lines.append(each.algebraic if mode == "algebraic" else each.definition)
+
+    for each in nodes:
+        if each.name not in defined:
+            define(each)
+    return lines
+
+
+def lemmas(nodes: Sequence[Node], mode: str) -> Iterable[str]:
+    """What the mode says about the integers in the nodes."""
+    wholes = [line for each in nodes for line in each.wholes] if mode == "linear" else []
+    return dict.fromkeys([*wholes, *[line for each in nodes for line in each.gaps]])

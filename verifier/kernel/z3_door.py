@@ -1,47 +1,95 @@
 """The door to z3. Only `unsat` makes a theorem."""
 
 import re
+import weakref
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Any
 
 from z3 import z3core
 
 from verifier.kernel.rules import Query, Theorem, _derived
-from verifier.kernel.smtlib import declarations, node
+from verifier.kernel.smtlib import definitions, lemmas, node, preamble
 from verifier.logic.terms import Term
 
-BACKSTOP_MS = 4000  # `effort` is the limit that repeats exactly; this one only ends a query that ignores it
+BACKSTOP_MS = 4000  # `effort` is the limit that repeats exactly; this one ends a non-linear query that ignores it
+_TIMED = f"(set-option :timeout {BACKSTOP_MS}){{}}(set-option :timeout 0)"  # the option holds for the whole process
+_CHECKS = {
+    "linear": "(check-sat)",
+    "nonlinear": _TIMED.format("(check-sat)"),
+    "algebraic": _TIMED.format("(check-sat-using qfnra-nlsat)"),
+}
 
 
-@dataclass(frozen=True)
-class Gap:
-    """The goal does not follow in this mode. That refutes nothing, but it can guide a search."""
+class Gap(frozenset[Term]):
+    """The goal does not follow in this mode. That refutes nothing, but it can guide a search.
+
+    Its members are the watched formulas that are false in z3's assignment.
+    """
 
 
-def solve(facts: Sequence[Theorem], goal: Term, mode: str, effort: int) -> Theorem | Gap | None:
-    """The goal, from those facts that z3 needed. None when z3 gives up."""
-    with_core = mode != "algebraic"
-    declared = (*(fact.claim for fact in facts), goal)
-    query = [
-        f"(set-option :produce-unsat-cores {str(with_core).lower()})",
-        declarations(declared, mode),
-        *(f"(assert (! {node(fact.claim).name} :named f{index}))" for index, fact in enumerate(facts)),
-        f"(assert (not {node(goal).name}))",
-        f"(set-option :rlimit {effort})(set-option :timeout {BACKSTOP_MS})",
-        "(check-sat-using smt)" if with_core else "(check-sat-using qfnra-nlsat)",
-    ]
-    config = z3core.Z3_mk_config()
-    context = z3core.Z3_mk_context(config)
-    z3core.Z3_del_config(config)
-    try:
-        # An error in the text raises here, so no answer is read from a query that z3 took only in part.
-        answer = z3core.Z3_eval_smtlib2_string(context, "\n".join(query)).strip()
+class Solver:
+    """A z3 context, which costs more to make than most queries take. The same run of queries gets the same answers.
+
+    Only definitions outlast a query: all that is asserted lies above one `push`, which the next query pops first.
+    """
+
+    def __init__(self, mode: str) -> None:
+        self._mode = mode
+        self._context: Any = None
+
+    def _open(self) -> None:
+        self._context = z3core.Z3_mk_context(None)
+        self._free = weakref.finalize(self, z3core.Z3_del_context, self._context)
+        self._defined: set[str] = set()
+        cores = str(self._mode != "algebraic").lower()
+        self._run(f"(set-option :produce-unsat-cores {cores}){preamble(self._mode)}(push)")
+
+    def close(self) -> None:
+        """Frees the context, which holds 16 MiB. A later query opens another."""
+        if self._context is not None:
+            self._context = None
+            self._free()
+
+    def _run(self, text: str) -> str:
+        """An error in the text raises here, so no answer is read from a query that z3 took only in part."""
+        return str(z3core.Z3_eval_smtlib2_string(self._context, text)).strip()
+
+    def solve(
+        self, facts: Sequence[Theorem], goal: Term, effort: int, watched: Sequence[Term] = ()
+    ) -> Theorem | Gap | None:
+        """The goal, from those facts that z3 needed. None when z3 gives up."""
+        answer = None
+        if self._context is None:
+            self._open()
+        try:
+            answer = self._answer(facts, goal, effort, watched)
+        finally:
+            if answer is None:  # nothing is asked of a context that was stopped halfway
+                self.close()
+        return answer
+
+    def _answer(
+        self, facts: Sequence[Theorem], goal: Term, effort: int, watched: Sequence[Term]
+    ) -> Theorem | Gap | None:
+        mode, declared = self._mode, (*[fact.claim for fact in facts], goal, *watched)
+        nodes = list(map(node, declared))
+        query = [
+            "(pop)",
+            *definitions(nodes, mode, self._defined),
+            "(push)",
+            *lemmas(nodes, mode),
+            *[f"(assert (! {nodes[index].name} :named f{index}))" for index in range(len(facts))],
+            f"(assert (not {node(goal).name}))",
+            f"(set-option :reproducible-resource-limit {effort})",  # z3 forgets it after each text
+            _CHECKS[mode],
+        ]
+        answer = self._run("".join(query))
         if answer == "unsat":
-            if with_core:
-                core = z3core.Z3_eval_smtlib2_string(context, "(get-unsat-core)")
-                facts = [facts[int(index)] for index in re.findall(r"f(\d+)", core)]
-            asked = Query(tuple(fact.claim for fact in facts), goal, declared, mode)
+            if mode != "algebraic":
+                facts = [facts[int(index)] for index in re.findall(r"f(\d+)", self._run("(get-unsat-core)"))]
+            asked = Query(tuple([fact.claim for fact in facts]), goal, declared, mode)
             return _derived(goal, facts, engine="z3", query=asked)
-        return Gap() if answer == "sat" else None
-    finally:
-        z3core.Z3_del_context(context)
+        if answer != "sat":
+            return None
+        values = self._run(f"(get-value ({' '.join([node(each).name for each in watched])}))") if watched else ""
+        return Gap([each for each in watched if f"({node(each).name} false)" in values])

@@ -1,7 +1,7 @@
 """The derived forms: what each notation of the language means in the operators of the signature."""
 
 from collections.abc import Callable, Iterable
-from functools import cache, reduce
+from functools import reduce
 
 from verifier.logic.terms import Term, abstract, make, number, variable
 from verifier.logic.types import REAL, Type
@@ -24,7 +24,6 @@ def function_on(domain: Term, body: Callable[[Term], Term], *mentioned: Term) ->
     return abstract(point, body(point))
 
 
-@cache
 def apply(function: Term, argument: Term) -> Term:
     return make("app", function, argument)
 

@@ -7,11 +7,12 @@ There is one binder, `lam`, and its variable is nameless. Construction applies t
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from typing import Any
 from zlib import crc32
+
+from msgspec import Struct
 
 from verifier.logic.signature import SIGNATURE, TYPED
 from verifier.logic.types import INT, REAL, IllFormed, Type, fits, function, substitute_type
@@ -19,8 +20,7 @@ from verifier.logic.types import INT, REAL, IllFormed, Type, fits, function, sub
 NUMERAL_BITS = 20_000  # arithmetic on numerals is left undone past this size
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Term:
+class Term(Struct, frozen=True, eq=False, gc=False):
     op: str  # a key of SIGNATURE, or var, bound, lam, num
     args: tuple[Term, ...]
     data: Any  # var: its name. bound: its index. num: a Fraction. lam and TYPED operators: a Type
@@ -37,18 +37,22 @@ class Term:
 
 
 _TERMS: dict[tuple[object, ...], Term] = {}
+_NO_NAMES: frozenset[str] = frozenset()
+
+
+def _new(op: str, args: tuple[Term, ...], data: Any, type_: Type, hint: str = "") -> Term:
+    loose, names = data + 1 if op == "bound" else 0, frozenset([data]) if op == "var" else _NO_NAMES
+    ranks: list[object] = [_label(op, f"{data.numerator:x}/{data.denominator:x}" if op == "num" else data, type_)]
+    for arg in args:
+        loose = max(loose, arg.loose - (op == "lam"))
+        names = names if arg.variables <= names else arg.variables if names <= arg.variables else names | arg.variables
+        ranks.append(arg.rank)
+    return Term(op, args, data, type_, loose, names, hint, hash(tuple(ranks)) % 2**61)
 
 
 def _shared(op: str, args: tuple[Term, ...], data: object, type_: Type, hint: str = "") -> Term:
-    key = (op, args, data, type_)
-    term = _TERMS.get(key)
-    if term is None:
-        loose = data + 1 if op == "bound" and isinstance(data, int) else max((a.loose for a in args), default=0)
-        names = frozenset([str(data)]) if op == "var" else frozenset().union(*(a.variables for a in args))
-        shown = f"{data.numerator:x}/{data.denominator:x}" if isinstance(data, Fraction) else data
-        rank = hash((_label(op, shown, type_), *[a.rank for a in args])) % 2**61
-        term = _TERMS[key] = Term(op, args, data, type_, max(loose - (op == "lam"), 0), names, hint, rank)
-    return term
+    key = op, args, data, type_
+    return _TERMS.get(key) or _TERMS.setdefault(key, _new(op, args, data, type_, hint))
 
 
 @cache
@@ -61,6 +65,7 @@ def variable(name: str, type_: Type) -> Term:
     return _shared("var", (), name, type_)
 
 
+@cache
 def number(value: int | Fraction) -> Term:
     exact = Fraction(value)
     return _shared("num", (), exact, INT if exact.denominator == 1 else REAL)
@@ -68,10 +73,18 @@ def number(value: int | Fraction) -> Term:
 
 def make(op: str, *args: Term, of: Type | None = None) -> Term:
     """The operator applied to `args`, and to the type `of` if it is one of TYPED. Raises IllFormed."""
+    term = _TERMS.get((op, args, of))
+    if term is None:
+        type_ = _type_of(op, of, *[arg.type for arg in args])
+        term = _TERMS[op, args, of] = _reduce(op, args) or _new(op, args, of, type_)
+    return term
+
+
+@cache
+def _type_of(op: str, of: Type | None, *args: Type) -> Type:
     if op not in SIGNATURE or (op in TYPED) != (of is not None):
         raise IllFormed(f"no operator {op}")
-    type_ = SIGNATURE[op](*([of] if of else []), *(arg.type for arg in args))
-    return _reduce(op, args) or _shared(op, args, of, type_)
+    return SIGNATURE[op](*([of] if of else []), *args)
 
 
 def _reduce(op: str, args: tuple[Term, ...]) -> Term | None:
@@ -172,6 +185,7 @@ def _beta(argument: Term, index: int, depth: int, type_: Type) -> Term:
     return _shift(argument, depth) if index == depth else _shared("bound", (), index - 1, type_)
 
 
+@cache
 def abstract(var: Term, body: Term) -> Term:
     """The function that takes `var` to `body`."""
     if var.op != "var" or body.loose:

@@ -28,7 +28,7 @@ class _Header:
     def continued(self) -> Block:
         """A copy with a search of its own, so that no result depends on what else was checked."""
         block = self.block
-        return Block(Search(block.search.laws, prove), list(block.lines), block.scope, FALSE, list(block.closers))
+        return Block(block.search.continued(), list(block.lines), block.scope, FALSE, list(block.closers))
 
 
 def _closed(theorem: Theorem, block: Block) -> Theorem:
@@ -60,6 +60,7 @@ def _header(entries: tuple[items.Header, ...], foundation: Foundation, laws: int
         block.step(entry)
     if hypothesis := items.hypothesis_of(entry):
         block.scope = block.scope.plus(Fact(hypothesis, derived=False, source=entry))
+    block.search.answers.close()
     return _Header(block, defined)
 
 
@@ -89,6 +90,7 @@ def check_item(
     if item.kind != "axiom":
         proof = item.proof or items.Proof((), None, shows.span, (), None)
         theorem = block.run(proof.steps, proof, branches=True)
+    block.search.answers.close()
     uses = None if any(each.hole for each in block.lines) else certify(item, defined, theorem)
     if uses is None and not any(each.problem for each in block.lines):
         block.lines[-1].fail("every step holds, but the steps do not join into a proof of the statement")
@@ -102,6 +104,7 @@ def contradiction(item: Item, foundation: Foundation) -> tuple[Item, ...] | None
     block = _header_of(item, foundation).continued()
     line = Line(block.search, "assume", item.span, 0)
     theorem = _closed(line.refute(block.scope), block)
+    block.search.answers.close()
     return _in_order(theorem.uses) if theorem.hypotheses <= set(item.hypotheses) else None
 
 

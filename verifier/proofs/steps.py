@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -123,7 +124,8 @@ class Line:
     ) -> bool:
         search = Search(self.search.laws, self.search.prover)
         trial = Line(search, self.kind, self.span, self.depth, by=(*self.by, cited), budget=budget)
-        return cited.item in trial.prove(claim, scope, condition, closing).uses
+        with contextlib.closing(search.answers):
+            return cited.item in trial.prove(claim, scope, condition, closing).uses
 
     def refute(self, scope: Scope) -> Theorem:
         """`false`, with every fact in scope as good as cited."""
