@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 from fractions import Fraction
+from itertools import combinations
 from pathlib import Path
 from random import Random
-from itertools import combinations
 from types import SimpleNamespace
 from typing import Any
 

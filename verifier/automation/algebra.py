@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, reduce
+from itertools import chain
 
 from verifier.kernel.polynomial import Monomial, Polynomial, expand, is_indicator, literal_power, plus, times
 from verifier.logic.forms import ONE, ZERO, apply, fresh
@@ -103,9 +104,34 @@ def replaced(term: Term, replacements: Mapping[Term, Term]) -> Term:
 
 @cache
 def surface(term: Term) -> tuple[Term, ...]:
-    """The subterms that are not under a binder, outermost first."""
-    inner = () if term.op == "lam" else [each for arg in term.args for each in surface(arg)]
-    return tuple(dict.fromkeys([term, *inner]))
+    """The subterms that are not under a binder, outermost first, but for the connectives."""
+    if term.op in CONNECTIVES:
+        return tuple(dict.fromkeys(chain.from_iterable(map(surface, _joined_by_connectives(term)))))
+    inner = () if term.op == "lam" else map(surface, term.args)
+    return tuple(dict.fromkeys(chain([term], *inner)))
+
+
+def _joined_by_connectives(formula: Term) -> list[Term]:
+    leaves, pending, seen = [], [formula], set()
+    while pending:
+        part = pending.pop()
+        if part.op not in CONNECTIVES:
+            leaves.append(part)
+        elif part not in seen:
+            seen.add(part)
+            pending += part.args[::-1]
+    return leaves
+
+
+@cache
+def operators(term: Term) -> frozenset[str]:
+    """All that occur in the term, under binders too."""
+    return _shared(frozenset([term.op]).union(*map(operators, term.args)))
+
+
+@cache
+def _shared(ops: frozenset[str]) -> frozenset[str]:
+    return ops
 
 
 @cache
@@ -138,11 +164,9 @@ def size(term: Term) -> int:
 
 @cache
 def is_nonlinear(formula: Term) -> bool:
-    return any(
-        (part.op == "mul" and all(arg.op != "num" and not _is_step(arg) for arg in part.args))
-        or (literal_power(part) or 0) > 1
-        for part in surface(formula)
-    )
+    if formula.op == "mul" and all(arg.op != "num" and not _is_step(arg) for arg in formula.args):
+        return True
+    return formula.op != "lam" and ((literal_power(formula) or 0) > 1 or any(map(is_nonlinear, formula.args)))
 
 
 @cache

@@ -89,6 +89,9 @@ class Context:
     def without_references(self) -> Context:
         return self.remembered("uncited", lambda: self.changed(references=())) if self.references else self
 
+    def by_form_alone(self) -> Context:
+        return self if self.shallow else self.remembered("shallow", lambda: self.changed(shallow=True, references=()))
+
     def knowing(self, theorems: Iterable[Theorem], in_focus: bool = False) -> Context:
         theorems = list(theorems)
         parts = {part.claim: part for theorem in theorems for part in parts_of(theorem) if part.claim is not TRUE}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from verifier.automation.algebra import gap, is_comparison, mentions, shifted, term_of, total
+from verifier.automation.algebra import gap, is_comparison, mentions, operators, shifted, term_of, total
 from verifier.kernel import rules
 from verifier.kernel.polynomial import literal_power, plus
 from verifier.logic.forms import (
@@ -81,7 +81,7 @@ def _unfold(triggers: Triggers, term: Term, age: int) -> None:
 
 def _least_bound(triggers: Triggers, comparison: Term, age: int) -> None:
     """Solves the comparison for each supremum in it, and offers the other side as an upper bound."""
-    if not any(part.op == "sup" for part in subterms(comparison)):
+    if "sup" not in operators(comparison):
         return
     difference = gap(*comparison.args)
     for monomial, coefficient in difference.items():

@@ -1,6 +1,6 @@
 """Proves that a set is finite, from how it is built or from a finite set around it."""
 
-from verifier.automation.algebra import mentions, surface
+from verifier.automation.algebra import mentions, operators, surface
 from verifier.automation.context import Context
 from verifier.automation.problem import Problem
 from verifier.kernel.rules import Theorem
@@ -35,12 +35,13 @@ def prove_finite(goal: Term, context: Context) -> Theorem | None:
             return theorem
     elif element.kind not in ("Int", "Real") and context.prove(make("finite", whole)):
         return context.apply("finite_subset", domain, whole)
-    return None if context.shallow else _from_facts(goal, context.changed(shallow=True, references=()))
+    return None if context.shallow else _from_facts(goal, context.by_form_alone())
 
 
 def _from_facts(goal: Term, context: Context) -> Theorem | None:
     domain = goal.args[0]
-    stated = [part for formula in context.facts for part in subterms(formula) if part.op == "finite"]
+    bearing = [formula for formula in context.facts if "finite" in operators(formula)]
+    stated = [part for formula in bearing for part in subterms(formula) if part.op == "finite"]
     if domain.op == "universe" and not any(fits(each.args[0].type, domain.type) for each in stated):
         return None
     problem = Problem(context, [goal])

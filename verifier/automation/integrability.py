@@ -5,6 +5,7 @@ from verifier.automation.algebra import (
     fingerprint,
     is_certainty,
     mentions,
+    operators,
     polynomial,
     product,
     surface,
@@ -21,7 +22,7 @@ from verifier.automation.substitution import equations
 from verifier.kernel.polynomial import is_indicator, literal_power
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, absolute, apply, equal
-from verifier.logic.terms import Term, abstract, make, number, subterms
+from verifier.logic.terms import Term, abstract, make, number
 
 
 def prove_integrable(goal: Term, context: Context) -> Theorem | None:
@@ -83,7 +84,7 @@ def _integrables(theorem: Theorem | None) -> list[Theorem]:
 def _stated(goal: Term, context: Context) -> tuple[Theorem | None, list[Term]]:
     """The goal if it is an instance of a fact; and the functions that the facts say are integrable."""
     dist = goal.args[0]
-    facts = [formula for formula in context.facts if any(part.op == "integrable" for part in subterms(formula))]
+    facts = [formula for formula in context.facts if "integrable" in operators(formula)]
     if all(formula.op == "integrable" for formula in facts):
         return None, [formula.args[1] for formula in facts if formula.args[0] is dist]
     problem = Problem(context, [goal])

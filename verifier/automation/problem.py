@@ -32,7 +32,9 @@ class Problem:
         self.context = context
         self.facts: dict[Term, Theorem] = {}
         self.age: dict[Term, int] = {}
-        self._arrivals: dict[str, list[tuple[int, Term]]] = defaultdict(list)  # the keys of `age`, numbered, by operator
+        self._arrivals: dict[str, list[tuple[int, Term]]] = defaultdict(
+            list
+        )  # the keys of `age`, numbered, by operator
         self.index: dict[str, list[Term]] = defaultdict(list)  # young subterms by operator, under binders too
         self.reach = 1  # terms up to this age suggest instances
         self.wide = False
@@ -45,6 +47,8 @@ class Problem:
         self.substitutions: set[Term] = set()
         self._indexed: set[Term] = set()
         self._usable: dict[Term, bool] = {}  # universal -> whether the goal or a citation holds it
+        self._born: dict[Term, int] = {}  # inner universal -> the age of the instance that brought it
+        self._last_tried: dict[Term, object] = {}  # universal -> how far the problem had grown
         self._instances: set[tuple[Term, int]] = set()
         self._witnessed: set[Term] = set()
         self._triggers = Triggers(self)
@@ -73,6 +77,8 @@ class Problem:
         """Brings in the facts in scope that speak of the terms at hand."""
         for _ in range(2):
             for formula, theorem in self.context.facts.items():
+                if formula in self.facts:
+                    continue
                 found = unknowns(formula)
                 shared = sum(self.age.get(each, 9) <= 1 for each in found)
                 placed = formula.op == "member" and self.age.get(formula.args[1], 9) <= 1
@@ -148,6 +154,10 @@ class Problem:
 
     def _instantiate(self, universal: Term) -> None:
         wanted = self._usable[universal]
+        state = wanted, self.wide, len(self._indexed), len(self.age) if wanted else 0
+        if len(self._instances) >= MOST_INSTANCES * self.reach or self._last_tried.get(universal) == state:
+            return
+        self._last_tried[universal] = state
         for value in self._values(universal, wanted)[:MOST_VALUES]:
             if (universal, fingerprint(value)) not in self._instances and len(
                 self._instances
@@ -157,8 +167,11 @@ class Problem:
                 self.facts[theorem.claim] = theorem
                 instance = theorem.claim.args[1]
                 derived = bool(value.args) or (value.op == "var" and "#w" in value.data)
-                self.notice(instance, self.age.get(value, 0 if wanted else 1) + 1 if derived else 1, not wanted)
+                age = self.age.get(value, 0 if wanted else 1) + 1 if derived else 1
+                age = max(age, self._born.get(universal, 0))  # or an inner variable would make its terms young again
+                self.notice(instance, age, not wanted)
                 for inner, usable in quantifiers.universals(instance):
+                    self._born.setdefault(inner, age)
                     if usable and wanted:
                         self._usable[inner] = True
 

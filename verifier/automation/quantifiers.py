@@ -19,9 +19,10 @@ def universals(formula: Term, positive: bool = True) -> tuple[tuple[Term, bool],
     op, args = formula.op, formula.args
     if op == "forall":
         return ((formula, positive),)
-    if op in ("and", "or", "implies", "not"):
-        signs = [positive != (op == "not" or (op == "implies" and index == 0)) for index in range(len(args))]
-        return tuple(each for arg, sign in zip(args, signs, strict=True) for each in universals(arg, sign))
+    if op == "not":
+        return universals(args[0], not positive)
+    if op in ("and", "or", "implies"):
+        return universals(args[0], positive != (op == "implies")) + universals(args[1], positive)
     return tuple((part, sign) for part in surface(formula) if part.op == "forall" for sign in (True, False))
 
 

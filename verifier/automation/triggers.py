@@ -43,6 +43,10 @@ AT_ARGUMENTS = {
     "max": ("max_attained",),
     "volume": ("simplex_volume", "simplex_volume_positive"),
 }
+CALLING = (
+    *AT_ARGUMENTS,
+    *["eq", "le", "lt", "ite", "finite", "mean", "sum", "prod", "recursion", "sup", "filter", "forall"],
+)  # all that `_on` heeds
 EQUALITY = {"Set": "set_equality", "Fun": "function_equality", "Pair": "pair_equality", "Seq": "sequence_equality"}
 LONGEST_WRITTEN_OUT = 12
 LONGEST_CLOSED = 120  # when every term is a number
@@ -77,8 +81,9 @@ class Triggers:
 
     def fire(self) -> None:
         problem = self.problem
-        for term, age in list(problem.age.items()):
-            if term.args and age <= problem.reach + 1 and self.first_time(term):
+        for term, age in [(term, problem.age[term]) for term in problem.young(problem.reach + 1, *CALLING)]:
+            if term not in self.done:
+                self.done.add(term)
                 self._on(term, age)
         self._ranges("sum")
         self._ranges("prod")
@@ -105,7 +110,8 @@ class Triggers:
         elif op == "ite" and args[1].op == "mul" and args[1].args[0].op != "num" and term is absolute(args[1]):
             self.law("abs_product", age + 1, *args[1].args)
         elif op == "finite":
-            self.problem.add(self.context.without_references().prove(term), age + 1)
+            context = self.context.without_references()
+            self.problem.add((context if age <= 1 else context.by_form_alone()).prove(term), age + 1)
             if args[0].op == "union" and args[0].args[1].op == "single":
                 self.law("finite_insert", age + 1, args[0].args[0], *args[0].args[1].args)
         elif op == "mean" and term.args[1].op == "lam":

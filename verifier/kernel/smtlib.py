@@ -24,6 +24,7 @@ from verifier.logic.types import BOOL, INT, is_number
 MODES = ("linear", "nonlinear", "algebraic")
 _CONNECTIVES = {"and": "and", "or": "or", "implies": "=>", "not": "not", "ite": "ite", "eq": "="}
 _TEXTS: dict[str, str] = {}  # what each name stands for
+_INLINED = 4  # levels of connectives in one definition
 
 
 class Node(Struct, frozen=True, eq=False, gc=False):
@@ -36,14 +37,11 @@ class Node(Struct, frozen=True, eq=False, gc=False):
 
 
 def _node(name: str, parts: tuple[Node, ...], definition: str, algebraic: str, gap: str = "", whole: str = "") -> Node:
-    gaps, wholes = (gap,) if gap else (), (whole,) if whole else ()
+    gaps, wholes = [gap] if gap else [], [whole] if whole else []
     for part in parts:
-        gaps, wholes = _joined(gaps, part.gaps), _joined(wholes, part.wholes)
-    return Node(name, parts, definition, algebraic, gaps, wholes)
-
-
-def _joined(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(first + second)) if first and second else first or second
+        gaps += part.gaps
+        wholes += part.wholes
+    return Node(name, parts, definition, algebraic, tuple(dict.fromkeys(gaps)), tuple(dict.fromkeys(wholes)))
 
 
 def _name(text: str) -> str:
@@ -58,7 +56,6 @@ def _sort(term: Term) -> str:
     return "Bool" if term.type is BOOL else "Real" if is_number(term.type) else "U"
 
 
-@cache
 def _defined(sort: str, text: str, parts: tuple[Node, ...], lemma: str = "") -> Node:
     name = _name(text + lemma)
     line = f"(define-fun {name} () {sort} {text})"
@@ -71,7 +68,6 @@ def _symbol(key: str, sorts: str, result: str) -> Node:
     return _node(name, (), f"(declare-fun {name} ({sorts}) {result})", "")
 
 
-@cache
 def _applied(symbol: Node, parts: tuple[Node, ...], sort: str, whole: bool) -> Node:
     text = f"({symbol.name} {' '.join(part.name for part in parts)})" if parts else symbol.name
     name = _name(f"{text} {whole}")
@@ -82,16 +78,18 @@ def _applied(symbol: Node, parts: tuple[Node, ...], sort: str, whole: bool) -> N
 
 def _uninterpreted(term: Term) -> Node:
     holes: list[Term] = []
-
-    def skeleton(part: Term) -> str:
-        if not part.loose and part is not term:
-            holes.append(part)
-            return "_"
-        data = (part.data, part.type) if part.op == "var" else part.data
-        return f"({part.op} {data!r} {' '.join(map(skeleton, part.args))})"
-
-    symbol = _symbol(skeleton(term), " ".join(map(_sort, holes)), _sort(term))
+    skeleton = _skeleton(term, holes)
+    symbol = _symbol(skeleton, " ".join(map(_sort, holes)), _sort(term))
     return _applied(symbol, tuple(map(node, holes)), _sort(term), term.type is INT)
+
+
+def _skeleton(term: Term, holes: list[Term]) -> str:
+    """Adds to `holes` the parts that it leaves out."""
+    texts = [term.op, repr((term.data, term.type) if term.op == "var" else term.data)]
+    for arg in term.args:
+        texts.append(_skeleton(arg, holes) if arg.loose else "_")
+        holes += [] if arg.loose else [arg]
+    return f"({' '.join(texts)})"
 
 
 @cache
@@ -122,6 +120,8 @@ def _atom(term: Term) -> Node:
 def _monomial(monomial: Monomial) -> Node:
     guards = [node(atom.args[0]) for atom in monomial if is_indicator(atom)]
     factors = [_atom(atom) for atom in monomial if not is_indicator(atom)]
+    if len(factors) == 1 and not guards:
+        return factors[0]
     text = factors[0].name if factors else "1.0"
     for factor in factors[1:]:
         text = f"(mul {text} {factor.name})"
@@ -130,32 +130,46 @@ def _monomial(monomial: Monomial) -> Node:
     return _defined("Real", text, (*guards, *factors))
 
 
-def _number(polynomial: Polynomial) -> Node:
-    ordered = sorted(((_monomial(m), c) for m, c in polynomial.items()), key=lambda pair: pair[0].name)
-    summands = " ".join(f"(* {_numeral(coefficient)} {part.name})" for part, coefficient in ordered)
-    return _defined("Real", f"(+ 0.0 {summands or '0.0'})", tuple(part for part, _ in ordered))
+def _sum(polynomial: Polynomial) -> tuple[str, tuple[Node, ...]]:
+    ordered = sorted([(_monomial(m), c) for m, c in polynomial.items()], key=lambda pair: pair[0].name)
+    summands = " ".join([part.name if c == 1 else f"(* {_numeral(c)} {part.name})" for part, c in ordered])
+    return f"(+ 0.0 {summands or '0.0'})", tuple([part for part, _ in ordered])
 
 
 def _comparison(term: Term) -> Node:
     left, right = term.args
-    gap = _number(plus(guarded_polynomial(left), guarded_polynomial(right), -1))
+    gap, parts = _sum(plus(guarded_polynomial(left), guarded_polynomial(right), -1))
     lemma = ""
     if left.type is INT and right.type is INT:
-        lemma = f"(assert (or (<= {gap.name} (- 1.0)) (= {gap.name} 0.0) (>= {gap.name} 1.0)))"
+        whole = _defined("Real", gap, parts)
+        gap, parts = whole.name, (whole,)
+        lemma = f"(assert (or (<= {gap} (- 1.0)) (= {gap} 0.0) (>= {gap} 1.0)))"
     relation = {"le": "<=", "lt": "<", "eq": "="}[term.op]
-    return _defined("Bool", f"({relation} {gap.name} 0.0)", (gap,), lemma)
+    return _defined("Bool", f"({relation} {gap} 0.0)", parts, lemma)
 
 
 def _connected(term: Term) -> Node:
-    parts = tuple(map(node, term.args))
-    return _defined(_sort(term), f"({_CONNECTIVES[term.op]} {' '.join(part.name for part in parts)})", parts)
+    parts: list[Node] = []
+    return _defined(_sort(term), _written(term, parts, _INLINED), tuple(parts))
+
+
+def _written(term: Term, parts: list[Node], levels: int) -> str:
+    """Adds to `parts` the nodes that the text names."""
+    texts = [_CONNECTIVES[term.op]]
+    for arg in term.args:
+        if levels and arg.op in ("and", "or", "implies", "not"):
+            texts.append(_written(arg, parts, levels - 1))
+        else:
+            parts.append(node(arg))
+            texts.append(parts[-1].name)
+    return f"({' '.join(texts)})"
 
 
 @cache
 def node(term: Term) -> Node:
     if is_number(term.type):
         polynomial = guarded_polynomial(term)
-        return _atom(term) if polynomial == {(term,): 1} else _number(polynomial)
+        return _atom(term) if polynomial == {(term,): 1} else _defined("Real", *_sum(polynomial))
     if term.op in ("true", "false"):
         return _defined("Bool", term.op, ())
     if term.op in ("le", "lt", "eq") and is_number(term.args[0].type):
@@ -176,17 +190,11 @@ def preamble(mode: str) -> str:
 def definitions(nodes: Iterable[Node], mode: str, defined: set[str]) -> list[str]:
     """Lines after which the name of each node stands for it. They assert nothing. `defined` gains the new names."""
     lines = []
-
-    def define(each: Node) -> None:
-        defined.add(each.name)
-        for part in each.parts:
-            if part.name not in defined:
-                define(part)
-        lines.append(each.algebraic if mode == "algebraic" else each.definition)
-
     for each in nodes:
         if each.name not in defined:
-            define(each)
+            defined.add(each.name)
+            lines += definitions(each.parts, mode, defined)
+            lines.append(each.algebraic if mode == "algebraic" else each.definition)
     return lines
 
 

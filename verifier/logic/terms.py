@@ -150,22 +150,23 @@ def _mentions_bound(term: Term, index: int) -> bool:
     return any(_mentions_bound(arg, index + (term.op == "lam")) for arg in term.args)
 
 
-def _transform(term: Term, visit: Callable[[Term, int], Term | None], types: Mapping[Type, Type]) -> Term:
+def _transform(
+    term: Term,
+    visit: Callable[[Term, int], Term | None],
+    types: Mapping[Type, Type],
+    depth: int,
+    done: dict[tuple[Term, int], Term],
+) -> Term:
     """Rebuild a term. `visit` sees each subterm with its binder depth, and returns its replacement or None to go in."""
-    done: dict[tuple[Term, int], Term] = {}
-
-    def go(node: Term, depth: int) -> Term:
-        result = done.get((node, depth)) or visit(node, depth)
-        if result is None:
-            of = node.data if not types or node.data is None else substitute_type(node.data, types)
-            if node.op == "lam":
-                result = _lambda(of, go(node.args[0], depth + 1), node.hint)
-            else:
-                result = make(node.op, *[go(arg, depth) for arg in node.args], of=of)
-        done[node, depth] = result
-        return result
-
-    return go(term, 0)
+    result = visit(term, depth) or done.get((term, depth))
+    if result is None:
+        of = term.data if not types or term.data is None else substitute_type(term.data, types)
+        args, inner = [], depth + (term.op == "lam")
+        for arg in term.args:
+            args.append(_transform(arg, visit, types, inner, done))
+        result = _lambda(of, args[0], term.hint) if term.op == "lam" else make(term.op, *args, of=of)
+        done[term, depth] = result
+    return result
 
 
 def _rebind(term: Term, replace: Callable[[int, int, Type], Term]) -> Term:
@@ -174,9 +175,10 @@ def _rebind(term: Term, replace: Callable[[int, int, Type], Term]) -> Term:
             return node
         return replace(node.data, depth, node.type) if node.op == "bound" else None
 
-    return _transform(term, visit, {})
+    return _transform(term, visit, {}, 0, {})
 
 
+@cache
 def _shift(term: Term, by: int) -> Term:
     return _rebind(term, lambda index, _, type_: _shared("bound", (), index + by, type_)) if term.loose else term
 
@@ -196,7 +198,7 @@ def abstract(var: Term, body: Term) -> Term:
             return _shared("bound", (), depth, var.type)
         return node if node.op == "var" or var.data not in node.variables else None
 
-    return _lambda(var.type, _transform(body, visit, {}), var.data.partition("#")[0])
+    return _lambda(var.type, _transform(body, visit, {}, 0, {}), var.data.partition("#")[0])
 
 
 def substitute(term: Term, values: Mapping[Term, Term], types: Mapping[Type, Type] | None = None) -> Term:
@@ -214,7 +216,7 @@ def substitute(term: Term, values: Mapping[Term, Term], types: Mapping[Type, Typ
             return values.get(node) or _shared(node.op, (), node.data, substitute_type(node.type, types))
         return None
 
-    return _transform(term, visit, types)
+    return _transform(term, visit, types, 0, {})
 
 
 def subterms(*terms: Term) -> Iterator[Term]:
