@@ -10,7 +10,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 LAYERS = {
     "verifier.logic": set(),
-    "verifier.syntax": {"verifier.logic"},
+    "verifier.syntax": {"verifier.logic", "verifier.cache"},
     "verifier.kernel": {"verifier.logic"},
     "verifier.models": {"verifier.logic"},
     "verifier.automation": {"verifier.logic", "verifier.kernel"},

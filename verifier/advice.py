@@ -49,7 +49,7 @@ def _advice(items: list[Item], selection: Selection, options: Options) -> Mappin
         steps = check_item(items[number], selection.foundation, strict=options.strict).steps
         return tuple(tuple((each.span.file, each.name) for each in closing_results(step, ranking)) for step in steps)
 
-    ground = cache.digest_of_files(LIBRARY, ["*.proof"]), str(LIBRARY), options.strict
+    ground = cache.digest_of_files(LIBRARY, ".proof"), str(LIBRARY), options.strict
     keys = {item: cache.key_of("advice", ground, Fingerprint(item, selection.foundation).digest) for item in items}
     found: dict[Item, Advice] = {}
     with Workers(work, options.jobs, options.time_limit) as workers:

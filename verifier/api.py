@@ -31,7 +31,7 @@ def check(*targets: Target, options: Options = _DEFAULTS) -> Report:
         return _check(names, options)[1]
 
     def library_key() -> str:
-        content = cache.digest_of_files(shipped.LIBRARY, ["*.proof", "*.toml"])
+        content = cache.digest_of_files(shipped.LIBRARY, ".proof", ".toml")
         return cache.key_of(
             content, str(shipped.LIBRARY), names, options.allow_axioms, options.small_cases, options.strict
         )

@@ -2,12 +2,10 @@
 
 import os
 import sys
-import tempfile
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,22 +17,33 @@ import verifier
 
 Value = TypeVar("Value")
 
-ENGINES = ("z3-solver", "sympy", "python-flint", "lark")
+ENGINES = ("z3", "sympy", "flint", "lark")
 
 
 def folder() -> Path:
     return Path(os.environ.get("VERIFIER_CACHE") or user_cache_path("proof-verifier"))
 
 
-def digest_of_files(root: Path, patterns: Iterable[str]) -> str:
-    files = sorted(file for pattern in patterns for file in root.rglob(pattern))
-    return _digest([(str(file.relative_to(root)), sha256(file.read_bytes()).hexdigest()) for file in files])
+def digest_of_files(root: Path, *suffixes: str) -> str:
+    files = []
+    for inner, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        for path in [os.path.join(inner, name) for name in names if name.endswith(suffixes)]:
+            with open(path, "rb", buffering=0) as file:
+                files.append((path.removeprefix(str(root)), sha256(file.read()).hexdigest()))
+    return _digest(sorted(files))
 
 
 @cache
 def checker_digest() -> str:
-    sources = [digest_of_files(Path(package.__path__[0]), ["*.py", "*.lark"]) for package in (verifier, report)]
-    return _digest([sources, [version(engine) for engine in ENGINES], sys.version])
+    sources = [digest_of_files(Path(package.__path__[0]), ".py", ".lark") for package in (verifier, report)]
+    return _digest([sources, [_installation(engine) for engine in ENGINES], sys.version])
+
+
+def _installation(package: str) -> object:
+    """Changes whenever the package is installed anew. Reading its version would take longer than a small proof."""
+    spec = find_spec(package)
+    return spec and spec.origin and (spec.origin, (status := os.stat(spec.origin)).st_size, status.st_mtime_ns)
 
 
 def key_of(*parts: object) -> str:
@@ -51,6 +60,8 @@ def load(key: str, shape: type[Value]) -> Value | None:
 
 
 def store(key: str, value: object) -> None:
+    import tempfile
+
     with suppress(OSError, UnicodeError):
         payload = msgspec.json.encode(value)
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -12,7 +12,6 @@ from verifier.automation.independence import prove_independent
 from verifier.automation.integrability import prove_integrable
 from verifier.automation.intervals import by_intervals
 from verifier.automation.last_resorts import last_resorts
-from verifier.automation.laws import truth
 from verifier.automation.linearity import normal
 from verifier.automation.logarithms import by_logarithms
 from verifier.automation.merging import merges
@@ -32,7 +31,7 @@ BY_FORM_ALONE = ("finite", "integrable", "independent")  # as side conditions, n
 
 def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
     if goal is TRUE:
-        return truth()
+        return rules.truth()
     if known := context.has_proved(goal):
         return known
     if goal.op in BY_FORM_ALONE and level < Level.FULL:

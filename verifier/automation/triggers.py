@@ -43,10 +43,8 @@ AT_ARGUMENTS = {
     "max": ("max_attained",),
     "volume": ("simplex_volume", "simplex_volume_positive"),
 }
-CALLING = (
-    *AT_ARGUMENTS,
-    *["eq", "le", "lt", "ite", "finite", "mean", "sum", "prod", "recursion", "sup", "filter", "forall"],
-)  # all that `_on` heeds
+# every operator that `Triggers._on` heeds
+CALLING = (*AT_ARGUMENTS, "eq", "le", "lt", "ite", "finite", "mean", "sum", "prod", "recursion", "sup", "filter", "forall")
 EQUALITY = {"Set": "set_equality", "Fun": "function_equality", "Pair": "pair_equality", "Seq": "sequence_equality"}
 LONGEST_WRITTEN_OUT = 12
 LONGEST_CLOSED = 120  # when every term is a number

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from lark import Lark, TextSlice, Token, Transformer, UnexpectedInput
+from lark.grammar import Rule
 from lark.lark import PostLex
+from lark.lexer import TerminalDef
 
+from verifier import cache as stored
 from verifier.syntax import limits
 from verifier.syntax.errors import Source
 from verifier.syntax.hints import syntax_error
@@ -49,8 +51,18 @@ def string(token: Token | None) -> str | None:
 
 
 def parser_with(**options: Any) -> Lark:
-    grammar = files("verifier.syntax").joinpath("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer="basic", postlex=_ContextualWords(), **options)
+    """The tables take longer to build than most proofs to check, so they are cached, as data and not as Lark's pickle."""
+    plain = {name: value for name, value in options.items() if isinstance(value, bool)}
+    key = stored.key_of("parser", plain)
+    saved = stored.load(key, dict[str, Any])
+    if saved is None:
+        built = Lark.open("grammar.lark", rel_to=__file__, parser="lalr", lexer="basic", **plain)
+        saved = dict(zip(("data", "memo"), built.memo_serialize([TerminalDef, Rule]), strict=True))
+        stored.store(key, saved)
+    for holder, name in ((saved, "memo"), (saved["data"]["parser"]["parser"], "states")):
+        holder[name] = {int(number): entry for number, entry in holder[name].items()}  # JSON's keys are text
+    saved["data"]["options"] |= {**options, "postlex": _ContextualWords()}
+    return Lark.load(saved)
 
 
 @cache
