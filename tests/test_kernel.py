@@ -32,7 +32,7 @@ def positive(term: Term) -> Term:
 
 
 def by_z3(goal: Term, *facts: Theorem) -> Theorem:
-    theorem = Solver("linear").solve(facts, goal, 100_000)
+    theorem = Solver().solve(facts, goal, "linear", 100_000)
     assert isinstance(theorem, Theorem)
     return theorem
 
@@ -79,8 +79,8 @@ ATTEMPTS: dict[str, Callable[[], object]] = {
     "instantiate a set of integers with reals": lambda: rules.instantiate(by_z3(equal(K, K)), {K: A}, {}),
     "instantiate a numeral": lambda: rules.instantiate(by_z3(positive(ONE)), {ONE: ZERO}, {}),
     "instantiate with a loose term": lambda: rules.instantiate(by_z3(equal(x, x)), {x: LOOSE.args[1]}, {}),
-    "give z3 a forgery": lambda: Solver("linear").solve([FORGED], FALSE, 10_000),
-    "give z3 a loose goal": lambda: Solver("linear").solve([], implies(LOOSE, LOOSE), 10_000),
+    "give z3 a forgery": lambda: Solver().solve([FORGED], FALSE, "linear", 10_000),
+    "give z3 a loose goal": lambda: Solver().solve([], implies(LOOSE, LOOSE), "linear", 10_000),
 }
 
 
@@ -131,7 +131,7 @@ def test_a_namesake_of_another_type_is_another_variable() -> None:
     both = by_z3(make("and", NO_GAP, equal(twin, twin)))
     assert rules.instantiate(both, {twin: HALF}, {}).claim.args[0] is NO_GAP
     assert rules.generalise(twin, REALS, both).claim.variables == {"n"}
-    assert not isinstance(Solver("linear").solve([], equal(n, twin), 10_000), Theorem)
+    assert not isinstance(Solver().solve([], equal(n, twin), "linear", 10_000), Theorem)
 
 
 def test_instantiate_does_not_capture() -> None:

@@ -37,7 +37,7 @@ def terms(*statements: str) -> list[Term]:
 
 
 def passes(goal: Term, *facts: Term) -> bool:
-    return any(isinstance(Solver(mode).solve(list(map(assume, facts)), goal, 50_000), Theorem) for mode in MODES)
+    return any(isinstance(Solver().solve(list(map(assume, facts)), goal, mode, 50_000), Theorem) for mode in MODES)
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_a_product_too_large_to_multiply_out_keeps_its_value() -> None:
 @pytest.mark.parametrize("mode", MODES)
 def test_z3_keeps_every_fact_that_it_needs(mode: str) -> None:
     *spare, first, second, goal = terms(*(f"z != {k}" for k in range(11)), "x < y", "y < 0", "x < 0")
-    theorem = Solver(mode).solve([assume(each) for each in (*spare, first, second, second)], goal, 50_000)
+    theorem = Solver().solve([assume(each) for each in (*spare, first, second, second)], goal, mode, 50_000)
     assert isinstance(theorem, Theorem)
     assert theorem.hypotheses == {first, second, *(spare if mode == "algebraic" else [])}
 
@@ -105,23 +105,23 @@ def test_z3_keeps_every_fact_that_it_needs(mode: str) -> None:
 @pytest.mark.parametrize("mode", MODES)
 def test_z3_out_of_effort_proves_nothing(mode: str) -> None:
     (false,) = terms("x^3 + y^3 != z^3 + m * n or x * y * z <= 1")
-    solver = Solver(mode)
-    assert not any(isinstance(solver.solve([], false, effort), Theorem) for effort in (1, 10, 100, 300, 1000, 3000))
+    solver = Solver()
+    assert not any(isinstance(solver.solve([], false, mode, effort), Theorem) for effort in (1, 10, 100, 300, 1000, 3000))
 
 
 @pytest.mark.parametrize("mode", MODES)
 def test_no_fact_outlasts_its_query(mode: str) -> None:
     low, high, goal = terms("x < 0", "x > 0", "m < n")
-    solver = Solver(mode)
-    assert isinstance(solver.solve([assume(low), assume(high)], goal, 50_000), Theorem)
-    assert solver.solve([assume(low)], goal, 50_000, watched=[low, high, goal]) == {high, goal}
-    assert solver.solve([], high, 50_000) is not None
-    assert not isinstance(solver.solve([assume(high)], goal, 50_000), Theorem)
+    solver = Solver()
+    assert isinstance(solver.solve([assume(low), assume(high)], goal, mode, 50_000), Theorem)
+    assert solver.solve([assume(low)], goal, mode, 50_000, watched=[low, high, goal]) == {high, goal}
+    assert solver.solve([], high, mode, 50_000) is not None
+    assert not isinstance(solver.solve([assume(high)], goal, mode, 50_000), Theorem)
 
 
 def test_a_query_that_is_cut_short_leaves_nothing_behind(monkeypatch: pytest.MonkeyPatch) -> None:
     low, high = terms("x < 0", "x > 0")
-    solver, honest = Solver("linear"), z3core.Z3_eval_smtlib2_string
+    solver, honest = Solver(), z3core.Z3_eval_smtlib2_string
 
     def interrupted(context: object, text: str) -> str:
         answer = honest(context, text.replace("(check-sat)", "(push)"))
@@ -131,18 +131,18 @@ def test_a_query_that_is_cut_short_leaves_nothing_behind(monkeypatch: pytest.Mon
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(z3core, "Z3_eval_smtlib2_string", interrupted)
-        solver.solve([assume(low), assume(high)], FALSE, 50_000)
-    assert not isinstance(solver.solve([], FALSE, 50_000), Theorem)
+        solver.solve([assume(low), assume(high)], FALSE, "linear", 50_000)
+    assert not isinstance(solver.solve([], FALSE, "linear", 50_000), Theorem)
 
 
 def test_each_query_keeps_to_its_effort() -> None:
     """Seven pigeons do not fit in six holes, which takes z3 some work."""
     sits = [[variable(f"sits {pigeon} {hole}", BOOL) for hole in range(6)] for pigeon in range(7)]
     apart = [negation(conjunction(two)) for hole in zip(*sits, strict=True) for two in combinations(hole, 2)]
-    facts, solver = list(map(assume, [*map(disjunction, sits), *apart])), Solver("linear")
-    assert solver.solve([], FALSE, 3000) is not None
-    assert solver.solve(facts, FALSE, 3000) is None
-    assert isinstance(solver.solve(facts, FALSE, 3_000_000), Theorem)
+    facts, solver = list(map(assume, [*map(disjunction, sits), *apart])), Solver()
+    assert solver.solve([], FALSE, "linear", 3000) is not None
+    assert solver.solve(facts, FALSE, "linear", 3000) is None
+    assert isinstance(solver.solve(facts, FALSE, "linear", 3_000_000), Theorem)
 
 
 def test_a_name_is_never_read_as_smtlib() -> None:

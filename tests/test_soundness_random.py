@@ -41,18 +41,18 @@ def test_z3_finds_no_contradiction_among_facts_that_hold_at_one_point(mode: str,
     """Each part of a statement is pinned to its value, so a wrong encoding of any one of them would clash."""
     drawn = [sample for sample in samples("B", 3, 60, seed) if sample.value is not None]
     item, elaborated = formulas(sample.text for sample in drawn)
-    value, random, solver = evaluator(item), Random(seed), Solver(mode)
+    value, random, solver = evaluator(item), Random(seed), Solver()
     for formula in elaborated:
         facts = []
         for part in subterms(formula.term):
             if not part.loose and (found := value(part)) is not None:
                 facts.append((part if found else negation(part)) if part.type is BOOL else equal(part, number(found)))
                 assert part.type is not INT or found.denominator == 1
-        assert not isinstance(solver.solve(list(map(assume, facts)), FALSE, 20_000), Theorem), formula.text
+        assert not isinstance(solver.solve(list(map(assume, facts)), FALSE, mode, 20_000), Theorem), formula.text
 
         lie = negation(random.choice(facts))
         facts.insert(random.randrange(len(facts)), lie)
-        theorem = solver.solve(list(map(assume, facts)), FALSE, 20_000)
+        theorem = solver.solve(list(map(assume, facts)), FALSE, mode, 20_000)
         assert theorem is None or lie in theorem.hypotheses, formula.text
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from report.model import InputError, ItemResult, Report, UnusableInput, Verdict
 from verifier.kernel.rules import Query, Theorem
-from verifier.kernel.smtlib import definitions, lemmas, node, preamble
+from verifier.kernel.smtlib import PREAMBLE, definitions, in_mode, lemmas, node
 from verifier.models.cases import SmallCases
 from verifier.options import Options
 from verifier.proofs.check import check_item
@@ -93,14 +93,14 @@ def script_of(query: Query) -> str:
     nodes = list(map(node, query.declared))
     lines = [
         f"(set-logic {'QF_UFLIRA' if query.mode == 'linear' else 'QF_UFNRA'})",
-        preamble(query.mode),
+        PREAMBLE,
         *definitions(nodes, query.mode, set()),
         *lemmas(nodes, query.mode),
         *(f"(assert {node(fact).name})" for fact in query.facts),
         f"(assert (not {node(query.goal).name}))",
         "(check-sat)\n",
     ]
-    return "\n".join(lines)
+    return in_mode("\n".join(lines), query.mode)
 
 
 def _write(scripts: Scripts, folder: Path) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from verifier.automation.hazards import inside_solver, is_avoided
 from verifier.kernel.rules import Theorem
-from verifier.kernel.smtlib import MODES
 from verifier.kernel.z3_door import Gap, Solver
 from verifier.logic.terms import Term
 
@@ -16,13 +15,12 @@ class Answers:
     """One for each search, so that no answer depends on what else was checked."""
 
     def __init__(self) -> None:
-        self._solvers = {mode: Solver(mode) for mode in MODES}
+        self._solver = Solver()
         self._proofs: dict[Term, list[Theorem]] = defaultdict(list)
         self._failures: dict[object, list[tuple[frozenset[Term], Gap | None]]] = defaultdict(list)
 
     def close(self) -> None:
-        for solver in self._solvers.values():
-            solver.close()
+        self._solver.close()
 
     def ask(
         self, facts: Sequence[Theorem], goal: Term, mode: str, scale: int, watched: Sequence[Term]
@@ -38,7 +36,7 @@ class Answers:
             if claims == known or (failure is not None and claims <= known):
                 return failure
         with inside_solver(goal):
-            answer = self._solvers[mode].solve(facts, goal, EFFORT[mode] * scale, watched)
+            answer = self._solver.solve(facts, goal, mode, EFFORT[mode] * scale, watched)
         if isinstance(answer, Theorem):
             self._proofs[goal].append(answer)
         else:

@@ -23,6 +23,10 @@ from verifier.logic.types import BOOL, INT, is_number
 # application of an uninterpreted function is a plain unknown. Each forgets something, and none invents anything.
 MODES = ("linear", "nonlinear", "algebraic")
 _CONNECTIVES = {"and": "and", "or": "or", "implies": "=>", "not": "not", "ite": "ite", "eq": "="}
+PREAMBLE = """(declare-sort U 0)
+(declare-fun lmul (Real Real) Real)
+(define-fun nmul ((a Real) (b Real)) Real (* a b))
+(define-fun amul ((a Real) (b Real)) Real (* a b))"""
 _TEXTS: dict[str, str] = {}  # what each name stands for
 _INLINED = 4  # levels of connectives in one definition
 
@@ -46,7 +50,7 @@ def _node(name: str, parts: tuple[Node, ...], definition: str, algebraic: str, g
 
 def _name(text: str) -> str:
     # Named by content, so that a query does not depend on those before it.
-    name = "t" + blake2b(text.encode(), digest_size=12).hexdigest()
+    name = "@" + blake2b(text.encode(), digest_size=12).hexdigest()
     if _TEXTS.setdefault(name, text) != text:
         raise Refused("two different terms have the same name")
     return name
@@ -71,8 +75,8 @@ def _symbol(key: str, sorts: str, result: str) -> Node:
 def _applied(symbol: Node, parts: tuple[Node, ...], sort: str, whole: bool) -> Node:
     text = f"({symbol.name} {' '.join(part.name for part in parts)})" if parts else symbol.name
     name = _name(f"{text} {whole}")
-    line = f"(define-fun {name} () {sort} {text})" + (f"(declare-const i{name} Int)" if whole else "")
-    lemma = f"(assert (= {name} (to_real i{name})))" if whole else ""
+    line = f"(define-fun {name} () {sort} {text})" + (f"(declare-const {name}i Int)" if whole else "")
+    lemma = f"(assert (= {name} (to_real {name}i)))" if whole else ""
     return _node(name, (symbol, *parts), line, f"(declare-const {name} {sort})", whole=lemma)
 
 
@@ -124,7 +128,7 @@ def _monomial(monomial: Monomial) -> Node:
         return factors[0]
     text = factors[0].name if factors else "1.0"
     for factor in factors[1:]:
-        text = f"(mul {text} {factor.name})"
+        text = f"(@mul {text} {factor.name})"
     for guard in guards:
         text = f"(ite {guard.name} {text} 0.0)"
     return _defined("Real", text, (*guards, *factors))
@@ -182,9 +186,9 @@ def node(term: Term) -> Node:
     return _connected(term) if term.op in _CONNECTIVES else _uninterpreted(term)
 
 
-def preamble(mode: str) -> str:
-    opaque, product = "(declare-fun mul (Real Real) Real)", "(define-fun mul ((a Real) (b Real)) Real (* a b))"
-    return "(declare-sort U 0)" + (opaque if mode == "linear" else product)
+def in_mode(text: str, mode: str) -> str:
+    """Each mode has names of its own, so one solver can hold the definitions of all."""
+    return text.replace("@", mode[0])
 
 
 def definitions(nodes: Iterable[Node], mode: str, defined: set[str]) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 from z3 import z3core
 
 from verifier.kernel.rules import Query, Theorem, _derived
-from verifier.kernel.smtlib import definitions, lemmas, node, preamble
+from verifier.kernel.smtlib import MODES, PREAMBLE, definitions, in_mode, lemmas, node
 from verifier.logic.terms import Term
 
 BACKSTOP_MS = 4000  # `effort` is the limit that repeats exactly; this one ends a non-linear query that ignores it
@@ -33,16 +33,14 @@ class Solver:
     Only definitions outlast a query: all that is asserted lies above one `push`, which the next query pops first.
     """
 
-    def __init__(self, mode: str) -> None:
-        self._mode = mode
+    def __init__(self) -> None:
         self._context: Any = None
 
     def _open(self) -> None:
         self._context = z3core.Z3_mk_context(None)
         self._free = weakref.finalize(self, z3core.Z3_del_context, self._context)
-        self._defined: set[str] = set()
-        cores = str(self._mode != "algebraic").lower()
-        self._run(f"(set-option :produce-unsat-cores {cores}){preamble(self._mode)}(push)")
+        self._defined = {mode: set[str]() for mode in MODES}
+        self._run(f"{PREAMBLE}(set-option :produce-unsat-cores true)(push)")
 
     def close(self) -> None:
         """Frees the context, which holds 16 MiB. A later query opens another."""
@@ -51,39 +49,40 @@ class Solver:
             self._free()
 
     def _run(self, text: str) -> str:
-        """An error in the text raises here, so no answer is read from a query that z3 took only in part."""
+        """An error in the text ends the process, so no answer is read from a query that z3 took only in part."""
         return str(z3core.Z3_eval_smtlib2_string(self._context, text)).strip()
 
     def solve(
-        self, facts: Sequence[Theorem], goal: Term, effort: int, watched: Sequence[Term] = ()
+        self, facts: Sequence[Theorem], goal: Term, mode: str, effort: int, watched: Sequence[Term] = ()
     ) -> Theorem | Gap | None:
         """The goal, from those facts that z3 needed. None when z3 gives up."""
         answer = None
         if self._context is None:
             self._open()
         try:
-            answer = self._answer(facts, goal, effort, watched)
+            answer = self._answer(facts, goal, mode, effort, watched)
         finally:
             if answer is None:  # nothing is asked of a context that was stopped halfway
                 self.close()
         return answer
 
     def _answer(
-        self, facts: Sequence[Theorem], goal: Term, effort: int, watched: Sequence[Term]
+        self, facts: Sequence[Theorem], goal: Term, mode: str, effort: int, watched: Sequence[Term]
     ) -> Theorem | Gap | None:
-        mode, declared = self._mode, (*[fact.claim for fact in facts], goal, *watched)
+        declared = (*[fact.claim for fact in facts], goal, *watched)
         nodes = list(map(node, declared))
+        assertion = "(assert {0})" if mode == "algebraic" else "(assert (! {0} :named f{1}))"
         query = [
             "(pop)",
-            *definitions(nodes, mode, self._defined),
+            *definitions(nodes, mode, self._defined[mode]),
             "(push)",
             *lemmas(nodes, mode),
-            *[f"(assert (! {nodes[index].name} :named f{index}))" for index in range(len(facts))],
+            *[assertion.format(nodes[index].name, index) for index in range(len(facts))],
             f"(assert (not {node(goal).name}))",
             f"(set-option :reproducible-resource-limit {effort})",  # z3 forgets it after each text
             _CHECKS[mode],
         ]
-        answer = self._run("".join(query))
+        answer = self._run(in_mode("".join(query), mode))
         if answer == "unsat":
             if mode != "algebraic":
                 facts = [facts[int(index)] for index in re.findall(r"f(\d+)", self._run("(get-unsat-core)"))]
@@ -91,5 +90,6 @@ class Solver:
             return _derived(goal, facts, engine="z3", query=asked)
         if answer != "sat":
             return None
-        values = self._run(f"(get-value ({' '.join([node(each).name for each in watched])}))") if watched else ""
-        return Gap([each for each in watched if f"({node(each).name} false)" in values])
+        names = [in_mode(node(each).name, mode) for each in watched]
+        values = self._run(f"(get-value ({' '.join(names)}))") if watched else ""
+        return Gap([each for each, name in zip(watched, names, strict=True) if f"({name} false)" in values])
