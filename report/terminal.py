@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 from rich import box
 from rich.console import Console, Group, RenderableType
-from rich.progress import BarColumn, MofNCompleteColumn, Progress
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -24,6 +23,11 @@ _COLUMNS = (("verdict", 11), ("steps", 5), ("checked by", _ENGINES_WIDTH), ("cas
 @contextmanager
 def progress_bar(console: Console) -> Iterator[Callable[[int, int], None]]:
     """Yields a function of (done, total). It draws on a terminal only, and starts no thread, as workers are forked."""
+    if not console.is_terminal:
+        yield lambda done, total: None
+        return
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
     bar = Progress(
         "checking",
         BarColumn(),
@@ -33,7 +37,6 @@ def progress_bar(console: Console) -> Iterator[Callable[[int, int], None]]:
         transient=True,
         redirect_stdout=False,
         redirect_stderr=False,
-        disable=not console.is_terminal,
     )
     task = bar.add_task("", total=None)
     with bar:

@@ -9,10 +9,11 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from random import Random
 
 import click
+from msgspec.structs import replace
 
 from verifier.logic.items import Assume, Item, Let, hypothesis_of
 from verifier.logic.terms import Term

@@ -3,11 +3,11 @@
 import os
 import re
 import signal
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pytest
+from msgspec import structs
 
 from report.model import Need, Verdict
 from verifier import api, examine
@@ -131,7 +131,7 @@ def test_a_solver_that_dies_or_hangs_costs_one_step(accident: Any) -> None:
 def test_small_cases_catch_a_kernel_that_lies(monkeypatch: pytest.MonkeyPatch) -> None:
     real = examine.check_item
     monkeypatch.setattr(
-        examine, "check_item", lambda *given, **_: replace(real(*given), steps=(), certified=True, uses=())
+        examine, "check_item", lambda *given, **_: structs.replace(real(*given), steps=(), certified=True, uses=())
     )
     report = api.check_text(FALSE)
     assert report["cube"].verdict is Verdict.REFUTED

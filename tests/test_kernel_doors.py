@@ -106,7 +106,9 @@ def test_z3_keeps_every_fact_that_it_needs(mode: str) -> None:
 def test_z3_out_of_effort_proves_nothing(mode: str) -> None:
     (false,) = terms("x^3 + y^3 != z^3 + m * n or x * y * z <= 1")
     solver = Solver()
-    assert not any(isinstance(solver.solve([], false, mode, effort), Theorem) for effort in (1, 10, 100, 300, 1000, 3000))
+    assert not any(
+        isinstance(solver.solve([], false, mode, effort), Theorem) for effort in (1, 10, 100, 300, 1000, 3000)
+    )
 
 
 @pytest.mark.parametrize("mode", MODES)

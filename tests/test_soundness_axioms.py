@@ -4,9 +4,9 @@ Small cases are finite, so they see neither a function that is not integrable no
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import pytest
+from msgspec.structs import replace
 from mutate import is_refuted
 
 from verifier.logic.forms import conjunction

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import product
 
 import pytest
+from msgspec import structs
 
 from report.model import Failure, Place, StepResult, Verdict, Witness
 from verifier.findings import Findings
@@ -41,12 +42,12 @@ def test_proved_needs_every_condition() -> None:
         (Findings((FALSE, MEANINGLESS), counterexample=WITNESS, contradiction=()), Verdict.UNDEFINED),
         (Findings((FALSE,), counterexample=WITNESS, contradiction=()), Verdict.REFUTED),
         (Findings((FALSE,), contradiction=(FIRM,)), Verdict.VACUOUS),
-        (replace(SOUND, contradiction=()), Verdict.VACUOUS),
+        (structs.replace(SOUND, contradiction=()), Verdict.VACUOUS),
         (Findings((OPEN,), contradiction=(ON_AXIOMS,)), Verdict.UNPROVED),
         (Findings((OPEN, FALSE)), Verdict.FLAWED),
         (Findings((OPEN,), uses=(BASELESS,)), Verdict.UNPROVED),
         (Findings(problem="out of time"), Verdict.UNPROVED),
-        (replace(SOUND, uses=(FIRM, BASELESS)), Verdict.CONDITIONAL),
+        (structs.replace(SOUND, uses=(FIRM, BASELESS)), Verdict.CONDITIONAL),
     ],
 )
 def test_the_first_verdict_that_holds_is_given(findings: Findings, verdict: Verdict) -> None:
@@ -57,28 +58,28 @@ def test_only_an_axiom_of_the_foundation_supports_proved() -> None:
     assert judged(SOUND, axiom=True, in_foundation=True) == Judgement(Verdict.ASSUMED, Footing.FOUNDATION)
     assert judged(SOUND, axiom=True) == Judgement(Verdict.ASSUMED, Footing.AXIOMS)
     assert judged(Findings((OPEN,)), axiom=True, in_foundation=True) == Judgement(Verdict.UNPROVED, Footing.NONE)
-    assert judged(replace(SOUND, uses=(BASELESS,)), axiom=True, in_foundation=True).footing is Footing.NONE
+    assert judged(structs.replace(SOUND, uses=(BASELESS,)), axiom=True, in_foundation=True).footing is Footing.NONE
 
 
 def test_a_small_case_against_the_kernel_or_the_foundation_is_a_fault() -> None:
-    refuted = replace(SOUND, counterexample=WITNESS)
+    refuted = structs.replace(SOUND, counterexample=WITNESS)
     assert judged(refuted).fault
-    assert judged(replace(SOUND, outline=(FALSE_YET_ACCEPTED,))).fault
+    assert judged(structs.replace(SOUND, outline=(FALSE_YET_ACCEPTED,))).fault
     assert judged(refuted, axiom=True, in_foundation=True).fault
     assert judged(Findings(crash="Traceback")).fault
     assert not is_ok(judged(refuted), "erratum", allow_axioms=False)
 
 
 def test_a_small_case_against_what_follows_from_a_falsehood_is_no_fault() -> None:
-    refuted = replace(SOUND, counterexample=WITNESS)
+    refuted = structs.replace(SOUND, counterexample=WITNESS)
     assert judged(refuted, axiom=True) == Judgement(Verdict.REFUTED, witness=WITNESS)
-    assert not judged(replace(refuted, uses=(ON_AXIOMS,))).fault
-    assert not judged(replace(refuted, uses=(BASELESS,))).fault
+    assert not judged(structs.replace(refuted, uses=(ON_AXIOMS,))).fault
+    assert not judged(structs.replace(refuted, uses=(BASELESS,))).fault
     assert not judged(Findings((FALSE, FALSE_YET_ACCEPTED))).fault
 
 
 def test_allow_axioms_accepts_assumed_axioms_and_nothing_weaker() -> None:
-    on_axioms, baseless = (judged(replace(SOUND, uses=(index,))) for index in (ON_AXIOMS, BASELESS))
+    on_axioms, baseless = (judged(structs.replace(SOUND, uses=(index,))) for index in (ON_AXIOMS, BASELESS))
     assert not is_ok(on_axioms, "theorem", allow_axioms=False)
     assert is_ok(on_axioms, "theorem", allow_axioms=True)
     assert not is_ok(baseless, "theorem", allow_axioms=True)

@@ -1,9 +1,11 @@
 """The command line, a thin layer over `verifier.api`."""
 
 import gc
+import os
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -84,10 +86,10 @@ def _check(run: Callable[[Options], tuple[Report, str]], options: Options, *, as
         click.echo(to_json(report))
         print_errors(report.errors)
     else:
-        from report.terminal import render
-
         with with_progress(options) as options:
             report, remark = run(options)
+        from report.terminal import render
+
         print_blocks(render(report), report.errors)
     if remark:
         click.echo(remark, err=True)
@@ -134,7 +136,7 @@ def list_library(word: str) -> int:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # modules and terms live to the end, so frequent collections find nothing
+    gc.set_threshold(500_000)  # modules and terms live to the end, so frequent collections find nothing
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # a terminal may lack ≤ or ε
     try:
@@ -151,5 +153,8 @@ def main() -> None:
         traceback.print_exc()
         click.echo("This is a fault in the checker, and says nothing about the proofs.", err=True)
         status = FAULT
-    gc.freeze()  # spares the last collection
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)  # without taking every term and module apart first
     sys.exit(status)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 import click
@@ -45,11 +46,17 @@ def checking_options(command: Callable[..., int]) -> Callable[..., int]:
 
 @contextmanager
 def with_progress(options: Options) -> Iterator[Options]:
-    from report.terminal import progress_bar
-    from report.text import console
+    """rich is loaded at the first news of progress, when this process has only to wait for the workers."""
+    with ExitStack() as stack:
 
-    with progress_bar(console(stderr=True)) as progress:
-        yield replace(options, progress=progress)
+        @cache
+        def bar() -> Callable[[int, int], None]:
+            from report.terminal import progress_bar
+            from report.text import console
+
+            return stack.enter_context(progress_bar(console(stderr=True)))
+
+        yield replace(options, progress=lambda done, total: bar()(done, total))
 
 
 def print_blocks(blocks: Iterable[RenderableType], errors: Iterable[InputError]) -> None:

@@ -4,13 +4,12 @@ This is what a worker sends back and what the cache holds. So that it stays vali
 lines by their index in `Fingerprint.lines`, and it gives other items by their index in `Fingerprint.citable`.
 """
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from report.model import Place, StepResult, Witness
 
 
-@dataclass(frozen=True)
-class Findings:
+class Findings(Struct, frozen=True):
     outline: tuple[StepResult, ...] = ()
     certified: bool = False
     uses: tuple[int, ...] = ()

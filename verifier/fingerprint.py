@@ -1,10 +1,11 @@
 """The identity of an item by content: everything that checking it can read, apart from where it stands."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
+
+from msgspec import Struct, structs
 
 from report.model import Place
 from verifier.logic.foundation import Joined
@@ -81,8 +82,8 @@ class Fingerprint:
             return value.op, _shown(value.data) if value.op == "var" else value.data, value.type, value.args
         if isinstance(value, Type):
             return value.kind, _shown(value.name), value.args
-        if is_dataclass(value):
-            return [getattr(value, field.name) for field in fields(value)]
+        if isinstance(value, Struct):
+            return structs.astuple(value)
         raise TypeError(f"no fingerprint for {type(value).__name__}")
 
 

@@ -1,9 +1,10 @@
 """Gets the findings of the items asked for and of all that they use, from the cache or from workers."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache as memoised
 from importlib import import_module
+
+from msgspec import Struct
 
 from verifier import cache
 from verifier.automation.hazards import Hazards
@@ -15,8 +16,7 @@ from verifier.options import Options
 from verifier.workers import Lost, Workers
 
 
-@dataclass(frozen=True)
-class Examined:
+class Examined(Struct, frozen=True):
     findings: Findings
     fingerprint: Fingerprint
     cached: bool
@@ -65,9 +65,8 @@ def examine_all(asked: Sequence[Item], foundation: Foundation, options: Options)
     with Workers(work, options.jobs, options.time_limit) as workers:
         while wanted or workers.unfinished:
             if not wanted:
-                options.progress(len(examined), len(started))
                 import_module("verifier.examine")  # loads the solvers once for all workers, and only if there is work
-                number, answer = workers.next_result()
+                number, answer = workers.next_result(lambda: options.progress(len(examined), len(started)))
                 if isinstance(answer, Lost) and hazards.avoid_last_goal(number):
                     workers.submit(number)
                     continue

@@ -1,7 +1,6 @@
 """The shipped library as files. Nothing here parses them, so a cached report is served without loading the parser."""
 
 import os
-import tomllib
 from pathlib import Path
 
 import theorems
@@ -11,6 +10,8 @@ LIBRARY = Path(theorems.__path__[0]).resolve()
 
 
 def not_checked() -> tuple[NotChecked, ...]:
+    import tomllib
+
     sources = tomllib.loads((LIBRARY / "not_checked.toml").read_text(encoding="utf-8"))
     return tuple(NotChecked(source, *claim) for source, claims in sources.items() for claim in claims.items())
 

@@ -1,8 +1,9 @@
 """Copies of an item with one thing changed. They are checked like any other item, so none of this is trusted."""
 
 from collections.abc import Collection
-from dataclasses import fields, replace
 from typing import Any
+
+from msgspec.structs import asdict, replace
 
 from verifier.logic import items
 from verifier.logic.items import Assume, Induction, Item, Reference
@@ -26,7 +27,7 @@ def without(item: Item, dropped: Assume | Reference) -> Item:
             induction.base.extend(kept(node.base))
             induction.step.extend(kept(node.step))
         elif isinstance(node, _CONTAINERS) and node not in copies:
-            copies[node] = replace(node, **{field.name: copy(getattr(node, field.name)) for field in fields(node)})
+            copies[node] = replace(node, **{name: copy(part) for name, part in asdict(node).items()})
         return copies[node] if isinstance(node, (Induction, *_CONTAINERS)) else node
 
     return replace(item, header=copy(item.header), proof=copy(item.proof), instances=(), in_foundation=False)

@@ -1,8 +1,9 @@
 """The one place where a verdict is awarded: from an item's own findings and the judgements of what it uses."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
+
+from msgspec import Struct
 
 from report.model import WITNESSED, StepResult, Verdict, Witness
 from verifier.findings import Findings
@@ -16,8 +17,7 @@ class Footing(IntEnum):
     NONE = 2
 
 
-@dataclass(frozen=True)
-class Judgement:
+class Judgement(Struct, frozen=True):
     verdict: Verdict
     footing: Footing = Footing.NONE
     witness: Witness | None = None

@@ -8,10 +8,11 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Generic, Self, TypeVar
+
+from msgspec import Struct
 
 Result = TypeVar("Result")
 
@@ -20,8 +21,7 @@ _HEAP_TO_KEEP = 31 << 20
 _WALL_CLOCK_FACTOR = 10  # the limit is on processor time, so that load does not change it; this ends a task that sleeps
 
 
-@dataclass(frozen=True)
-class Lost:
+class Lost(Struct, frozen=True):
     reason: str
     traceback: str | None = None  # when the task raised an exception
 
@@ -53,15 +53,16 @@ class Workers(Generic[Result]):
         """Runs the tasks numbered below `count`."""
         self._waiting.extend(range(count))
         while self.unfinished:
-            progress(count - self.unfinished, count)
-            yield self.next_result()
+            yield self.next_result(lambda: progress(count - self.unfinished, count))
 
-    def next_result(self) -> tuple[int, Result | Lost]:
+    def next_result(self, meanwhile: Callable[[], object] = lambda: None) -> tuple[int, Result | Lost]:
+        """`meanwhile` is called once the workers have their tasks."""
         while self._waiting and len(self._busy) < self._jobs:
             pipe = next((idle for idle in self._processes if idle not in self._busy), None) or self._start()
             self._busy[pipe] = self._waiting.popleft()
             with suppress(OSError):  # a dead worker shows when its answer is read
                 pipe.send(self._busy[pipe])
+        meanwhile()
         ready = wait(list(self._busy))
         pipe = next(busy for busy in self._busy if busy in ready)
         task = self._busy.pop(pipe)

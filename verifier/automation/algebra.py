@@ -126,11 +126,11 @@ def _joined_by_connectives(formula: Term) -> list[Term]:
 @cache
 def operators(term: Term) -> frozenset[str]:
     """All that occur in the term, under binders too."""
-    return _shared(frozenset([term.op]).union(*map(operators, term.args)))
+    return _one_copy(frozenset([term.op]).union(*map(operators, term.args)))
 
 
 @cache
-def _shared(ops: frozenset[str]) -> frozenset[str]:
+def _one_copy(ops: frozenset[str]) -> frozenset[str]:
     return ops
 
 

@@ -6,8 +6,9 @@ An almost-sure fact is supposed at the draw only until `lifted` trades it for it
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from verifier.automation.algebra import CONNECTIVES, event_of, is_certainty, is_probability, replaced, surface
 from verifier.automation.context import Context, Level
@@ -27,8 +28,7 @@ SUPPORT = {
 }
 
 
-@dataclass(frozen=True)
-class Draw:
+class Draw(Struct, frozen=True):
     """A fresh point of a set, or a draw from a distribution, with the context in which to reason about it."""
 
     domain: Term

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import permutations
+
+from msgspec import Struct
 
 from verifier.automation import quantifiers
 from verifier.automation.algebra import (
@@ -30,8 +31,7 @@ from verifier.logic.types import fits
 MOST_POINTS = 3
 
 
-@dataclass
-class _Group:
+class _Group(Struct):
     """The atoms over one domain, and the claims about their bodies that would be worth knowing."""
 
     op: str

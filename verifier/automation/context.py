@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, TypeVar
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from verifier.automation.algebra import degree
 from verifier.automation.answers import Answers
@@ -35,8 +37,7 @@ class Exhausted(Exception):
     """The budget is spent."""
 
 
-@dataclass(eq=False)
-class Search:
+class Search(Struct, eq=False):
     """Shared by every context of one item."""
 
     laws: Laws
@@ -67,8 +68,7 @@ class Search:
         return bool(self.referee and self.obligation and self.referee(self.obligation, self.spent))
 
 
-@dataclass(frozen=True, eq=False)
-class Context:
+class Context(Struct, frozen=True, eq=False):
     search: Search
     facts: Mapping[Term, Theorem] = field(default_factory=dict)  # conjunctions are taken apart
     assumed: frozenset[Term] = frozenset()

@@ -6,7 +6,8 @@ Nothing is rewritten. Each function returns facts for z3 about the terms as they
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from verifier.automation.algebra import (
     is_card,
@@ -33,8 +34,7 @@ BY_DISTRIBUTION = {
 }
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(Struct, frozen=True):
     """A polynomial, with the facts from which z3 sees that it equals the term it came from."""
 
     polynomial: Polynomial

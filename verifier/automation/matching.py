@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from verifier.automation.algebra import (
     fingerprint,
@@ -17,8 +18,7 @@ from verifier.logic.types import Type, is_number, substitute_type
 MISMATCH = 2
 
 
-@dataclass
-class Match:
+class Match(Struct):
     values: dict[Term, Term] = field(default_factory=dict)
     types: list[tuple[Type, Type]] = field(default_factory=list)
     score: int = 0

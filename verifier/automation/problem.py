@@ -32,9 +32,7 @@ class Problem:
         self.context = context
         self.facts: dict[Term, Theorem] = {}
         self.age: dict[Term, int] = {}
-        self._arrivals: dict[str, list[tuple[int, Term]]] = defaultdict(
-            list
-        )  # `age`'s keys, numbered, by operator
+        self._arrivals: dict[str, list[tuple[int, Term]]] = defaultdict(list)  # `age`'s keys, numbered, by operator
         self.index: dict[str, list[Term]] = defaultdict(list)  # young subterms by operator, under binders too
         self.reach = 1  # terms up to this age suggest instances
         self.wide = False

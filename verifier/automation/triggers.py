@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from verifier.automation.algebra import (
+    BINDERS,
     event_of,
     fingerprint,
     is_card,
@@ -44,7 +45,7 @@ AT_ARGUMENTS = {
     "volume": ("simplex_volume", "simplex_volume_positive"),
 }
 # every operator that `Triggers._on` heeds
-CALLING = (*AT_ARGUMENTS, "eq", "le", "lt", "ite", "finite", "mean", "sum", "prod", "recursion", "sup", "filter", "forall")
+CALLING = (*AT_ARGUMENTS, *BINDERS, "eq", "le", "lt", "ite", "finite", "recursion", "sup", "filter", "forall")
 EQUALITY = {"Set": "set_equality", "Fun": "function_equality", "Pair": "pair_equality", "Seq": "sequence_equality"}
 LONGEST_WRITTEN_OUT = 12
 LONGEST_CLOSED = 120  # when every term is a number

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import InitVar, dataclass, field
 from typing import TypeVar
 
+from msgspec import Struct
+
 from verifier.logic.forms import TRUE, apply, implies, member
 from verifier.logic.items import Item
 from verifier.logic.terms import Term, abstract, make, substitute
@@ -23,8 +25,7 @@ class Refused(Exception):
     """A rule does not apply."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Query:
+class Query(Struct, frozen=True, eq=False):
     """What z3 found unsatisfiable."""
 
     facts: tuple[Term, ...]

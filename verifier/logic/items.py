@@ -7,15 +7,15 @@ item shares; the items `within` one setting share that setting's header objects.
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from verifier.logic.forms import conjunction, implies
 from verifier.logic.terms import Term
 from verifier.logic.types import Type
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(Struct, frozen=True):
     """Lines and columns count from 1, and the end is exclusive."""
 
     file: str
@@ -25,8 +25,7 @@ class Span:
     end_column: int
 
 
-@dataclass(frozen=True, eq=False)
-class Condition:
+class Condition(Struct, frozen=True, eq=False):
     """One thing that must hold for a formula to have a meaning. The term includes the guards and binders around it."""
 
     term: Term
@@ -34,8 +33,7 @@ class Condition:
     fault: str  # what is wrong if it fails, to follow "the statement" or "the step": "divides by t, which may be 0"
 
 
-@dataclass(frozen=True, eq=False)
-class Formula:
+class Formula(Struct, frozen=True, eq=False):
     """An expression as written. Each condition may rely on those before it."""
 
     term: Term
@@ -44,8 +42,7 @@ class Formula:
     text: str  # in mathematical notation, with the author's names
 
 
-@dataclass(frozen=True, eq=False)
-class Reference:
+class Reference(Struct, frozen=True, eq=False):
     """One name after `by`. It is a fact in scope (`fact`), an earlier item (`item`), or, with neither, this item or a
     later one."""
 
@@ -58,8 +55,7 @@ class Reference:
     conditions: tuple[Condition, ...]  # of the arguments
 
 
-@dataclass(frozen=True, eq=False)
-class Given:
+class Given(Struct, frozen=True, eq=False):
     name: str
     variable: Term | Type
     constraint: Term | None  # what the declared type says beyond the variable's own: `Nat`, `Finite`
@@ -67,8 +63,7 @@ class Given:
     text: str  # the declared type
 
 
-@dataclass(frozen=True, eq=False)
-class Assume:
+class Assume(Struct, frozen=True, eq=False):
     """`assume` in a header, `suppose` in a proof."""
 
     name: str | None
@@ -76,8 +71,7 @@ class Assume:
     note: str | None
 
 
-@dataclass(frozen=True, eq=False)
-class Let:
+class Let(Struct, frozen=True, eq=False):
     """Kept for readers only."""
 
     name: str
@@ -86,8 +80,7 @@ class Let:
     note: str | None
 
 
-@dataclass(frozen=True, eq=False)
-class Have:
+class Have(Struct, frozen=True, eq=False):
     name: str | None
     formula: Formula
     by: tuple[Reference, ...]
@@ -95,13 +88,11 @@ class Have:
     proof: Proof | None
 
 
-@dataclass(frozen=True, eq=False)
-class Suffices(Have):
+class Suffices(Have, frozen=True):
     """Its reasons show that the formula implies the goal, which the formula then replaces."""
 
 
-@dataclass(frozen=True, eq=False)
-class Calc:
+class Calc(Struct, frozen=True, eq=False):
     """A link's conditions are those of its right side, and for the first link of its left side too."""
 
     name: str | None
@@ -109,29 +100,25 @@ class Calc:
     conclusion: Formula  # the relation between the two ends
 
 
-@dataclass(frozen=True, eq=False)
-class Binding:
+class Binding(Struct, frozen=True, eq=False):
     """`x in S`. A tuple pattern has one variable, and its names stand for that variable's projections."""
 
     variable: Term
     domain: Formula  # a set whose members have the variable's type
 
 
-@dataclass(frozen=True, eq=False)
-class Fix:
+class Fix(Struct, frozen=True, eq=False):
     bindings: tuple[Binding, ...]
     span: Span
     text: str
 
 
-@dataclass(frozen=True, eq=False)
-class Use:
+class Use(Struct, frozen=True, eq=False):
     values: tuple[Formula, ...]
     span: Span
 
 
-@dataclass(frozen=True, eq=False)
-class Obtain:
+class Obtain(Struct, frozen=True, eq=False):
     name: str | None
     bindings: tuple[Binding, ...]
     existence: Formula  # `exists bindings: property`, with the conditions of the domains and of the property
@@ -139,14 +126,12 @@ class Obtain:
     note: str | None
 
 
-@dataclass(frozen=True, eq=False)
-class Case:
+class Case(Struct, frozen=True, eq=False):
     formula: Formula
     steps: tuple[Step, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Induction:
+class Induction(Struct, frozen=True, eq=False):
     """In `base` and `step` the variable keeps its name. A reference to `ih` has this object as its fact."""
 
     variable: Term
@@ -157,8 +142,7 @@ class Induction:
     strong: bool  # `ih` is the claim at every number from the start to the variable
 
 
-@dataclass(frozen=True, eq=False)
-class Todo:
+class Todo(Struct, frozen=True, eq=False):
     """A hole where steps are missing. A missing reason is a Reference named HOLE."""
 
     span: Span
@@ -171,8 +155,7 @@ Step = Let | Have | Calc | Fix | Assume | Use | Obtain | Todo
 Header = Given | Assume | Let | Have
 
 
-@dataclass(frozen=True, eq=False)
-class Proof:
+class Proof(Struct, frozen=True, eq=False):
     steps: tuple[Step, ...]
     branches: tuple[Case, ...] | Induction | None
     qed: Span
@@ -180,8 +163,7 @@ class Proof:
     note: str | None
 
 
-@dataclass(frozen=True, eq=False)
-class Instance:
+class Instance(Struct, frozen=True, eq=False):
     """The author's worked case. Its terms have no free variables, and no type variable occurs in them."""
 
     carriers: Mapping[Type, Term]  # a finite set for each type variable
@@ -191,8 +173,7 @@ class Instance:
     text: str
 
 
-@dataclass(frozen=True, eq=False)
-class Item:
+class Item(Struct, frozen=True, eq=False):
     name: str
     kind: str
     title: str | None

@@ -8,16 +8,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 
 class IllFormed(Exception):
     """A term or type that the logic does not have."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Type:
+class Type(Struct, frozen=True, eq=False):
     """Built only by the functions below, which share equal types: compare with `is`."""
 
     kind: str

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from verifier.models.context import Context, Value
 from verifier.models.functions import pi
@@ -10,8 +10,7 @@ from verifier.models.numbers import Number, Unknown
 from verifier.models.symbolic import Expr, Truth, Varying, call, compare, every, substitute, subtract
 
 
-@dataclass
-class _Approach:
+class _Approach(Struct):
     world: Context
     side: int  # 1 from the right, -1 from the left
     met_kink: bool = False

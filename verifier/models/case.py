@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from verifier.logic.terms import Term
 from verifier.logic.types import INT, Type
@@ -22,8 +23,7 @@ Slot = tuple[Term, Address]  # one choice of one variable; also the name of its 
 CHANGE_COST = 25
 
 
-@dataclass(frozen=True)
-class Drawn:
+class Drawn(Struct, frozen=True):
     """How a value was built."""
 
     choices: Choices
@@ -31,13 +31,12 @@ class Drawn:
     sparse: Mapping[Address, Table]
 
 
-@dataclass(frozen=True, eq=False)
-class Case:
+class Case(Struct, frozen=True, eq=False):
     carriers: Carriers
     values: Mapping[Term, Value] = field(default_factory=dict)
     drawn: Mapping[Term, Drawn] = field(default_factory=dict)  # lacks the values that the author gave
     written: Mapping[Term | Type, str] = field(default_factory=dict)  # what the author gave, in the author's words
-    _worlds: dict[bool, World] = field(default_factory=dict, init=False)
+    _worlds: dict[bool, World] = field(default_factory=dict)
 
     def world(self, budget: Budget, *, thorough: bool) -> World:
         """It remembers what it has evaluated before."""

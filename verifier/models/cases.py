@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 from flint import ctx
+from msgspec import Struct
+from msgspec.structs import replace
 
 from verifier.logic.forms import FALSE, TRUE
 from verifier.logic.items import Given, Item
@@ -34,16 +35,14 @@ _POOL_SCALES = (1, 2, 2, 3, 3, 4)
 _POOL_SIZE = 4
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(Struct, frozen=True):
     counterexample: Witness | None
     held: int  # small cases that met the assumptions and in which the claim evaluated to true
     sizes: str  # e.g. "sizes 1 to 3"; "" if none
     follows_earlier: bool = False  # the counterexample also breaks an earlier step, and none was found that does not
 
 
-@dataclass(frozen=True)
-class Valuation:
+class Valuation(Struct, frozen=True):
     """What a term evaluates to."""
 
     text: str  # in the language's notation; an irrational number starts with ≈

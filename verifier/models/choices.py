@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import islice, product
 
 from flint import fmpq
+from msgspec import Struct, field
 
 from verifier.logic.types import BOOL, INT, REAL, Type, is_number
 from verifier.models.context import Context, Value
@@ -30,8 +30,7 @@ SORTS: dict[Kind, str] = {"real": "Real", "weight": "Real", "int": "Int", "bit":
 FULL_TABLE = 64  # a larger domain gets a sparse table
 
 
-@dataclass
-class Choices:
+class Choices(Struct):
     naturals: Naturals = ()
     numbers: dict[Address, Number] = field(default_factory=dict)
     keys: dict[Address, Sequence[Value]] = field(default_factory=dict)  # of each sparse table

@@ -7,10 +7,10 @@ Arithmetic that mixes two families gives a plain ball.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from math import gcd
 
 from flint import arb
+from msgspec import Struct
 
 from verifier.models.numbers import Ball, Number, bits, is_rational
 
@@ -18,8 +18,7 @@ MAX_TERMS = 12
 MAX_BITS = 128
 
 
-@dataclass(frozen=True)
-class Family:
+class Family(Struct, frozen=True):
     """Numbers that are each named by a rational label."""
 
     notation: str

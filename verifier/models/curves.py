@@ -1,9 +1,9 @@
 """Functions from numbers to numbers that are given by a formula, for claims that a table cannot meet."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from flint import fmpq
+from msgspec import Struct
 
 from verifier.logic.types import Type
 from verifier.models.context import Context
@@ -16,8 +16,7 @@ def _absolute(x: Number) -> Number:
     return choose(compare("le", 0, x), x, x * -1)
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(Struct, frozen=True):
     """A linear combination of these functions of x, each with its notation."""
 
     parts: tuple[tuple[str, Callable[[Number], Number]], ...]
@@ -42,7 +41,6 @@ CURVES = (
 )
 
 
-@dataclass(eq=True)
 class Curve(Rule):
     terms: Sequence[tuple[Number, str]]  # each coefficient, with the notation of what it multiplies
     natural: bool  # it is 0 at negative arguments

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from flint import fmpq
+from msgspec import Struct
 
 from verifier.logic.types import INT, Type
 from verifier.models.budget import Budget
@@ -15,8 +15,7 @@ from verifier.models.symbolic import Expr, Truth, Varying, every, substitute, un
 MAX_RUN = 5000  # integers to try one by one
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(Struct, frozen=True):
     """An open interval, where None is no end, or the single point `low = high`."""
 
     low: Number | None

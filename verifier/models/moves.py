@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from typing import Any
 
 from flint import fmpq
+from msgspec import Struct
 
 from verifier.logic.terms import Term
 from verifier.models.budget import Budget
@@ -30,8 +30,7 @@ MAX_KEYS = 80
 WALK_STEPS = 12_000
 
 
-@dataclass
-class Effort:
+class Effort(Struct):
     """What a search may spend. Each method gives None if it fails or runs out."""
 
     budget: Budget

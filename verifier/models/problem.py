@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from typing import TypeVar
 
 from flint import fmpq
+from msgspec import Struct
+from msgspec.structs import replace
 
 from verifier.logic.forms import TRUE, ZERO, apply, member, negation, universe
 from verifier.logic.terms import Term, free_variables, make, substitute, subterms, variable
@@ -20,8 +21,7 @@ from verifier.models.values import Path
 Entry = TypeVar("Entry")
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Struct, frozen=True, dict=True):
     requirements: tuple[Term, ...]  # no conjunctions; those about the first variables come first
     variables: tuple[Term, ...]
     types: tuple[Type, ...]

@@ -7,12 +7,12 @@ The query is weaker than the formula: a function such as `exp` becomes a new num
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, count
 from typing import Any
 
 from flint import fmpq
+from msgspec import Struct
 
 from verifier.models.budget import Budget
 from verifier.models.combinations import ROOTS, terms_in
@@ -45,8 +45,7 @@ _FACTS = {
 }
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Struct, frozen=True):
     impossible: bool = False
     values: dict[Hashable, Number] | None = None  # by symbol name
     has_poles: bool = False  # whether anything is divided by a symbol

@@ -7,8 +7,9 @@ tables a fast path. Any other value is compared by `equal`, whose answer may be 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from typing import NoReturn
+
+from msgspec import Struct
 
 from verifier.logic.types import INT, Type
 from verifier.models.context import Context, Value
@@ -31,6 +32,7 @@ Path = tuple[int, ...]  # a component of nested pairs
 
 
 class Structure:
+    __slots__ = ()
     __hash__ = None  # type: ignore[assignment]
 
 
@@ -58,8 +60,7 @@ class FiniteSet:
         return some(equal(world, x, member) for member in self.members)
 
 
-@dataclass(eq=True)
-class Described(Structure):
+class Described(Struct, Structure):
     """The values of a type that pass a test. It may be infinite."""
 
     element: Type
@@ -92,16 +93,14 @@ def _narrows(type_: Type) -> bool:
     return type_ is INT or any(map(_narrows, type_.args[type_.kind == "Fun" :]))
 
 
-@dataclass(eq=True)
-class Rule(Structure):
+class Rule(Struct, Structure):
     """A function given by a computation."""
 
     domain: Type
     at: Callable[[Context, Value], Value]
 
 
-@dataclass(eq=True)
-class Table(Structure):
+class Table(Struct, Structure):
     """A function with listed results at distinct keys, and one result everywhere else."""
 
     domain: Type
@@ -111,7 +110,7 @@ class Table(Structure):
     naturals: Sequence[Path] = ()  # where an argument is negative in one of these components, the result is `below`
     below: Value = None
     missed: list[Value] | None = None  # if a list, it collects the arguments that were not keys
-    _index: dict[Value, Value] | None = field(init=False, default=None)
+    _index: dict[Value, Value] | None = None
 
     def __post_init__(self) -> None:
         if is_plain(tuple(self.keys)):
@@ -149,8 +148,7 @@ class Table(Structure):
         return self.otherwise
 
 
-@dataclass(eq=True)
-class Discrete(Structure):
+class Discrete(Struct, Structure):
     """A distribution on finitely many points, which may repeat. No weight is known to be 0."""
 
     atoms: Sequence[tuple[Value, Number]]
@@ -165,8 +163,7 @@ class Discrete(Structure):
         return self.mean(world, lambda point: choose(equal(world, point, x), 1, 0))
 
 
-@dataclass(eq=True)
-class Continuous(Structure):
+class Continuous(Struct, Structure):
     """A distribution known by its means. It gives a definite mean to bounded functions only."""
 
     mean: Callable[[Context, Callable[[Value], Number]], Number]

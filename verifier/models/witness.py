@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import count
+
+from msgspec import Struct
 
 from verifier.logic.forms import apply
 from verifier.logic.terms import Term
@@ -28,8 +29,7 @@ _MIRRORED: dict[str, str] = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
 _INNERMOST = re.compile(r"(?<![\w'])\((?P<grouped>[^][(){}]*)\)|\([^][(){}]*\)|\[[^][(){}]*]|{[^][(){}]*}")
 
 
-@dataclass(frozen=True)
-class Witness:
+class Witness(Struct, frozen=True):
     values: dict[str, str]  # author's name -> value as text in the language's notation
     sides: tuple[str, str] | None  # the values of the two sides of the failing relation, if it is one
     relation: str | None = None  # what was claimed of the sides, in their order

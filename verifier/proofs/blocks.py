@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from verifier.automation.algebra import mentions
 from verifier.automation.context import Context, Search
@@ -31,8 +33,7 @@ from verifier.proofs.steps import BUDGET, Fact, Line, Scope, cut
 from verifier.syntax.printer import show_term
 
 
-@dataclass
-class Block:
+class Block(Struct):
     """A block being read. `closers` undo its steps in reverse, from a theorem of `goal` to one of the first goal."""
 
     search: Search

@@ -1,8 +1,10 @@
 """Checks one item: its header, the definedness of its statement, and its proof."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import cache
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from verifier.automation.context import Search
 from verifier.automation.laws import Laws
@@ -18,8 +20,7 @@ from verifier.proofs.outcome import Obligation, ProofOutcome
 from verifier.proofs.steps import Fact, Line, Scope
 
 
-@dataclass(frozen=True)
-class _Header:
+class _Header(Struct, frozen=True):
     """The state after some header entries. Items within one setting share it."""
 
     block: Block

@@ -1,15 +1,15 @@
 """What checking one item's proof yields, before small cases and verdicts."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from verifier.kernel.rules import Theorem
 from verifier.logic.items import Condition, Item, Reference, Span
 from verifier.logic.terms import Term
 
 
-@dataclass(frozen=True, eq=False)
-class Obligation:
+class Obligation(Struct, frozen=True, eq=False):
     """One thing that had to be proved, with everything in scope at that point."""
 
     claim: Term
@@ -20,8 +20,7 @@ class Obligation:
     retry: Callable[[Reference, int], bool] | None = None  # whether one more citation proves it, within a budget
 
 
-@dataclass(frozen=True, eq=False)
-class StepOutcome:
+class StepOutcome(Struct, frozen=True, eq=False):
     """One line of the proof. A line that only introduces something (`let`, `fix`, `case`) may have no obligation."""
 
     kind: str  # given, assume, let, shows, have, calc, fix, suppose, use, obtain, case, cases, base, step, cite, qed
@@ -39,8 +38,7 @@ class StepOutcome:
     uses: frozenset[Item] = frozenset()
 
 
-@dataclass(frozen=True, eq=False)
-class ProofOutcome:
+class ProofOutcome(Struct, frozen=True, eq=False):
     steps: tuple[StepOutcome, ...]
     certified: bool  # the kernel has the statement's definedness and, unless it is an axiom, its truth
     uses: tuple[Item, ...]  # the earlier items, foundation included, that those theorems and the steps took as given

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
 from functools import partial
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from verifier.automation.algebra import conjuncts, is_certainty
 from verifier.automation.context import Context, Exhausted, Level, Search
@@ -22,8 +24,7 @@ _CITING = ("have", "calc", "obtain", "suffices", "qed", "case", "base", "step") 
 _STRICT = "; in strict mode a step must cite the facts that it uses"
 
 
-@dataclass(frozen=True)
-class Fact:
+class Fact(Struct, frozen=True):
     """A formula in scope. The search supposes it; its proof, if it has one, is joined in when its block ends."""
 
     formula: Term
@@ -37,8 +38,7 @@ class Fact:
         return isinstance(self.source, Induction) or bool(getattr(self.source, "name", None))
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(Struct, frozen=True):
     facts: tuple[Fact, ...] = ()
     depth: int = 0
     strict: bool = False
@@ -63,8 +63,7 @@ class Scope:
         return replace(self, facts=tuple(filter(usable, self.facts)))
 
 
-@dataclass
-class Line:
+class Line(Struct):
     """One line of the report while its obligations are being proved."""
 
     search: Search

@@ -1,8 +1,9 @@
 """Variables that range over sets, and the forms that bind them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
+
+from msgspec import Struct
 
 from verifier.logic import forms
 from verifier.logic.items import Condition
@@ -17,8 +18,7 @@ from verifier.syntax.tree import Expr
 from verifier.syntax.type_expressions import read_type
 
 
-@dataclass(frozen=True)
-class Range:
+class Range(Struct, frozen=True):
     variable: Term
     sort: Sort  # of the variable
     domain: Term  # a set, or after `~` a distribution; it may mention the variables before it

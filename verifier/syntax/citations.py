@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from verifier.logic.items import HOLE, Assume, Calc, Have, Induction, Item, Obtain, Reference
 from verifier.logic.terms import Term
 from verifier.logic.types import Type
@@ -24,8 +26,7 @@ class Result:
     givens: Mapping[str, Value | Sort]
 
 
-@dataclass(frozen=True)
-class Citable:
+class Citable(Struct, frozen=True):
     results: Mapping[str, Result]
     ahead: Collection[str]  # this item and the later ones of its file
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, cast
 
 from lark import Token
+from msgspec import Struct, field
 
 from verifier.logic.forms import TRUE
 from verifier.logic.items import Assume, Formula, Given, Have, Header, Instance, Item, Let, Proof, Span
@@ -26,8 +26,7 @@ from verifier.syntax.steps import Block
 from verifier.syntax.type_expressions import read_type
 
 
-@dataclass(eq=False)
-class Heading:
+class Heading(Struct, eq=False):
     """A setting, or the header of an item, with each `within` written out."""
 
     entries: dict[Header, None] = field(default_factory=dict)  # in order, and each once
@@ -40,8 +39,7 @@ class Heading:
     instances: list[Instance] = field(default_factory=list)
 
 
-@dataclass
-class Names:
+class Names(Struct):
     """What a file offers to those that import it, or what it can see."""
 
     results: dict[str, Result] = field(default_factory=dict)
@@ -99,8 +97,7 @@ def _check_of_setting(name: str, heading: Heading, span: Span) -> Item:
     )
 
 
-@dataclass
-class _Reader:
+class _Reader(Struct):
     source: Source
     visible: Names
     own: Names

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from lark import Token
+from msgspec import Struct
 
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import Item
@@ -23,8 +23,7 @@ from verifier.syntax.parser import parse
 SHIPPED = Path(__file__).parents[2] / "theorems"
 
 
-@dataclass(frozen=True, eq=False)
-class Module:
+class Module(Struct, frozen=True, eq=False):
     file: str
     text: str  # as the spans count it
     items: tuple[Item, ...]

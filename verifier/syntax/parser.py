@@ -51,7 +51,7 @@ def string(token: Token | None) -> str | None:
 
 
 def parser_with(**options: Any) -> Lark:
-    """The tables take longer to build than most proofs to check, so they are cached, as data and not as Lark's pickle."""
+    """The tables take longer to build than most proofs to check, so they are cached: as data, not Lark's pickle."""
     plain = {name: value for name, value in options.items() if isinstance(value, bool)}
     key = stored.key_of("parser", plain)
     saved = stored.load(key, dict[str, Any])

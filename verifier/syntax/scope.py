@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple, Self
 
+from msgspec import Struct
+
 from verifier.logic import forms
 from verifier.logic.items import Condition, Formula
 from verifier.logic.terms import Term, make, variable
@@ -37,8 +39,7 @@ class Value(NamedTuple):
         return sorts.cast(self.term, self.sort)
 
 
-@dataclass(frozen=True, eq=False)
-class Template:
+class Template(Struct, frozen=True, eq=False):
     """A `let`. Its conditions are charged at each use."""
 
     parameters: tuple[Value, ...]
@@ -46,8 +47,7 @@ class Template:
     conditions: tuple[Condition, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Generic:
+class Generic(Struct, frozen=True, eq=False):
     """A `define` with type variables: a template for each choice of them."""
 
     variables: tuple[Sort, ...]

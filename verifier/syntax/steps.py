@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import partial
 
 from lark import Token
+from msgspec import Struct
 
 from verifier.logic import forms, types
 from verifier.logic.items import (
@@ -49,8 +49,7 @@ _CONCLUSIONS = (
 )
 
 
-@dataclass
-class Block:
+class Block(Struct):
     scope: Scope
     facts: dict[str, Fact]
     citable: Citable

@@ -1,10 +1,10 @@
 """`let` and `define`: making a template, and unfolding it where it is used."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 
 from lark import Token
+from msgspec.structs import replace
 
 from verifier.logic.items import Condition
 from verifier.logic.terms import Term, abstract, make, substitute

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from flint import ctx
+from msgspec.structs import replace
 
 from report.document import Explanation
 from report.model import InputError, ItemResult, Report, UnusableInput
