@@ -11,7 +11,8 @@ from msgspec import structs
 
 from report.model import Need, Verdict
 from verifier import api, examine
-from verifier.automation import context, hazards
+from verifier.automation import hazards
+from verifier.kernel.z3_door import Solver
 from verifier.options import Options
 
 TRUE = "theorem square given x: Real shows x^2 >= 0\n"
@@ -117,10 +118,10 @@ def test_an_accident_costs_one_item_and_is_not_remembered(accident: Any, exit_co
 @pytest.mark.usefixtures("empty_cache")
 @pytest.mark.parametrize("accident", [lambda: os.kill(os.getpid(), signal.SIGKILL), lambda: all(iter(lambda: 1, 0))])
 def test_a_solver_that_dies_or_hangs_costs_one_step(accident: Any) -> None:
-    text, real = "lemma steps given x: Real shows x < x + 2 proof have x < x + 77 have x < x + 1 qed", context.solve
+    text, real = "lemma steps given x: Real shows x < x + 2 proof have x < x + 77 have x < x + 1 qed", Solver.solve
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(hazards, "PATIENCE", 1)
-        patch.setattr(context, "solve", lambda *query: accident() if "77" in repr(query[1]) else real(*query))
+        patch.setattr(Solver, "solve", lambda *query: accident() if "77" in repr(query[2]) else real(*query))
         (item,) = api.check_text(text).items
     assert item.verdict is Verdict.UNPROVED
     assert [step.verdict for step in item.steps] == [Verdict.UNPROVED, Verdict.PROVED, Verdict.PROVED]

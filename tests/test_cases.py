@@ -13,7 +13,7 @@ from verifier.options import Options
 CASES = Path(__file__).parent / "cases"
 EXPECTATION = re.compile(r"(?m)^# expect:(.*)\n(?:#.*\n)*\w+ +(\S+)")
 # True, each with a step that stays open.
-BEYOND_THE_AUTOMATION = {"central_binomial", "corradi", "growth_of_intersections", "many_failures"}
+BEYOND_THE_AUTOMATION = {"central_binomial", "growth_of_intersections", "many_failures"}
 EXPECTED = [
     pytest.param(
         file,

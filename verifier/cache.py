@@ -17,7 +17,7 @@ import verifier
 
 Value = TypeVar("Value")
 
-ENGINES = ("z3", "sympy", "flint", "lark")
+ENGINES = {"z3-solver": "z3", "sympy": "sympy", "python-flint": "flint", "lark": "lark"}  # with their packages
 
 
 def folder() -> Path:
@@ -37,7 +37,7 @@ def digest_of_files(root: Path, *suffixes: str) -> str:
 @cache
 def checker_digest() -> str:
     sources = [digest_of_files(Path(package.__path__[0]), ".py", ".lark") for package in (verifier, report)]
-    return _digest([sources, [_installation(engine) for engine in ENGINES], sys.version])
+    return _digest([sources, list(map(_installation, ENGINES.values())), sys.version])
 
 
 def _installation(package: str) -> object:
