@@ -8,7 +8,7 @@ from rich.table import Column, Table
 from report.detail import heading
 from report.model import Audit, HypothesisAudit, Need, Report, Verdict, Witness
 from report.terminal import problems
-from report.text import indented, plain, values
+from report.text import Indented, plain, values
 
 _STYLES = {Need.NEEDED: "green", Need.UNUSED: "yellow", Need.UNDECIDED: "dim"}
 
@@ -22,7 +22,7 @@ def render(report: Report, audits: Sequence[Audit]) -> Iterator[RenderableType]:
 def _answers(audit: Audit) -> Iterator[RenderableType]:
     for hypothesis in audit.hypotheses:
         yield _answer(hypothesis.need, f"assume {hypothesis.text}", _STYLES[hypothesis.need])
-        yield indented(plain(_without(hypothesis), "dim"), 12)
+        yield Indented(plain(_without(hypothesis), "dim"), 12)
     if audit.attained:
         yield _answer("attained", f"the two sides are equal{_at(audit.attained)}", "green")
     elif audit.is_bound:
@@ -36,7 +36,7 @@ def _answers(audit: Audit) -> Iterator[RenderableType]:
 def _answer(label: str, text: str, style: str = "bold") -> RenderableType:
     row = Table.grid(Column(width=10, style=style), Column(overflow="fold"), padding=(0, 1))
     row.add_row(label, plain(text))
-    return indented(row, 1)
+    return Indented(row, 1)
 
 
 def _without(hypothesis: HypothesisAudit) -> str:

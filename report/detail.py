@@ -10,7 +10,7 @@ from rich.tree import Tree
 
 from report.model import Entry, ItemResult, Report, StepResult, Verdict
 from report.terminal import problems
-from report.text import indented, instance_line, plain, present, verdict_style, verdict_text, where
+from report.text import Indented, instance_line, plain, present, verdict_style, verdict_text, where
 
 _TREE_DEPTH = 12  # a longer chain of citations would leave no room for the names
 
@@ -34,17 +34,17 @@ def heading(item: ItemResult) -> Group:
     lines = [item.title, item.source, where(item.place), *item.notes]
     details = [plain(line) for line in lines if line]
     instance = instance_line(item) if item.verdict is Verdict.PROVED else None
-    return Group(title(item), *map(indented, present([*details, instance])))
+    return Group(title(item), *map(Indented, present([*details, instance])))
 
 
 def outline(item: ItemResult) -> RenderableType:
     if not item.outline:
-        return indented(plain(f"shows {item.statement}"))
+        return Indented(plain(f"shows {item.statement}"))
     table = Table.grid(Column(justify="right", style="dim"), Column(overflow="fold"), Column(), padding=(0, 2))
     for step in item.outline:
         remarks = [f"by {', '.join(step.reasons)}" if step.reasons else None, step.note]
-        line = Group(step_text(step), *(indented(plain(remark, "dim"), 2) for remark in remarks if remark))
-        table.add_row(str(step.place.line), indented(line, 2 * min(step.depth, 8)), _status(step))
+        line = Group(step_text(step), *(Indented(plain(remark, "dim"), 2) for remark in remarks if remark))
+        table.add_row(str(step.place.line), Indented(line, 2 * min(step.depth, 8)), _status(step))
     return table
 
 
@@ -85,4 +85,4 @@ def listing(entries: Sequence[Entry]) -> Iterator[RenderableType]:
         table = Table.grid(Column(overflow="fold"), Column(style="dim"), Column(overflow="fold"), padding=(0, 2))
         for entry in group:
             table.add_row(plain(entry.name), entry.kind, plain(entry.title or entry.statement))
-        yield Group(plain(module, "bold"), indented(table, 1))
+        yield Group(plain(module, "bold"), Indented(table, 1))

@@ -9,7 +9,7 @@ from report.detail import outline, step_text, title
 from report.document import Explanation, Reading
 from report.model import Report, StepResult
 from report.terminal import problems
-from report.text import indented, plain
+from report.text import Indented, plain
 
 
 def render(report: Report, explanation: Explanation) -> Iterator[RenderableType]:
@@ -17,12 +17,12 @@ def render(report: Report, explanation: Explanation) -> Iterator[RenderableType]
     yield Group(title(item), outline(item))
     lines = [(step, reading) for step, reading in zip(item.outline, explanation.readings, strict=True) if reading]
     values = {**explanation.instance, **explanation.values}
-    yield Group(plain("In the instance", "bold"), *(indented(plain(f"{n} = {value}")) for n, value in values.items()))
+    yield Group(plain("In the instance", "bold"), *(Indented(plain(f"{n} = {value}")) for n, value in values.items()))
     table = Table.grid(Column(justify="right", style="dim"), Column(overflow="fold"), padding=(0, 2))
     for step, reading in lines:
         style = "red" if _fails(reading) else "dim" if reading.holds is None else "cyan"
-        line = Group(step_text(step), indented(plain(str(reading), style), 2))
-        table.add_row(str(step.place.line), indented(line, 2 * min(step.depth, 8)))
+        line = Group(step_text(step), Indented(plain(str(reading), style), 2))
+        table.add_row(str(step.place.line), Indented(line, 2 * min(step.depth, 8)))
     yield table
     if findings := [plain(finding, "bold") for finding in _findings(lines)]:
         yield Group(*findings)

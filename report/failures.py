@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from report.model import InputError, ItemResult, Place, StepResult, Verdict, Witness
-from report.text import Excerpt, Phrases, indented, plain, printable, verdict_text, where, with_values
+from report.text import Excerpt, Indented, Phrases, plain, printable, verdict_text, where, with_values
 
 Detail = str | Phrases
 
@@ -27,7 +27,7 @@ def fault(item: ItemResult) -> Group:
     lines = [Text(printable(line)) for line in (item.fault or "").splitlines()]
     return Group(
         _message(item.place, Text("fault", "red"), f"the checker went wrong on {item.name}", []),
-        indented(Group(*lines)),
+        Indented(Group(*lines)),
     )
 
 
@@ -46,7 +46,7 @@ def _message(place: Place | str, label: Text, headline: str, details: list[Detai
     parts: list[RenderableType] = [Phrases([Text("  ").join([start, label]), plain(headline)], gap="  ", hang="   ")]
     if isinstance(place, Place) and place.line_text:
         parts.append(Excerpt(place))
-    return Group(*parts, *(indented(plain(detail) if isinstance(detail, str) else detail) for detail in details))
+    return Group(*parts, *(Indented(plain(detail) if isinstance(detail, str) else detail) for detail in details))
 
 
 def diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Place, str, list[Detail]]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich import box
+from rich.cells import set_cell_size
 from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
@@ -13,11 +14,10 @@ from rich.text import Text
 from report import failures
 from report.model import ItemResult, Report, Verdict
 from report.sources import Standing, by_source, standings
-from report.text import count, indented, instance_line, plain, verdict_text
+from report.text import Indented, count, instance_line, plain, verdict_text
 
 _NAME_WIDTH = 26  # what 80 columns leave; a longer name gets a line of its own
-_ENGINES_WIDTH = 15
-_COLUMNS = (("verdict", 11), ("steps", 5), ("checked by", _ENGINES_WIDTH), ("cases", 5), ("time", 6))
+_COLUMNS = {"verdict": 11, "steps": 5, "checked by": 15, "cases": 5, "time": 6}
 
 
 @contextmanager
@@ -66,31 +66,33 @@ def problems(report: Report) -> Iterator[RenderableType]:
 
 def _table(source: str, items: Sequence[ItemResult], brief: bool) -> Group:
     """Rows are laid out as text, because an instance runs across all the columns."""
-    heading = _row(Text("result"), [Text(title) for title, _ in _COLUMNS])
-    heading.stylize("underline")
-    parts: list[RenderableType] = [plain(source, "bold"), heading]
+    parts: list[RenderableType] = [plain(source, "bold"), Text(_row("result", *_COLUMNS), "underline")]
     for item in items:
         name = plain(item.name)
         if name.cell_len > _NAME_WIDTH:
-            parts.append(indented(name, 1))
+            parts.append(Indented(name, 1))
             name = Text()
         proved = sum(step.verdict is Verdict.PROVED for step in item.steps)
         steps = str(proved) if proved == len(item.steps) else f"{proved}/{len(item.steps)}"
         engines = " ".join(f"{engine}×{number}" for engine, number in item.engine_counts.most_common())
         time = "cached" if item.cached else f"{item.seconds:.2f}s"
-        first, *more = map(Text, textwrap.wrap(engines, _ENGINES_WIDTH) or [""])
-        parts.append(_row(name, [verdict_text(item), Text(steps), first, Text(str(item.small_cases)), Text(time)]))
-        parts += [_row(Text(), [Text(), Text(), line]) for line in more]
+        first, *more = textwrap.wrap(engines, _COLUMNS["checked by"]) or [""]
+        verdict = verdict_text(item)
+        row = Text(_row(name.plain, verdict.plain, steps, first, str(item.small_cases), time))
+        start = len(_row(name.plain, "")) - _COLUMNS["verdict"]
+        row.stylize(verdict.style, start, start + _COLUMNS["verdict"])
+        parts += [row, *(Text(_row("", "", "", line)) for line in more)]
         if item.verdict is Verdict.PROVED and (instance := instance_line(item, brief)):
-            parts.append(indented(instance))
+            parts.append(Indented(instance))
     return Group(*parts)
 
 
-def _row(name: Text, cells: Sequence[Text]) -> Text:
-    name.align("left", _NAME_WIDTH)
-    for cell, (title, width) in zip(cells, _COLUMNS, strict=False):
-        cell.align("left" if title in ("verdict", "checked by") else "right", max(width, cell.cell_len))
-    return Text(" ") + Text("  ").join([name, *cells])
+def _row(name: str, *cells: str) -> str:
+    aligned = [
+        cell.ljust(width) if title in ("verdict", "checked by") else cell.rjust(width)
+        for cell, (title, width) in zip(cells, _COLUMNS.items(), strict=False)
+    ]
+    return " " + "  ".join([set_cell_size(name, _NAME_WIDTH), *aligned])
 
 
 def _standings(sources: Sequence[Standing]) -> Iterator[RenderableType]:
@@ -110,10 +112,10 @@ def _standings(sources: Sequence[Standing]) -> Iterator[RenderableType]:
     yield table
     for row in sources:
         if row.changes:
-            changes = (indented(plain(f"{name}: {change}")) for name, change in row.changes.items())
+            changes = (Indented(plain(f"{name}: {change}")) for name, change in row.changes.items())
             yield Group(plain(f"Repaired in {row.source}", "bold"), *changes)
         if row.not_checked:
-            claims = (indented(plain(f"{claim.claim}: {claim.reason}")) for claim in row.not_checked)
+            claims = (Indented(plain(f"{claim.claim}: {claim.reason}")) for claim in row.not_checked)
             yield Group(plain(f"Not checked in {row.source}", "bold"), *claims)
 
 

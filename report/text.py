@@ -1,11 +1,11 @@
 """The pieces that every terminal rendering shares. Users' text reaches the terminal only through `plain`."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
-from rich.padding import Padding
+from rich.segment import Segment, SegmentLines, Segments
 from rich.text import Text
 
 from report.model import ItemResult, Place, Verdict, Witness
@@ -19,15 +19,37 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def print_blocks(output: Console, blocks: Iterable[RenderableType]) -> None:
+    options = output.options
     for number, block in enumerate(blocks):
-        for segments in output.render_lines(Group(Text(), block) if number else block, pad=False):
-            line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
-            line.rstrip()
-            output.print(line, soft_wrap=True)
+        segments = [Segment.line()] if number else []
+        for line in _lines(output, block, options):
+            while line and not line[-1].text.strip():
+                line.pop()
+            segments += [*line[:-1], *(Segment(last.text.rstrip(), last.style) for last in line[-1:]), Segment.line()]
+        output.print(Segments(segments), crop=False)
+
+
+def _lines(console: Console, content: RenderableType, options: ConsoleOptions) -> Iterator[list[Segment]]:
+    """Most text fits on its line, and is spared rich's search for places to break it."""
+    if isinstance(content, Group):
+        for part in content.renderables:
+            yield from _lines(console, part, options)
+    elif isinstance(content, Indented):
+        yield from content.lines(console, options)
+    elif isinstance(content, Text) and content.plain.isprintable() and content.cell_len <= options.max_width:
+        yield (
+            list(content.render(console))
+            if content.spans
+            else [Segment(content.plain, console.get_style(content.style))]
+        )
+    else:
+        yield from Segment.split_lines(console.render(content, options))
 
 
 def printable(text: str) -> str:
     """The same number of characters, none of which can steer a terminal."""
+    if text.isprintable():
+        return text
     return "".join(" " if c.isspace() else "?" if unicodedata.category(c) in _HIDDEN else c for c in text)
 
 
@@ -35,8 +57,18 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(" ".join(text.split())), style)
 
 
-def indented(content: RenderableType, by: int = 3) -> Padding:
-    return Padding(content, (0, 0, 0, by), expand=False)
+class Indented:
+    """rich's Padding measures and pads what it holds, which takes most of a long report's time."""
+
+    def __init__(self, content: RenderableType, by: int = 3) -> None:
+        self.content, self.by = content, by
+
+    def lines(self, console: Console, options: ConsoleOptions) -> Iterator[list[Segment]]:
+        for line in _lines(console, self.content, options.update_width(max(options.max_width - self.by, 1))):
+            yield [Segment(" " * self.by), *line]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield SegmentLines(self.lines(console, options), new_lines=True)
 
 
 def count(number: int, noun: str) -> str:

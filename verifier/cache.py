@@ -53,7 +53,8 @@ def key_of(*parts: object) -> str:
 
 def load(key: str, shape: type[Value]) -> Value | None:
     try:
-        seal, _, payload = (folder() / f"{key}.jsonl").read_bytes().partition(b"\n")
+        with open(folder() / f"{key}.jsonl", "rb") as entry:
+            seal, payload = entry.readline(), entry.read()
         return msgspec.json.decode(payload, type=shape) if seal == _seal(key, payload) else None
     except (OSError, msgspec.DecodeError):
         return None
@@ -67,13 +68,13 @@ def store(key: str, value: object) -> None:
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder()) as scratch:
             draft = Path(scratch, "draft")
-            draft.write_bytes(_seal(key, payload) + b"\n" + payload)
+            draft.write_bytes(_seal(key, payload) + payload)
             draft.replace(folder() / f"{key}.jsonl")
 
 
 def _seal(key: str, payload: bytes) -> bytes:
     """Shows up a changed byte, and an entry under the wrong name."""
-    return msgspec.json.encode(sha256(key.encode() + payload).hexdigest())
+    return f'"{key} {sha256(payload).hexdigest()}"\n'.encode()
 
 
 def _digest(data: object) -> str:
