@@ -1,6 +1,5 @@
 """Forked processes that run numbered tasks, so that one that hangs or dies costs only its own task."""
 
-import gc
 import multiprocessing
 import resource
 import signal
@@ -14,10 +13,11 @@ from typing import Generic, Self, TypeVar
 
 from msgspec import Struct
 
+from verifier.tuning import repeat
+
 Result = TypeVar("Result")
 
 MEMORY_LIMIT = 4 << 30
-_HEAP_TO_KEEP = 31 << 20
 _WALL_CLOCK_FACTOR = 10  # the limit is on processor time, so that load does not change it; this ends a task that sleeps
 
 
@@ -108,14 +108,8 @@ class Workers(Generic[Result]):
         soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if soft == resource.RLIM_INFINITY or soft > MEMORY_LIMIT:
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, hard))
-        # Once a block this large has been freed, glibc keeps freed memory, which each z3 context then reuses.
-        bytes(_HEAP_TO_KEEP)
         with suppress(EOFError, OSError):
-            gc.set_threshold(50_000, 1000)
-            while True:
-                gc.freeze()  # terms and what is known of them live to the end, so they are examined only once
-                pipe.send(self._attempt(pipe.recv()))
-                gc.collect(1)
+            repeat(lambda: pipe.send(self._attempt(pipe.recv())))
 
     def _attempt(self, task: int) -> Result | Lost:
         _set_timers(self._time_limit)
