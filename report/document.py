@@ -43,7 +43,6 @@ class StepWorkings:
     facts: tuple[str, ...]  # in scope, beyond the hypotheses
     claims: tuple[str, ...]  # as the kernel had them, with every `let` written out
     conditions: tuple[str, ...]  # of definedness
-    uses: tuple[str, ...]  # names of axioms and results
     reading: Reading | None
 
 

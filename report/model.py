@@ -81,6 +81,7 @@ class StepResult:
     failure: Failure | None
     hole: bool = False  # the author wrote `todo`
     suggestions: tuple[Suggestion, ...] = ()
+    uses: tuple[str, ...] = ()  # the names of the results that its proof takes as given
 
     @property
     def witness(self) -> Witness | None:

@@ -12,6 +12,7 @@ from verifier.models.cases import SmallCases
 from verifier.options import Options
 from verifier.proofs.check import check_item
 from verifier.proofs.outcome import Obligation
+from verifier.proofs.steps import GIVEN_UP
 from verifier.results import check_selection
 from verifier.syntax import foundation
 from verifier.syntax.errors import BadInput
@@ -30,7 +31,7 @@ def test_the_prover_stops_early_on_a_false_step() -> None:
     made, work = trials.Trials(item, SmallCases(item)), [0]
 
     def referee(duty: Obligation, spent: int) -> bool:
-        work.append(spent if duty.claim is item.shows.term else 0)
+        work.append(spent if duty.claim is item.shows.term and spent != GIVEN_UP else 0)
         return made.hopeless(duty, spent)
 
     assert not check_item(item, loader.foundation(), referee=referee).certified

@@ -69,7 +69,7 @@ def audit(*targets: Target, options: Options = _DEFAULTS) -> tuple[Report, list[
     from verifier.auditing import audit_selection
     from verifier.targets import select
 
-    return audit_selection(select(_spelled(targets)), options)
+    return audit_selection(select(_spelled(targets), with_neighbours=True), options)
 
 
 def library(word: str = "") -> tuple[list[Entry], list[InputError]]:

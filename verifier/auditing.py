@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 from report.model import Audit, HypothesisAudit, ItemResult, Need, Report, Verdict
 from verifier.fingerprint import Fingerprint
@@ -9,9 +10,11 @@ from verifier.logic.items import Assume, Item, Reference
 from verifier.options import Options
 from verifier.results import check_selection
 from verifier.targets import Selection, place_of
-from verifier.variants import made_strict, without
+from verifier.variants import bare, made_strict, without
 
 _HOLDS = (Verdict.PROVED, Verdict.CONDITIONAL)
+_FALSE = (Verdict.REFUTED, Verdict.UNDEFINED)
+Key = TypeVar("Key")
 
 
 def audit_selection(selection: Selection, options: Options) -> tuple[Report, list[Audit]]:
@@ -29,16 +32,21 @@ def _audit(item: Item, result: ItemResult, dependents: list[str], selection: Sel
     # A fact in scope serves whether it is cited or not, so only a cited item can be spare.
     reasons = [reason for reason in Fingerprint(item, ()).references if reason.item]
     parts: list[Assume | Reference] = [*hypotheses, *reasons]
-    strict = made_strict(item)
-    variants = (*(without(item, part) for part in parts), *([strict] if strict else []))
-    checked = check_selection(replace(selection, items=variants), options).items
-    lacking = dict(zip(parts, checked, strict=False))
+    lacking = _checked({part: without(item, part) for part in parts}, selection, replace(options, hasty=True))
 
     def stands(variant: ItemResult) -> bool:
         return variant.verdict in (Verdict.PROVED, result.verdict) and variant.verdict in _HOLDS
 
+    # Where the proof falls, it remains to ask whether the statement does.
+    doubts: dict[Assume | None, Item] = {h: bare(without(item, h)) for h in hypotheses if not stands(lacking[h])}
+    doubts |= {None: strict} if (strict := made_strict(item)) else {}
+    statements = _checked(doubts, selection, options)
+    for hypothesis in hypotheses:
+        if hypothesis in statements and statements[hypothesis].verdict in _FALSE:
+            lacking[hypothesis] = replace(statements[hypothesis], kind=item.kind)
+
     def need(variant: ItemResult) -> Need:
-        if variant.verdict in (Verdict.REFUTED, Verdict.UNDEFINED):
+        if variant.verdict in _FALSE:
             return Need.NEEDED
         return Need.UNUSED if stands(variant) else Need.UNDECIDED
 
@@ -49,9 +57,14 @@ def _audit(item: Item, result: ItemResult, dependents: list[str], selection: Sel
         hypotheses=tuple(HypothesisAudit(h.formula.text, need(lacking[h]), lacking[h]) for h in hypotheses),
         spare_reasons=tuple((reason.name, place_of(reason.span, selection.lines)) for reason in spare),
         is_bound=strict is not None,
-        attained=checked[-1].witness if strict and checked[-1].verdict is Verdict.REFUTED else None,
+        attained=statements[None].witness if strict and statements[None].verdict is Verdict.REFUTED else None,
         dependents=tuple(dependents),
     )
+
+
+def _checked(variants: Mapping[Key, Item], selection: Selection, options: Options) -> dict[Key, ItemResult]:
+    report = check_selection(replace(selection, items=tuple(variants.values())), options)
+    return dict(zip(variants, report.items, strict=True))
 
 
 def _possible_dependents(selection: Selection) -> tuple[Item, ...]:

@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -61,6 +62,7 @@ def check(
         for _ in saves(targets):
             click.clear()
             _check(run, options, as_json=as_json)
+            import_module("verifier.kernel.sympy_door")  # while nobody waits, and not in each worker after each save
             click.echo("Watching for changes. Ctrl-C stops.", err=True)
         return INTERRUPTED
     return _check(run, options, as_json=as_json)

@@ -15,13 +15,17 @@ from verifier.models.cases import Witness as Found
 from verifier.proofs.check import check_item, contradiction
 from verifier.proofs.outcome import Obligation, StepOutcome
 from verifier.syntax.printer import show_term
-from verifier.trials import Trials
-
-_UNTRIED = Trial(counterexample=None, held=0, sizes="")
+from verifier.trials import UNTRIED, HastyTrials, Trials
 
 
 def examine(
-    item: Item, foundation: Foundation, fingerprint: Fingerprint, *, small_cases: bool, strict: bool
+    item: Item,
+    foundation: Foundation,
+    fingerprint: Fingerprint,
+    *,
+    small_cases: bool,
+    strict: bool,
+    hasty: bool = False,
 ) -> Findings:
     started = time.perf_counter()
     search = SmallCases(item) if small_cases else None
@@ -31,11 +35,11 @@ def examine(
         bad = (fingerprint.place(error.span), error.message)
         return Findings(bad_instance=bad, problem="its instance is bad input, so it was not checked")
 
-    made = Trials(item, search) if search else None
+    made = (HastyTrials if hasty else Trials)(item, search) if search else None
     outcome = check_item(item, foundation, strict=strict, referee=made.hopeless if made else None)
     outline, held, met = [], 0, instance is not None
     for step in outcome.steps:
-        trials = [made.of(duty) if made else _UNTRIED for duty in step.obligations]
+        trials = [made.of(duty) if made else UNTRIED for duty in step.obligations]
         # A header line has only some of the hypotheses in scope.
         met |= any(
             trial.counterexample and set(item.hypotheses) <= set(duty.assumptions)
@@ -48,7 +52,7 @@ def examine(
     on_trust = any(other.kind == "axiom" and not other.in_foundation for other in (item, *outcome.uses))
     doubted = on_trust or not outcome.certified or any(step.verdict is not Verdict.PROVED for step in outline)
     statement = (
-        made.of(Obligation(item.shows.term, tuple(item.hypotheses), (), proved=not doubted)) if made else _UNTRIED
+        made.of(Obligation(item.shows.term, tuple(item.hypotheses), (), proved=not doubted)) if made else UNTRIED
     )
 
     may_be_vacuous = not (met or statement.counterexample) and any(isinstance(h, Assume) for h in item.header)
@@ -94,6 +98,7 @@ def _step_result(step: StepOutcome, trials: Sequence[Trial], fingerprint: Finger
         problem=step.problem,
         failure=_failure(step, *failed[0], fingerprint) if failed else None,
         hole=step.hole,
+        uses=tuple(sorted(used.name for used in step.uses)),
     )
 
 

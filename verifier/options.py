@@ -14,6 +14,8 @@ class Options:
     jobs: int = os.cpu_count() or 1
     time_limit: float = 60  # seconds of processor time for one item
     small_cases: bool = True  # off only to test the kernel without its second opinion; the foundation keeps it
+    hasty: bool = False  # for an audit: leave what is asked for at its first step that fails, with no long search
+    isolate: bool = True  # off only inside a worker, whose parent then answers for a crash or a hang
     progress: Callable[[int, int], None] = field(default=lambda done, total: None, repr=False)
 
     def __post_init__(self) -> None:

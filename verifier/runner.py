@@ -34,25 +34,28 @@ def examine_all(asked: Sequence[Item], foundation: Foundation, options: Options)
     # Workers know only what exists when they are forked, and can read the foundation, so the rest is numbered first.
     reached = _reached(asked, fingerprint)
     items, numbers = Joined(reached, foundation), {item: number for number, item in enumerate(reached)}
-    strict = {item for item in asked if options.strict and not item.in_foundation}
-
+    own = {item for item in asked if not item.in_foundation}
     hazards = Hazards(len(items))
 
     def number_of(item: Item) -> int:
         return numbers[item] if item in numbers else len(reached) + foundation.index(item)
 
-    def searched(item: Item) -> bool:
-        return options.small_cases or item.in_foundation
+    def manner(item: Item) -> dict[str, bool]:
+        return {
+            "small_cases": options.small_cases or item.in_foundation,
+            "strict": options.strict and item in own,
+            "hasty": options.hasty and item in own,
+        }
 
     def key(item: Item) -> str:
-        return cache.key_of(foundation.digest, fingerprint(item).digest, searched(item), item in strict)
+        return cache.key_of(foundation.digest, fingerprint(item).digest, manner(item))
 
     def work(number: int) -> Findings:
         from verifier.examine import examine
 
         item = items[number]
         hazards.watch(number)
-        return examine(item, foundation, fingerprint(item), small_cases=searched(item), strict=item in strict)
+        return examine(item, foundation, fingerprint(item), **manner(item))
 
     examined: dict[Item, Examined] = {}
     afresh = set() if options.cache else set(asked)
@@ -62,7 +65,7 @@ def examine_all(asked: Sequence[Item], foundation: Foundation, options: Options)
         examined[item] = Examined(findings, fingerprint(item), cached)
         wanted.extend(examined[item].needs)
 
-    with Workers(work, options.jobs, options.time_limit) as workers:
+    with Workers(work, options.jobs if options.isolate else 0, options.time_limit) as workers:
         while wanted or workers.unfinished:
             if not wanted:
                 import_module("verifier.examine")  # loads the solvers once for all workers, and only if there is work

@@ -1,6 +1,7 @@
 """From what the user names to loaded items. A file that does not load becomes an error and hides no other."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -27,8 +28,11 @@ class Selection:
     loader: Loader
 
 
-def select(targets: Sequence[str]) -> Selection:
+def select(targets: Sequence[str], *, with_neighbours: bool = False) -> Selection:
+    """`with_neighbours` reads the whole library if a target is in it, and not only the files that are needed."""
     reader = _Reader()
+    if with_neighbours and not all(map(path_in, targets)):
+        reader.library()
     items = [item for target in targets for item in reader.target(target)] if targets else _items(reader.library())
     return reader.selection(items)
 
@@ -70,6 +74,15 @@ def _items(modules: Iterable[Module]) -> list[Item]:
     return [item for module in modules for item in module.items]
 
 
+def _named(name: str, modules: Mapping[str, Module]) -> list[Item]:
+    found = [item for item in _items(modules.values()) if item.name == name]
+    return found or _items(module for key, module in modules.items() if _is_within(key, name))
+
+
+def _is_within(module: str, package: str) -> bool:
+    return f"{module}.".startswith(f"{package}.")
+
+
 class _Reader:
     def __init__(self, loader: Loader | None = None) -> None:
         self.loader = loader or Loader()
@@ -95,10 +108,11 @@ class _Reader:
     def files(self, paths: Iterable[Path]) -> list[Module]:
         return [module for path in paths for module in self.attempt(partial(self.loader.load_path, path))]
 
-    def named_library(self) -> dict[str, Module]:
+    def named_library(self, wanted: Callable[[str, Path], object] = lambda *_: True) -> dict[str, Module]:
         paths = sorted(LIBRARY.rglob("*.proof"))
         names = (".".join(path.relative_to(LIBRARY).with_suffix("").parts) for path in paths)
-        return {name: module for name, path in zip(names, paths, strict=True) for module in self.files([path])}
+        chosen = [(name, path) for name, path in zip(names, paths, strict=True) if wanted(name, path)]
+        return {name: module for name, path in chosen for module in self.files([path])}
 
     def library(self) -> list[Module]:
         self.named_library()
@@ -119,12 +133,12 @@ class _Reader:
         return found or self._unknown(str(path), f"no item is named {name}", name, (i.name for i in _items(modules)))
 
     def _from_library(self, name: str) -> list[Item]:
-        modules = self.named_library()
-        items = _items(modules.values())
-        found = [item for item in items if item.name == name]
-        found = found or _items(module for key, module in modules.items() if f"{key}.".startswith(f"{name}."))
-        known = [*(item.name for item in items), *modules, *(key.partition(".")[0] for key in modules)]
-        return found or self._unknown(name, "this is no file, no folder and no name in the library", name, known)
+        head = re.compile(rf"(?m)^\w+ +{re.escape(name)}(?![\w.])")
+        likely = self.named_library(lambda key, path: _is_within(key, name) or head.search(text_of(path)))
+        if found := _named(name, likely) or _named(name, modules := self.named_library()):
+            return found
+        known = [*(item.name for item in _items(modules.values())), *modules, *(key.split(".")[0] for key in modules)]
+        return self._unknown(name, "this is no file, no folder and no name in the library", name, known)
 
     def _unknown(self, file: str, message: str, name: str, known: Iterable[str]) -> list[Item]:
         self.errors[InputError(file, None, message + did_you_mean(name, known))] = None

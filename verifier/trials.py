@@ -3,11 +3,14 @@
 from verifier.logic.items import Item
 from verifier.models.cases import SmallCases, Trial
 from verifier.proofs.outcome import Obligation
+from verifier.proofs.steps import GIVEN_UP
 
 # Work done by the prover, in small z3 queries.
 SHORT = 60  # it always gets this much, so that a false claim that the kernel accepts can still show as a fault
 LONG = 200  # past this, a brief search is cheap by comparison
 VERY_LONG = 1200  # and past this, a thorough one
+
+UNTRIED = Trial(counterexample=None, held=0, sizes="")
 
 
 class Trials:
@@ -37,3 +40,16 @@ class Trials:
         if effort not in made:
             made[effort] = self._cases.test(*question, thorough=effort != "light", brief=effort == "brief")
         return made[effort]
+
+
+class HastyTrials(Trials):
+    """For when it matters only whether the whole proof stands."""
+
+    _failed = False
+
+    def hopeless(self, duty: Obligation, spent: int) -> bool:
+        self._failed = self._failed or spent == GIVEN_UP or super().hopeless(duty, min(spent, VERY_LONG))
+        return self._failed
+
+    def of(self, duty: Obligation) -> Trial:
+        return UNTRIED if self._failed else self._trial(duty, "light")

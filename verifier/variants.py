@@ -37,5 +37,9 @@ def made_strict(item: Item) -> Item | None:
     """For a statement `a <= b`, the axiom `a < b`: a counterexample to it is a case where the bound is attained."""
     if item.shows.term.op != "le":
         return None
-    strict = replace(item.shows, term=make("lt", *item.shows.term.args))
-    return replace(item, kind="axiom", shows=strict, proof=None, in_foundation=False)
+    return bare(replace(item, shows=replace(item.shows, term=make("lt", *item.shows.term.args))))
+
+
+def bare(item: Item) -> Item:
+    """The statement as an axiom, which is searched for a counterexample and never proved."""
+    return replace(item, kind="axiom", proof=None, in_foundation=False)

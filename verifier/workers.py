@@ -3,10 +3,12 @@
 import multiprocessing
 import resource
 import signal
+import sys
 import traceback
-from collections import deque
+from bisect import bisect, insort
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import pairwise
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Generic, Self, TypeVar
@@ -18,6 +20,7 @@ from verifier.tuning import repeat
 Result = TypeVar("Result")
 
 MEMORY_LIMIT = 4 << 30
+_MOST_BLOCKS = 6_000_000  # about 800 MiB. A worker forgets no term, so past this a new one takes its place
 _WALL_CLOCK_FACTOR = 10  # the limit is on processor time, so that load does not change it; this ends a task that sleeps
 
 
@@ -27,13 +30,17 @@ class Lost(Struct, frozen=True):
 
 
 class Workers(Generic[Result]):
-    """Workers inherit `work` and all that it refers to, so terms keep their identity and only results are pickled."""
+    """Workers inherit `work` and all that it refers to, so terms keep their identity and only results are pickled.
+
+    With no jobs, the tasks run in this process, without protection.
+    """
 
     def __init__(self, work: Callable[[int], Result], jobs: int, time_limit: float) -> None:
         self._work, self._jobs, self._time_limit = work, jobs, time_limit
-        self._waiting: deque[int] = deque()
+        self._waiting: list[int] = []
         self._processes: dict[Connection, BaseProcess] = {}
         self._busy: dict[Connection, int] = {}
+        self._latest: dict[Connection, int] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -47,19 +54,21 @@ class Workers(Generic[Result]):
         return len(self._waiting) + len(self._busy)
 
     def submit(self, task: int) -> None:
-        self._waiting.append(task)
+        insort(self._waiting, task)
 
     def each(self, count: int, progress: Callable[[int, int], None]) -> Iterator[tuple[int, Result | Lost]]:
         """Runs the tasks numbered below `count`."""
-        self._waiting.extend(range(count))
+        self._waiting = list(range(count))
         while self.unfinished:
             yield self.next_result(lambda: progress(count - self.unfinished, count))
 
     def next_result(self, meanwhile: Callable[[], object] = lambda: None) -> tuple[int, Result | Lost]:
         """`meanwhile` is called once the workers have their tasks."""
+        if not self._jobs:
+            return self._waiting[0], self._work(self._waiting.pop(0))
         while self._waiting and len(self._busy) < self._jobs:
             pipe = next((idle for idle in self._processes if idle not in self._busy), None) or self._start()
-            self._busy[pipe] = self._waiting.popleft()
+            self._busy[pipe] = self._latest[pipe] = self._waiting.pop(self._next_for(pipe))
             with suppress(OSError):  # a dead worker shows when its answer is read
                 pipe.send(self._busy[pipe])
         meanwhile()
@@ -67,12 +76,23 @@ class Workers(Generic[Result]):
         pipe = next(busy for busy in self._busy if busy in ready)
         task = self._busy.pop(pipe)
         try:
-            answer: Result | Lost = pipe.recv()
+            answer, is_full = pipe.recv()
         except (EOFError, OSError):
             return task, self._cause_of_death(self._retire(pipe))
-        if isinstance(answer, Lost):
-            self._retire(pipe)  # the exception may have left its tables half written
+        if is_full or isinstance(answer, Lost):  # an exception may have left its tables half written
+            self._retire(pipe)
         return task, answer
+
+    def _next_for(self, pipe: Connection) -> int:
+        """A place in the queue. Neighbouring tasks share much of their work, so each worker keeps to a run of them."""
+        taken = {bisect(self._waiting, task) for task in self._busy.values()}
+        if pipe in self._latest:
+            place = bisect(self._waiting, self._latest[pipe])
+            if place < len(self._waiting) and place not in taken:
+                return place
+        cuts = sorted({0, len(self._waiting), *taken})
+        start, end = max(pairwise(cuts), key=lambda run: run[1] - run[0])
+        return (start + end) // 2 if self._busy else start
 
     def _start(self) -> Connection:
         ours, theirs = multiprocessing.Pipe()
@@ -109,7 +129,8 @@ class Workers(Generic[Result]):
         if soft == resource.RLIM_INFINITY or soft > MEMORY_LIMIT:
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, hard))
         with suppress(EOFError, OSError):
-            repeat(lambda: pipe.send(self._attempt(pipe.recv())))
+            full = sys.getallocatedblocks() + _MOST_BLOCKS
+            repeat(lambda: pipe.send((self._attempt(pipe.recv()), sys.getallocatedblocks() > full)))
 
     def _attempt(self, task: int) -> Result | Lost:
         _set_timers(self._time_limit)

@@ -10,7 +10,7 @@ from flint import ctx
 from msgspec import Struct
 from msgspec.structs import replace
 
-from verifier.logic.forms import FALSE, TRUE
+from verifier.logic.forms import FALSE, ONE, TRUE
 from verifier.logic.items import Given, Item
 from verifier.logic.terms import Term, substitute
 from verifier.logic.types import Type
@@ -94,7 +94,7 @@ class SmallCases:
         with ctx.workprec(PRECISION):
             posed = pose(claim, assumptions)
             found, sizes = self._try_lightly(posed)
-            if not found and not thorough:
+            if not found and (not thorough or _only_integrability(claim)):
                 return Trial(None, *_tally(sizes))
             # A case that was met by chance may be far from the smallest, so the search runs all the same.
             problem = without_definitions(posed)
@@ -187,6 +187,17 @@ class SmallCases:
         in_order = dict.fromkeys([*(given for given in self._givens if given in mentioned), *mentioned])
         text = self.item.shows.text if posed.claim is pose(self.item.shows.term, ()).claim else ""
         return describe(complete, list(in_order), posed.claim, text) if complete else None
+
+
+def _only_integrability(claim: Term) -> bool:
+    """No search can refute such a claim, as the evaluator has no distribution under which it finds a mean infinite."""
+    if claim.op == "eq" and claim.args[0].op == "mean" and claim.args[1] is ONE:
+        body = claim.args[0].args[1]
+        event = body.args[0] if body.op == "lam" else body
+        return event.op == "ite" and event.args[1] is ONE and _only_integrability(event.args[0])
+    if claim.op in ("forall", "lam", "implies"):
+        return _only_integrability(claim.args[-1])
+    return claim.op == "integrable"
 
 
 def _with_earlier_true(found: Case, problem: Problem, earlier: Sequence[Term]) -> tuple[Case, Problem] | None:

@@ -41,13 +41,15 @@ class Block(Struct):
     scope: Scope
     goal: Term
     closers: list[Callable[[Theorem], Theorem]] = field(default_factory=list)
+    budget: int | None = None  # for each obligation, in place of BUDGET
 
     def line(self, kind: str, span: Span, **described: object) -> Line:
-        self.lines.append(Line(self.search, kind, span, self.scope.depth, **described))  # type: ignore[arg-type]
-        return self.lines[-1]
+        line = Line(self.search, kind, span, self.scope.depth, budget=self.budget, **described)  # type: ignore[arg-type]
+        self.lines.append(line)
+        return line
 
     def inner(self, goal: Term, scope: Scope | None = None) -> Block:
-        return Block(self.search, self.lines, (scope or self.scope).deeper(), goal)
+        return Block(self.search, self.lines, (scope or self.scope).deeper(), goal, budget=self.budget)
 
     def learn(self, theorem: Theorem, source: object = None) -> None:
         self.scope = self.scope.plus(Fact(theorem.claim, derived=True, source=source))
@@ -287,7 +289,7 @@ class Block(Struct):
 
     def _open_hypothesis(self, claim: Term, induction: items.Induction) -> None:
         """Puts the conclusion of the induction hypothesis in scope, if its premises follow from those at n + 1."""
-        trial = Line(self.search, "step", induction.span, 0)
+        trial = Line(self.search, "step", induction.span, 0, reported=False)
         premises = trial.prove(claim.args[0], replace(self.scope, strict=False))
         if not trial.problem:
             self.scope = replace(

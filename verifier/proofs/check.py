@@ -75,11 +75,12 @@ def check_item(
     *,
     strict: bool = False,
     referee: Callable[[Obligation, int], bool] | None = None,
+    budget: int | None = None,
 ) -> ProofOutcome:
-    """The referee can only end a search early. It has no say in the header, which other items share."""
+    """The referee and the budget can only end a search early. They have no say in the shared header."""
     header = _header_of(item, foundation)
     block, shows = header.continued(), item.shows
-    block.search.referee = referee
+    block.search.referee, block.budget = referee, budget
     line = block.line("shows", shows.span, text=shows.text, in_statement=True)
     defined = header.defined | _define(block, line, shows)
     block.goal, theorem = shows.term, None

@@ -20,6 +20,7 @@ from verifier.proofs.outcome import Obligation, StepOutcome
 from verifier.syntax.printer import show_term
 
 BUDGET = 3000  # for one obligation, in small z3 queries
+GIVEN_UP = 10**9  # the work that a referee is told of, when an obligation has failed
 _CITING = ("have", "calc", "obtain", "suffices", "qed", "case", "base", "step")  # the lines that can give reasons
 _STRICT = "; in strict mode a step must cite the facts that it uses"
 
@@ -80,6 +81,7 @@ class Line(Struct):
     uses: set[Item] = field(default_factory=set)
     problem: str | None = None
     budget: int | None = None  # in place of BUDGET
+    reported: bool = True  # if not, it is a guess of the checker's own, which may well fail
 
     @property
     def hole(self) -> bool:
@@ -90,7 +92,7 @@ class Line(Struct):
 
     def prove(self, claim: Term, scope: Scope, condition: Condition | None = None, closing: bool = False) -> Theorem:
         """The claim from the facts in scope. If that fails, the claim is merely supposed, and can certify nothing."""
-        self.search.budget, self.search.unmet = self.budget or BUDGET, {}
+        self.search.budget, self.search.unmet = BUDGET if self.budget is None else self.budget, {}
         exhausted = False
         strict = scope.strict and not condition and self.kind in _CITING
         assumptions = tuple(fact.formula for fact in scope.facts if not fact.derived)
@@ -100,6 +102,8 @@ class Line(Struct):
             context = self._context(scope.open_to(self.by, closing) if strict else scope, closing)
             with self.search.attempting(duty):
                 theorem = None
+                if not self.search.budget:
+                    raise Exhausted
                 if condition and context.references:  # what the step cites is seldom meant for its side conditions
                     with context.rationed(0.1):
                         theorem = context.without_references().prove(claim, Level.BINDERS)
@@ -110,8 +114,8 @@ class Line(Struct):
         retry = partial(self._retry, claim, scope, condition, closing) if self.kind in _CITING else None
         self.obligations.append(replace(duty, proved=theorem is not None, retry=retry))
         if theorem is None:
-            if condition and self.search.referee:  # a statement found undefined here needs no more long searches
-                self.search.referee(duty, BUDGET)
+            if self.search.referee and self.reported:  # it may settle the verdict, and spare the other steps
+                self.search.referee(duty, GIVEN_UP)
             self.fail(self._explanation(claim, condition, exhausted) + (_STRICT if strict else ""))
             return rules.assume(claim)
         self.engines |= theorem.engines

@@ -33,12 +33,11 @@ def worked_document(selection: Selection, report: Report, options: Options) -> D
     """An item whose workings run out of time is shown without them."""
     pairs = zip(selection.items, report.items, strict=True)
     wanted = [(item, r.id) for item, r in pairs if r.outline and not (report.whole_library and item.in_foundation)]
-    ground = cache.key_of(selection.foundation.digest, options.strict)
-    keys = [cache.key_of("workings", ground, Fingerprint(item, ()).digest) for item, _ in wanted]
+    keys = [cache.key_of("workings", selection.foundation.digest, Fingerprint(item, ()).digest) for item, _ in wanted]
     found: dict[str, Workings] = {}
 
     def work(number: int) -> Workings:
-        return _workings(wanted[number][0], selection.foundation, strict=options.strict)
+        return _workings(wanted[number][0], selection.foundation)
 
     with Workers(work, options.jobs, options.time_limit) as workers:
         for number, key in enumerate(keys):
@@ -47,8 +46,7 @@ def worked_document(selection: Selection, report: Report, options: Options) -> D
             else:
                 workers.submit(number)
         while workers.unfinished:
-            options.progress(len(wanted) - workers.unfinished, len(wanted))
-            number, answer = workers.next_result()
+            number, answer = workers.next_result(lambda: options.progress(len(found), len(wanted)))
             if not isinstance(answer, Lost):
                 cache.store(keys[number], answer)
                 found[wanted[number][1]] = answer
@@ -57,11 +55,11 @@ def worked_document(selection: Selection, report: Report, options: Options) -> D
     return replace(plain_document(report), workings=found)
 
 
-def _workings(item: Item, foundation: Foundation, *, strict: bool) -> Workings:
+def _workings(item: Item, foundation: Foundation) -> Workings:
     case = instance_of(item)
     values = readings(item, case) if case else {}
     fingerprint = Fingerprint(item, ())
-    steps = check_item(item, foundation, strict=strict and not item.in_foundation).steps
+    steps = check_item(item, foundation, budget=0).steps  # for what each line has to prove, and not the proofs
     return Workings(
         tuple(_step(step, item, fingerprint, values.get(step.span) if step.text else None) for step in steps),
         sweep(item, case) if case else None,
@@ -75,7 +73,6 @@ def _step(step: StepOutcome, item: Item, fingerprint: Fingerprint, reading: Read
         facts=tuple(map(_shortened, facts)),
         claims=_shown([duty.claim for duty in step.obligations if not duty.condition]),
         conditions=_shown([duty.claim for duty in step.obligations if duty.condition]),
-        uses=tuple(sorted(used.name for used in step.uses)),
         reading=reading,
     )
 

@@ -145,14 +145,14 @@ class _Maker:
     def warning(self, text: str) -> str | None:
         """The checker fills small gaps itself, so a student might only have to delete the holes."""
         emptied = re.sub(rf'\bby {HOLE}\b|\b{HOLE}\b(  "These may help[^"]*")?', "", text)
-        if not _is_sound(self._checked(emptied)):
+        if not _is_sound(self._checked(emptied, hasty=True)):
             return None
-        if _is_sound(self._checked(emptied, strict=True)):
+        if _is_sound(self._checked(emptied, hasty=True, strict=True)):
             return "This sheet is solved by deleting each todo, even with --strict."
         return "This sheet is solved by deleting each todo, unless you grade it with --strict."
 
-    def _checked(self, text: str, *, strict: bool = False) -> ItemResult | None:
-        report = check_selection(self.original.reloaded(text), replace(self.options, strict=strict))
+    def _checked(self, text: str, *, hasty: bool = False, strict: bool = False) -> ItemResult | None:
+        report = check_selection(self.original.reloaded(text), replace(self.options, hasty=hasty, strict=strict))
         return report.items[0] if report.items else None
 
     def _parts(self, *kinds: str) -> list[Node]:

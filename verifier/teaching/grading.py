@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 from report.document import Grade, Mark
@@ -21,7 +22,7 @@ _SOUND = (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.ASSUMED)
 
 
 def grade(sheet: Path, folder: Path, options: Options) -> list[Grade]:
-    """Each submission has a process of its own, so that not even reading it can hold up the others."""
+    """Submissions are read and checked in workers, so that not even reading one can hold up the others."""
     marker = _Marker(sheet, options)
     paths = [
         path for path in sorted(folder.rglob("*.proof")) if not path.is_dir() and path.resolve() != sheet.resolve()
@@ -29,13 +30,21 @@ def grade(sheet: Path, folder: Path, options: Options) -> list[Grade]:
     if not paths:
         raise UnusableInput(InputError(str(folder), None, "there are no .proof files here to grade"))
     marks: dict[int, dict[str, Mark]] = {}
-    with Workers(lambda number: marker.marks(paths[number]), options.jobs, options.time_limit) as workers:
+    import_module("verifier.examine")  # loads the solvers once for all workers
+
+    def work(task: int) -> dict[str, Mark]:
+        """A submission that costs a worker is tried once more, so that a hang in one item spares its others."""
+        return marker.marks(paths[task % len(paths)], isolate=task >= len(paths))
+
+    with Workers(work, options.jobs, options.time_limit) as workers:
         for number in range(len(paths)):
             workers.submit(number)
         while workers.unfinished:
-            options.progress(len(marks), len(paths))
-            number, answer = workers.next_result()
-            marks[number] = marker.nothing(answer.reason) if isinstance(answer, Lost) else answer
+            task, answer = workers.next_result(lambda: options.progress(len(marks), len(paths)))
+            if isinstance(answer, Lost) and task < len(paths):
+                workers.submit(task + len(paths))
+            else:
+                marks[task % len(paths)] = marker.nothing(answer.reason) if isinstance(answer, Lost) else answer
     return [Grade(path.relative_to(folder).as_posix(), marks[number]) for number, path in enumerate(paths)]
 
 
@@ -46,6 +55,10 @@ def _meaning(item: Item) -> Term:
     variables = [given for given in givens if isinstance(given, Term)]
     values = {given: variable(f"x{n}", substitute_type(given.type, types)) for n, given in enumerate(variables)}
     return substitute(item.statement, values, types)
+
+
+def _id(item: Item) -> str:
+    return f"{item.span.file}:{item.name}"
 
 
 def _facts(item: Item) -> list[tuple[str | None, str]]:
@@ -65,32 +78,31 @@ class _Marker:
         if not self.set:
             raise UnusableInput(InputError(str(path), None, "this sheet has nothing to prove"))
         module = self.sheet.modules[self.set[0].span.file]
-        self.citable = {*self.sheet.foundation, *(item for imported in module.imports for item in imported.items)}
+        self.citable = {item for imported in module.imports for item in imported.items}
         self.options = replace(options, jobs=1, progress=Options().progress)
 
     def nothing(self, fault: str) -> dict[str, Mark]:
         return {item.name: Mark("not checked", 0, fault) for item in self.set}
 
-    def marks(self, path: Path) -> dict[str, Mark]:
+    def marks(self, path: Path, *, isolate: bool) -> dict[str, Mark]:
         if path.is_symlink() or not path.is_file():
             return self.nothing("this is not an ordinary file")
         submission = select_copy(path, self.path.absolute().parent, self.sheet.loader)
         for error in submission.errors:
             return self.nothing((f"line {error.place.line}: " if error.place else "") + error.message)
-        answers = _Answers(self, submission)
+        answers = _Answers(self, submission, replace(self.options, isolate=isolate))
         return {item.name: answers.mark(item) for item in self.set}
 
 
 class _Answers:
-    def __init__(self, marker: _Marker, submission: Selection) -> None:
+    def __init__(self, marker: _Marker, submission: Selection, options: Options) -> None:
         self.marker, self.own = marker, {item.name: item for item in submission.items}
-        self.items = {f"{item.span.file}:{item.name}": item for item in submission.loaded}
         asked = tuple(answer for item in marker.set if (answer := self._answer(item)))
-        if marker.options.strict:  # or a lemma of the student's own would be a way round it
+        if options.strict:  # or a lemma of the student's own would be a way round it
             supplied = {Fingerprint(item, ()).digest for item in marker.sheet.items if item not in marker.set}
             helpers = (each for answer in asked for each in self._cited(answer))
             asked = (*asked, *(each for each in helpers if Fingerprint(each, ()).digest not in supplied))
-        self.results = check_selection(replace(submission, items=tuple(dict.fromkeys(asked))), marker.options).by_id
+        self.results = check_selection(replace(submission, items=tuple(dict.fromkeys(asked))), options).by_id
 
     def _answer(self, item: Item) -> Item | None:
         """The submission's item of that name, if it states the same."""
@@ -101,7 +113,7 @@ class _Answers:
         return answer if same else None
 
     def _result(self, item: Item) -> ItemResult:
-        return self.results[f"{item.span.file}:{item.name}"]
+        return self.results[_id(item)]
 
     def _is_own(self, item: Item) -> bool:
         return self.own.get(item.name) is item
@@ -127,10 +139,11 @@ class _Answers:
             place, headline, _ = diagnosis(result, self.results)
             return Mark(result.verdict, 0, f"{item.name}, line {place.line}: {headline}")
         earlier = self.marker.sheet.items[: self.marker.sheet.items.index(item)]
-        allowed = {self._answer(each) for each in earlier if each in self.marker.set}
+        answers = (self._answer(each) for each in earlier if each in self.marker.set)
+        allowed = {_id(each) for each in answers if each}
         gaps = self._gaps(result)
         for gap in gaps:
-            if self.items[gap.id] not in allowed or gap.verdict not in (Verdict.UNPROVED, Verdict.FLAWED):
+            if gap.id not in allowed or gap.verdict not in (Verdict.UNPROVED, Verdict.FLAWED):
                 why = f"which is {gap.verdict} and is no earlier exercise of the sheet"
                 return Mark(result.verdict, 0, f"{item.name} rests on {gap.name}, {why}")
         if gaps:
@@ -145,7 +158,7 @@ class _Answers:
             if self._is_own(used) and used.kind == "axiom" and used not in axioms:
                 yield f"rests on the added axiom {used.name}"
         for used in (cited for own in self._cited(answer) for cited in Fingerprint(own, ()).cited):
-            if not self._is_own(used) and used not in self.marker.citable:
+            if not (self._is_own(used) or used.in_foundation or used in self.marker.citable):
                 yield f"cites {used.name}, which the sheet does not import"
 
     def _gaps(self, result: ItemResult) -> list[ItemResult]:
