@@ -21,6 +21,7 @@ from verifier.syntax.printer import show_term
 
 BUDGET = 3000  # for one obligation, in small z3 queries
 GIVEN_UP = 10**9  # the work that a referee is told of, when an obligation has failed
+_LONG_PROOF, _LATEST = 60, 10  # facts in scope
 _CITING = ("have", "calc", "obtain", "suffices", "qed", "case", "base", "step")  # the lines that can give reasons
 _STRICT = "; in strict mode a step must cite the facts that it uses"
 
@@ -49,6 +50,14 @@ class Scope(Struct, frozen=True):
 
     def deeper(self) -> Scope:
         return replace(self, depth=self.depth + 1)
+
+    def recent(self, by: Sequence[Reference]) -> Scope | None:
+        """In a long proof: what is supposed, what is cited, and the latest steps."""
+        if len(self.facts) < _LONG_PROOF:
+            return None
+        cited = {each.fact for each in by if each.fact}
+        older = [fact for fact in self.facts[:-_LATEST] if not fact.derived or fact.source in cited]
+        return replace(self, facts=(*older, *self.facts[-_LATEST:]))
 
     def open_to(self, by: Sequence[Reference], closing: bool) -> Scope:
         """For a strict step: what it cites or cannot cite, and the step before if it has no name or ends a block."""
@@ -99,16 +108,10 @@ class Line(Struct):
         earlier = tuple(fact.formula for fact in scope.facts if fact.derived and not fact.silent)
         duty = Obligation(claim, assumptions, earlier, False, condition)
         try:
-            context = self._context(scope.open_to(self.by, closing) if strict else scope, closing)
+            usable = scope.open_to(self.by, closing) if strict else scope
             with self.search.attempting(duty):
-                theorem = None
-                if not self.search.budget:
-                    raise Exhausted
-                if condition and context.references:  # what the step cites is seldom meant for its side conditions
-                    with context.rationed(0.1):
-                        theorem = context.without_references().prove(claim, Level.BINDERS)
-                if condition or not self.hole:
-                    theorem = theorem or context.prove(claim, Level.FULL)
+                wanted = self.search.budget and (condition or not self.hole)
+                theorem = self._searched(claim, usable, bool(condition), closing) if wanted else None
         except Exhausted:
             theorem, exhausted = None, True
         retry = partial(self._retry, claim, scope, condition, closing) if self.kind in _CITING else None
@@ -121,6 +124,19 @@ class Line(Struct):
         self.engines |= theorem.engines
         self.uses |= theorem.uses
         return theorem
+
+    def _searched(self, claim: Term, scope: Scope, is_condition: bool, closing: bool) -> Theorem | None:
+        if recent := scope.recent(self.by):  # or the time for a proof would grow with the square of its length
+            context = self._context(recent, closing)
+            with context.rationed(0.1):
+                if theorem := context.prove(claim, Level.BINDERS):
+                    return theorem
+        context = self._context(scope, closing)
+        if is_condition and context.references:  # what the step cites is seldom meant for its side conditions
+            with context.rationed(0.1):
+                if theorem := context.without_references().prove(claim, Level.BINDERS):
+                    return theorem
+        return context.prove(claim, Level.FULL)
 
     def _retry(
         self, claim: Term, scope: Scope, condition: Condition | None, closing: bool, cited: Reference, budget: int
