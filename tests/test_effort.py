@@ -28,13 +28,14 @@ theorem t given S: Finite, D: Dist(S), f, g: S -> Real
 def test_the_prover_stops_early_on_a_false_step() -> None:
     loader = Loader()
     (item,) = loader.load_text(FALSE).items
-    made, work = trials.Trials(item, SmallCases(item)), [0]
+    work = [0]
 
-    def referee(duty: Obligation, spent: int) -> bool:
-        work.append(spent if duty.claim is item.shows.term and spent != GIVEN_UP else 0)
-        return made.hopeless(duty, spent)
+    class Watched(trials.Trials):
+        def hopeless(self, duty: Obligation, spent: int) -> bool:
+            work.append(spent if duty.claim is item.shows.term and spent != GIVEN_UP else 0)
+            return super().hopeless(duty, spent)
 
-    assert not check_item(item, loader.foundation(), referee=referee).certified
+    assert not check_item(item, loader.foundation(), referee=Watched(item, SmallCases(item))).certified
     assert trials.SHORT < max(work) < 2 * trials.LONG
 
 

@@ -36,7 +36,7 @@ def examine(
         return Findings(bad_instance=bad, problem="its instance is bad input, so it was not checked")
 
     made = (HastyTrials if hasty else Trials)(item, search) if search else None
-    outcome = check_item(item, foundation, strict=strict, referee=made.hopeless if made else None)
+    outcome = check_item(item, foundation, strict=strict, referee=made)
     outline, held, met = [], 0, instance is not None
     for step in outcome.steps:
         trials = [made.of(duty) if made else UNTRIED for duty in step.obligations]

@@ -63,7 +63,7 @@ def _scripts(selection: Selection, report: Report, options: Options) -> tuple[Sc
     def work(number: int) -> tuple[str, ...] | None:
         item = by_id[keys[number]]
         strict = options.strict and item in selection.items and not item.in_foundation
-        referee = Trials(item, SmallCases(item)).hopeless
+        referee = Trials(item, SmallCases(item))
         outcome = check_item(item, selection.foundation, strict=strict, referee=referee)
         return tuple(dict.fromkeys(map(script_of, behind(outcome.theorems)))) if outcome.certified else None
 

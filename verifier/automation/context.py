@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from enum import IntEnum
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -37,6 +37,16 @@ class Exhausted(Exception):
     """The budget is spent."""
 
 
+class Referee(Protocol):
+    """Knows examples. It can only end a search early."""
+
+    def hopeless(self, duty: Any, spent: int) -> bool:
+        """Whether to give up on the obligation, after that much work."""
+
+    def refutes(self, duty: Any, goal: Term, supposed: Sequence[Term]) -> bool:
+        """Whether a goal met on the way is false in an example, given what the search has supposed."""
+
+
 class Search(Struct, eq=False):
     """Shared by every context of one item."""
 
@@ -48,7 +58,7 @@ class Search(Struct, eq=False):
     proved: dict[Term, tuple[Theorem, ...]] = field(default_factory=dict)
     witnesses: dict[Term, tuple[Term, Term]] = field(default_factory=dict)  # hardest_case(F, w) -> (F, w)
     unmet: dict[str, Term] = field(default_factory=dict)  # cited name -> a hypothesis of it that was not proved
-    referee: Callable[[Any, int], bool] | None = None  # whether an obligation is hopeless, after that much work
+    referee: Referee | None = None
     obligation: object = None
     spent: int = 0  # on the obligation
 
@@ -65,7 +75,7 @@ class Search(Struct, eq=False):
             self.obligation = None
 
     def hopeless(self) -> bool:
-        return bool(self.referee and self.obligation and self.referee(self.obligation, self.spent))
+        return bool(self.referee and self.obligation and self.referee.hopeless(self.obligation, self.spent))
 
 
 class Context(Struct, frozen=True, eq=False):
@@ -74,6 +84,7 @@ class Context(Struct, frozen=True, eq=False):
     assumed: frozenset[Term] = frozenset()
     focus: tuple[Term, ...] = ()  # the facts that the author cited, or that the goal itself supposed
     references: tuple[Reference, ...] = ()
+    supposed: tuple[Term, ...] = ()  # by the search, beyond what the step has in scope
     points: tuple[Term, ...] = ()
     inside: bool = False  # under a sum or a mean
     shallow: bool = False  # finiteness is read from the form of a set, and never searched for
@@ -95,7 +106,9 @@ class Context(Struct, frozen=True, eq=False):
     def knowing(self, theorems: Iterable[Theorem], in_focus: bool = False) -> Context:
         theorems = list(theorems)
         parts = {part.claim: part for theorem in theorems for part in parts_of(theorem) if part.claim is not TRUE}
+        new = [each for theorem in theorems for each in theorem.hypotheses if each is theorem.claim]
         return self.changed(
+            supposed=(*self.supposed, *new),
             facts={**parts, **self.facts} if parts.keys() <= self.facts.keys() else {**self.facts, **parts},
             assumed=self.assumed.union(*(theorem.hypotheses for theorem in theorems)),
             focus=tuple(dict.fromkeys([*self.focus, *parts])) if in_focus else self.focus,
@@ -147,6 +160,12 @@ class Context(Struct, frozen=True, eq=False):
         """Lets `has_proved` find it, wherever its hypotheses are in scope."""
         self.search.proved[theorem.claim] = (*self.search.proved.get(theorem.claim, ()), theorem)
 
+    def is_refuted(self, goal: Term) -> bool:
+        """A witness is no arbitrary value, so an example says nothing about it."""
+        referee, duty = self.search.referee, self.search.obligation
+        witnessed = any("#w" in name for each in (goal, *self.supposed) for name in each.variables)
+        return bool(referee and duty and not witnessed and referee.refutes(duty, goal, self.supposed))
+
     def has_proved(self, goal: Term) -> Theorem | None:
         earlier = (each for each in self.search.proved.get(goal, ()) if each.hypotheses <= self.assumed)
         return self.facts.get(goal) or next(earlier, None)
@@ -181,9 +200,15 @@ class Context(Struct, frozen=True, eq=False):
         return proof and rules.modus_ponens(implication, proof)
 
     def ask(
-        self, facts: Sequence[Theorem], goal: Term, mode: str = "linear", scale: int = 1, watched: Sequence[Term] = ()
+        self,
+        facts: Sequence[Theorem],
+        goal: Term,
+        mode: str = "linear",
+        scale: int = 1,
+        watched: Sequence[Term] = (),
+        again: bool = False,
     ) -> Theorem | Gap | None:
-        self.spend(1 + len(facts) // 20)
+        self.spend(1 + len(facts) // 20 * (not again))
         if not suits(goal, mode):
             return None
         facts = facts if mode == "linear" else [fact for fact in facts if suits(fact.claim, mode)]

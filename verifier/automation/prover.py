@@ -96,7 +96,7 @@ def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
         return theorem and rules.discharge(args[0], theorem)
     if op == "forall":
         if level == Level.BINDERS and not context.inside and any(each.op == "forall" for each in context.facts):
-            problem = Problem(context, [goal])  # perhaps it only restates a fact
+            problem = Problem(context.by_form_alone(), [goal])  # perhaps it only restates a fact
             problem.saturate()
             if theorem := problem.solve(goal, ["linear"]):
                 return theorem
@@ -118,7 +118,7 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
     yield from problem.attempts(goal)
     if problem.equate_sides():
         yield from problem.attempts(goal)
-    if level == Level.GROUND:
+    if level == Level.GROUND or context.is_refuted(goal):
         return
     yield by_logarithms(goal, context)
     if binder_atoms(problem):

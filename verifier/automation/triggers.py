@@ -12,6 +12,7 @@ from verifier.automation.algebra import (
     fingerprint,
     is_card,
     is_comparison,
+    is_probability,
     polynomial,
     shifted,
     surface,
@@ -88,6 +89,7 @@ class Triggers:
         self._ranges("prod")
         self._counts()
         self._branches()
+        self._opposites()
         self.analysis.fire()
 
     def _on(self, term: Term, age: int) -> None:
@@ -154,6 +156,17 @@ class Triggers:
         for term in self.problem.young(1, "ite"):
             for branch in term.args[1:] if term.type.kind in EQUALITY else ():
                 self.law(EQUALITY[term.type.kind], self.problem.age[term], term, branch)
+
+    def _opposites(self) -> None:
+        """Pr(a < b) beside Pr(b <= a), or an event beside its denial."""
+        means = filter(is_probability, self.problem.young(1, "mean"))
+        by_event = {(mean.args[0], mean.args[1].data, mean.args[1].args[0].args[0]): mean for mean in means}
+        for (dist, type_, event), mean in by_event.items():
+            opposite = (
+                event.args[0] if event.op == "not" else make("le", *event.args[::-1]) if event.op == "lt" else None
+            )
+            if other := opposite and by_event.get((dist, type_, opposite)):
+                self.law("opposite_events", 2, dist, *filter(None, map(event_of, (mean, other))))
 
     def _counts(self) -> None:
         problem = self.problem

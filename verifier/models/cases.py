@@ -110,6 +110,11 @@ class SmallCases:
             witness = self._confirmed(shrink(found, problem.against, _thorough(300_000)), problem, posed)
             return Trial(witness, *_tally(sizes), follows_earlier=bool(witness and not first_fault))
 
+    def fails_somewhere(self, claim: Term, assumptions: Sequence[Term]) -> bool:
+        """In one of the item's few models. There is no search, and no witness to show."""
+        with ctx.workprec(PRECISION):
+            return self._try_lightly(pose(claim, assumptions))[0] is not None
+
     @cached_property
     def _authored(self) -> list[Case]:
         return [case for instance in self.item.instances if (case := read_instance(self.item, instance))]

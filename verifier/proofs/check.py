@@ -1,12 +1,11 @@
 """Checks one item: its header, the definedness of its statement, and its proof."""
 
-from collections.abc import Callable
 from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from verifier.automation.context import Search
+from verifier.automation.context import Referee, Search
 from verifier.automation.laws import Laws
 from verifier.automation.prover import prove
 from verifier.kernel.certify import certify
@@ -16,7 +15,7 @@ from verifier.logic.forms import FALSE
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import Condition, Item
 from verifier.proofs.blocks import Block
-from verifier.proofs.outcome import Obligation, ProofOutcome
+from verifier.proofs.outcome import ProofOutcome
 from verifier.proofs.steps import Fact, Line, Scope
 
 
@@ -74,7 +73,7 @@ def check_item(
     foundation: Foundation,
     *,
     strict: bool = False,
-    referee: Callable[[Obligation, int], bool] | None = None,
+    referee: Referee | None = None,
     budget: int | None = None,
 ) -> ProofOutcome:
     """The referee and the budget can only end a search early. They have no say in the shared header."""

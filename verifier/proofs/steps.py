@@ -118,7 +118,7 @@ class Line(Struct):
         self.obligations.append(replace(duty, proved=theorem is not None, retry=retry))
         if theorem is None:
             if self.search.referee and self.reported:  # it may settle the verdict, and spare the other steps
-                self.search.referee(duty, GIVEN_UP)
+                self.search.referee.hopeless(duty, GIVEN_UP)
             self.fail(self._explanation(claim, condition, exhausted) + (_STRICT if strict else ""))
             return rules.assume(claim)
         self.engines |= theorem.engines
@@ -161,7 +161,7 @@ class Line(Struct):
             last = ordered[-1]
             focus += [fact.formula for fact in ordered if fact is last or (last.source and fact.source is last.source)]
         parts = dict.fromkeys(part for formula in focus for part in conjuncts(formula) if part in context.facts)
-        return context.changed(focus=tuple(parts), references=tuple(each for each in self.by if each.item))
+        return context.changed(supposed=(), focus=tuple(parts), references=tuple(each for each in self.by if each.item))
 
     def _explanation(self, claim: Term, condition: Condition | None, exhausted: bool) -> str:
         text = (
