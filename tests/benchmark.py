@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import median, quantiles
@@ -21,7 +22,14 @@ import click
 ROOT = Path(__file__).resolve().parent.parent
 VERIFIER = (sys.executable, "-m", "verifier")
 IMPORTS = (sys.executable, "-c", "import sympy, z3")
-SIZES = (20, 200)
+SIZES = (100, 1000)
+CLASS_SIZES = (20, 200)
+MUTANTS = 200
+_STEPS = {
+    "holds (target 25 ms, 500 ms)": ("proved",),
+    "does not (target 3 s)": ("refuted", "undefined"),
+    "stays open": ("unproved",),
+}
 
 Command = Sequence[str | Path]
 
@@ -76,6 +84,15 @@ def long_proof(count: int) -> str:
     return f"theorem long given x: Real shows 2 * x <= x^2 + 1\nproof\n{steps}qed\n"
 
 
+def long_calc(count: int) -> str:
+    def total(k: int) -> str:
+        return f"sum[i in 1..n](a(i) + {k}) / x"
+
+    links = "".join(f"    <= {total(k)}\n" for k in range(1, count + 1))
+    claim = f"given x: Real, n: Nat, a: Int -> Real assume x > 0 shows {total(0)} <= {total(count)}"
+    return f"theorem long {claim}\nproof\n  calc {total(0)}\n{links}qed\n"
+
+
 def graded(count: int) -> Command:
     """No two answers are alike."""
     claim = "theorem task given x, y: Real assume 0 < x and x < y shows 1 / y < 1 / x\nproof\n  {}\nqed\n"
@@ -116,51 +133,68 @@ def edit(**_: Any) -> Iterator[str]:
 
 
 def steps(**_: Any) -> Iterator[str]:
-    """In this process, by processor time."""
+    """By processor time, in the prover and in the small cases that it calls on."""
+    import mutate
     import sympy  # noqa: F401  # so that no step pays for the import
+    from msgspec.structs import replace
 
     from verifier.examine import examine
     from verifier.fingerprint import Fingerprint
     from verifier.proofs.steps import Line
     from verifier.syntax.loader import Loader
+    from verifier.workers import Lost, Workers
 
     loader, prove = Loader(), Line.prove
-    lines: dict[int, tuple[Line, float]] = {}
+    laws, spent = loader.foundation(), Counter[Any]()
 
     def timed(line: Line, *arguments: Any, **named: Any) -> Any:
         started = time.process_time()
         theorem = prove(line, *arguments, **named)
-        lines[id(line)] = line, lines.get(id(line), (line, 0.0))[1] + time.process_time() - started
+        spent[line.span, line.kind] += time.process_time() - started
         return theorem
 
-    def item_times(*folders: str) -> Iterator[float]:
-        """Of the items with a step that fails."""
-        for path in sorted(path for folder in folders for path in (ROOT / "tests/cases" / folder).glob("*.proof")):
-            for item in loader.load_path(path).items:
-                started, laws = time.process_time(), loader.foundation()
-                if not examine(item, laws, Fingerprint(item, laws), small_cases=True, strict=False).certified:
-                    yield time.process_time() - started
+    def step_times(item: Any) -> list[tuple[str, float]]:
+        spent.clear()
+        found = examine(item, laws, fingerprint := Fingerprint(item, laws), small_cases=True, strict=False)
+        at = {(fingerprint.place(span), kind): seconds for (span, kind), seconds in spent.items()}
+        return [(step.verdict, at[key]) for step in found.outline if (key := (step.place, step.kind)) in at]
+
+    def measured(name: str, items: Sequence[Any]) -> Iterator[str]:
+        with Workers(lambda number: step_times(items[number]), 2, 120) as workers:
+            answers = [answer for _, answer in workers.each(len(items), lambda *_: None)]
+        times = [each for answer in answers if not isinstance(answer, Lost) for each in answer]
+        for what, verdicts in _STEPS.items():
+            if len(seconds := [each for verdict, each in times if verdict in verdicts]) > 1:
+                yield f"{name}, a step that {what}: {spread(seconds)}"
+        yield f"{name}, items that did not finish: {sum(isinstance(answer, Lost) for answer in answers)}"
 
     Line.prove = timed
-    list(item_times("core", "textbook"))
-    Line.prove = prove
-    yield f"a step that holds (target 25 ms, 500 ms): {spread(t for line, t in lines.values() if not line.problem)}"
-    yield f"a whole item with a step that does not (target 3000 ms): {spread(item_times('faulty'))}"
+    for folders in (("core", "textbook", "faulty"), ("batches",)):
+        paths = sorted(path for folder in folders for path in (ROOT / "tests/cases" / folder).rglob("*.proof"))
+        yield from measured(", ".join(folders), [item for path in paths for item in loader.load_path(path).items])
+    mutants = filter(None, (mutate.loaded(loader, mutant) for mutant in mutate.sample(loader, (), MUTANTS, seed=7)))
+    yield from measured("mutants", [replace(item, instances=()) for _, item in mutants])
 
 
 def spread(seconds: Iterable[float]) -> str:
     ms = [each * 1000 for each in seconds]
-    return f"median {median(ms):.0f} ms, 95% {quantiles(ms, n=20)[-1]:.0f} ms, worst {max(ms):.0f} ms, of {len(ms)}"
+    figures = f"median {median(ms):.0f} ms, 95% {quantiles(ms, n=20, method='inclusive')[-1]:.0f} ms"
+    return f"{figures}, worst {max(ms):.0f} ms, {sum(each > 3000 for each in ms)} over 3 s, of {len(ms)}"
 
 
 def scaling(runs: int, **_: Any) -> Iterator[str]:
     def checking(make: Callable[[int], str]) -> Callable[[int], Command]:
         return lambda size: (*VERIFIER, "check", written(f"{make.__name__}{size}.proof", make(size)), "--no-cache")
 
-    for name, command in (("items", checking(lemmas)), ("steps", checking(long_proof)), ("submissions", graded)):
-        small, large = in_turns({size: command(size) for size in SIZES}, runs).values()
+    for name, command, sizes in (
+        ("items", checking(lemmas), SIZES),
+        ("steps", checking(long_proof), SIZES),
+        ("links of a calc", checking(long_calc), SIZES),
+        ("submissions", graded, CLASS_SIZES),
+    ):
+        small, large = in_turns({size: command(size) for size in sizes}, runs).values()
         growth = f"{large.over(small)}, {large.mib / small.mib:.2f}x memory"
-        yield f"{SIZES[0]} and {SIZES[1]} {name} (target 12x): {small}; {large}; {growth}"
+        yield f"{sizes[0]} and {sizes[1]} {name} (target 12x): {small}; {large}; {growth}"
 
 
 def commands(runs: int, **_: Any) -> Iterator[str]:

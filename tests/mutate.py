@@ -87,14 +87,21 @@ def is_refuted(item: Item) -> bool:
     return any(cases.test(*claim, thorough=thorough).counterexample for thorough in (False, True) for claim in claims)
 
 
-def outcome(loader: Loader, mutant: Mutant) -> str:
+def loaded(loader: Loader, mutant: Mutant) -> tuple[Module, Item] | None:
+    """None if it is bad input."""
     text = mutant.module.text
     try:
         module = loader.load_text(text[: mutant.start] + mutant.replacement + text[mutant.end :])
     except BadInput:
-        return ILL_FORMED
+        return None
     # A changed axiom has to be proved like anything else.
-    item = next(replace(item, kind="lemma") for item in module.items if item.name == mutant.name)
+    return module, next(replace(item, kind="lemma") for item in module.items if item.name == mutant.name)
+
+
+def outcome(loader: Loader, mutant: Mutant) -> str:
+    if not (read := loaded(loader, mutant)):
+        return ILL_FORMED
+    module, item = read
     if not is_refuted(item):
         return NOT_REFUTED
 
