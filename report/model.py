@@ -82,6 +82,7 @@ class StepResult:
     hole: bool = False  # the author wrote `todo`
     suggestions: tuple[Suggestion, ...] = ()
     uses: tuple[str, ...] = ()  # the names of the results that its proof takes as given
+    unproved: tuple[int, ...] = ()  # which of its obligations the kernel did not get
 
     @property
     def witness(self) -> Witness | None:

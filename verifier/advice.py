@@ -22,7 +22,7 @@ Advice = tuple[tuple[tuple[str, str], ...], ...]  # for each line of an outline:
 
 def with_suggestions(report: Report, selection: Selection, options: Options) -> Report:
     results = dict(zip(selection.items, report.items, strict=True))
-    stuck = [item for item, result in results.items() if _is_stuck(result)]
+    stuck = {item: result for item, result in results.items() if _is_stuck(result)}
     for item, advice in _advice(stuck, selection, options).items() if stuck else ():
         outline = tuple(
             replace(step, suggestions=tuple(_worded(*each, item, selection) for each in found))
@@ -39,15 +39,21 @@ def _is_stuck(result: ItemResult) -> bool:
     return is_open and not Path(result.place.file).resolve().is_relative_to(LIBRARY)
 
 
-def _advice(items: list[Item], selection: Selection, options: Options) -> Mapping[Item, Advice]:
+def _advice(stuck: Mapping[Item, ItemResult], selection: Selection, options: Options) -> Mapping[Item, Advice]:
+    items = list(stuck)
+
     def work(number: int) -> Advice:
         from verifier.proofs.check import check_item
         from verifier.proofs.suggestions import Ranking, closing_results
 
         library = [result for module in selection.loader.library() for result in module.items]
         ranking = Ranking([result for result in library if _is_citable(result)])
-        steps = check_item(items[number], selection.foundation, strict=options.strict).steps
-        return tuple(tuple((each.span.file, each.name) for each in closing_results(step, ranking)) for step in steps)
+        steps = check_item(items[number], selection.foundation, strict=options.strict, budget=0).steps
+        found = (
+            closing_results(step, [step.obligations[index] for index in result.unproved], ranking)
+            for step, result in zip(steps, stuck[items[number]].outline, strict=True)
+        )
+        return tuple(tuple((each.span.file, each.name) for each in results) for results in found)
 
     ground = cache.digest_of_files(LIBRARY, ".proof"), str(LIBRARY), options.strict
     keys = {item: cache.key_of("advice", ground, Fingerprint(item, selection.foundation).digest) for item in items}

@@ -98,6 +98,7 @@ def _step_result(step: StepOutcome, trials: Sequence[Trial], fingerprint: Finger
         problem=step.problem,
         failure=_failure(step, *failed[0], fingerprint) if failed else None,
         hole=step.hole,
+        unproved=tuple(index for index, duty in enumerate(step.obligations) if not duty.proved),
         uses=tuple(sorted(used.name for used in step.uses)),
     )
 

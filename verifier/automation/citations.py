@@ -60,11 +60,12 @@ def _search(
     beam: list[Match], patterns: list[Term], targets: list[Term], unknowns: frozenset[Term], all_: bool
 ) -> list[Match]:
     for pattern in patterns[:12]:
-        own = [part for part in subterms(pattern) if part in unknowns]
+        own = [var for var in unknowns if var.data in pattern.variables]
+        alike = [each for each in targets if each.op == pattern.op]
         options = list(beam)
         for match in beam:
             if all_ or any(var not in match.values for var in own):
-                found = (match.extended(pattern, each, unknowns) for each in targets if each.op == pattern.op)
+                found = (match.extended(pattern, each, unknowns) for each in alike)
                 options += [each for each in found if each.score > match.score - (len(each.values) > len(match.values))]
         best: dict[frozenset[tuple[Term, Term]], Match] = {}
         for option in sorted(options, key=lambda each: (-each.score, -len(each.values))):

@@ -49,6 +49,11 @@ def _instance(item: Item, args: tuple[Term | Type, ...]) -> Theorem | None:
 
 def infer_types(pairs: Iterable[tuple[Type, Type]], fixed: Mapping[Type, Type] | None = None) -> dict[Type, Type]:
     """Values for the type variables of each first type, such that the second fits it if that can be."""
+    return {**_inferred(tuple(dict.fromkeys(pairs))), **(fixed or {})}
+
+
+@cache
+def _inferred(pairs: tuple[tuple[Type, Type], ...]) -> dict[Type, Type]:
     loose: dict[Type, Type] = {}
     exact: dict[Type, Type] = {}
 
@@ -64,7 +69,7 @@ def infer_types(pairs: Iterable[tuple[Type, Type]], fixed: Mapping[Type, Type] |
 
     for pattern, actual in pairs:
         visit(pattern, actual, False)
-    return {**loose, **exact, **(fixed or {})}
+    return loose | exact
 
 
 def without_empty_premise(theorem: Theorem) -> Theorem:

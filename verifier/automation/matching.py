@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache, lru_cache
+
 from msgspec import Struct, field
 from msgspec.structs import replace
 
@@ -24,9 +26,8 @@ class Match(Struct):
     score: int = 0
 
     def extended(self, pattern: Term, target: Term, unknowns: frozenset[Term]) -> Match:
-        result = replace(self, values=dict(self.values), types=list(self.types))
-        result._match(pattern, target, unknowns, self._blanks(pattern, target))
-        return result
+        gain = _gain(tuple(self.values.items()), pattern, target, unknowns)
+        return Match(gain.values, self.types + gain.types, self.score + gain.score)
 
     def _blanks(self, pattern: Term, target: Term) -> dict[Term, Term]:
         """Pairs the quantified variables of a hypothesis with those of a fact."""
@@ -104,6 +105,15 @@ class Match(Struct):
             self.score += 2 if fingerprint(self.values[var]) == fingerprint(value) else -MISMATCH
 
 
+@lru_cache(maxsize=100_000)
+def _gain(values: tuple[tuple[Term, Term], ...], pattern: Term, target: Term, unknowns: frozenset[Term]) -> Match:
+    """Each subgoal matches a cited result against the same facts again. What this returns is never changed."""
+    match = Match(dict(values))
+    match._match(pattern, target, unknowns, match._blanks(pattern, target))
+    return match
+
+
+@cache
 def _same_shape(pattern: Type, actual: Type) -> bool:
     if pattern.kind == "Var" or (is_number(pattern) and is_number(actual)):
         return True

@@ -150,7 +150,7 @@ def _floor(x: Number) -> Number:
 def _factorial(n: Number) -> Number:
     if integer(n) < 0 or bits(n) > 64:
         raise Unknown
-    return math.factorial(integer(n)) if n <= 3000 else Ball(arb(n + 1).gamma())
+    return int(fmpz.fac_ui(fmpz(integer(n)))) if n <= 3000 else Ball(arb(n + 1).gamma())
 
 
 def _binomial(n: Number, k: Number) -> Number:
@@ -160,7 +160,7 @@ def _binomial(n: Number, k: Number) -> Number:
     if not 0 <= k <= n:
         return 0
     if min(k, n - k) * bits(n) <= EXACT_BITS:
-        return math.comb(n, k)
+        return int(fmpz.bin_uiui(n, k)) if bits(n) < 32 else math.comb(n, k)
     return _factorial(n) * _inverse(_factorial(k) * _factorial(n - k))
 
 

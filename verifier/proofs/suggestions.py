@@ -53,9 +53,8 @@ class Ranking:
         return [result for result in ranked if likeness(result) > likeness(ranked[0]) / 2]
 
 
-def closing_results(step: StepOutcome, ranking: Ranking) -> list[Item]:
+def closing_results(step: StepOutcome, open_: Sequence[Obligation], ranking: Ranking) -> list[Item]:
     """Each of them, cited beside the step's own reasons, proves everything that the step left open."""
-    open_ = [duty for duty in step.obligations if not duty.proved]
     if not open_ or step.hole:
         return []
 
