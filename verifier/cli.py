@@ -17,6 +17,7 @@ import click
 from report.model import Report, UnusableInput
 from verifier import api, cli_teaching
 from verifier.cli_shared import checking_options, print_blocks, print_errors, with_progress
+from verifier.deferring import defer_engines
 from verifier.options import Options
 
 BAD_INPUT, FAULT, INTERRUPTED = 2, 3, 130
@@ -139,6 +140,7 @@ def list_library(word: str) -> int:
 
 def main() -> None:
     gc.set_threshold(500_000)  # modules and terms live to the end, so frequent collections find nothing
+    defer_engines()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # a terminal may lack ≤ or ε
     try:

@@ -1,98 +1,140 @@
-"""Gets the findings of the items asked for and of all that they use, from the cache or from workers."""
+"""Gets the findings of the items asked for and of all that they use, from the cache or from workers.
+
+Items go by number: the foundation's first, and then the others. A law is cached with all that a report says of it,
+so a run reads only the laws that it checks.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache as memoised
 from importlib import import_module
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from verifier import cache
 from verifier.automation.hazards import Hazards
 from verifier.findings import Findings
 from verifier.fingerprint import Fingerprint
 from verifier.logic.foundation import Foundation, Joined
-from verifier.logic.items import Item
+from verifier.logic.items import Item, Span
 from verifier.options import Options
 from verifier.workers import Lost, Workers
 
 
+class Heading(Struct, frozen=True):
+    """What a report says of an item, whatever is found."""
+
+    name: str
+    kind: str
+    title: str | None
+    span: Span
+    source: str | None
+    notes: tuple[str, ...]
+    repair: str | None
+    in_foundation: bool
+    statement: str
+    statement_span: Span
+
+
 class Examined(Struct, frozen=True):
+    heading: Heading
     findings: Findings
-    fingerprint: Fingerprint
+    lines: list[tuple[str, int]]  # the file and line that each line of the findings stands for
+    needs: dict[int, int]  # the number of each item that the findings name by index
     cached: bool
 
-    @property
-    def needs(self) -> list[Item]:
-        return [self.fingerprint.citable[index] for index in self.findings.named]
 
+def examine_all(
+    asked: Sequence[Item], foundation: Foundation, options: Options
+) -> tuple[list[int], dict[int, Examined]]:
+    """With the numbers of the items asked for."""
 
-def examine_all(asked: Sequence[Item], foundation: Foundation, options: Options) -> dict[Item, Examined]:
     @memoised
     def fingerprint(item: Item) -> Fingerprint:
         return Fingerprint(item, foundation)
 
     # Workers know only what exists when they are forked, and can read the foundation, so the rest is numbered first.
-    reached = _reached(asked, fingerprint)
-    items, numbers = Joined(reached, foundation), {item: number for number, item in enumerate(reached)}
-    own = {item for item in asked if not item.in_foundation}
+    others = _reached(asked, fingerprint)
+    items, numbers = Joined(foundation, others), {item: len(foundation) + n for n, item in enumerate(others)}
     hazards = Hazards(len(items))
 
     def number_of(item: Item) -> int:
-        return numbers[item] if item in numbers else len(reached) + foundation.index(item)
+        return numbers[item] if item in numbers else foundation.index(item)
 
-    def manner(item: Item) -> dict[str, bool]:
-        return {
-            "small_cases": options.small_cases or item.in_foundation,
-            "strict": options.strict and item in own,
-            "hasty": options.hasty and item in own,
-        }
+    wanted = [number_of(item) for item in asked]
+    chosen = set(wanted)
 
-    def key(item: Item) -> str:
-        return cache.key_of(foundation.digest, fingerprint(item).digest, manner(item))
+    def is_law(number: int) -> bool:
+        return number < len(foundation)
+
+    def manner(number: int) -> dict[str, bool]:
+        own = number in chosen and not is_law(number)
+        small_cases = options.small_cases or is_law(number)
+        return {"small_cases": small_cases, "strict": options.strict and own, "hasty": options.hasty and own}
+
+    def key(number: int) -> str:
+        identity = number if is_law(number) else fingerprint(items[number]).digest
+        return cache.key_of(foundation.digest, identity, manner(number))
+
+    def described(number: int, findings: Findings, *, cached: bool) -> Examined:
+        identity = fingerprint(items[number])
+        citable = [*map(number_of, identity.cited), *range(len(foundation))]
+        needs = {index: citable[index] for index in findings.named}
+        return Examined(_heading(items[number]), findings, identity.lines, needs, cached)
+
+    def recalled(number: int) -> Examined | None:
+        if is_law(number):
+            return cache.load(key(number), Examined)
+        findings = cache.load(key(number), Findings)
+        return described(number, findings, cached=True) if findings else None
 
     def work(number: int) -> Findings:
         from verifier.examine import examine
 
-        item = items[number]
         hazards.watch(number)
-        return examine(item, foundation, fingerprint(item), **manner(item))
+        return examine(items[number], foundation, fingerprint(items[number]), **manner(number))
 
-    examined: dict[Item, Examined] = {}
-    afresh = set() if options.cache else set(asked)
-    wanted, started = list(reversed(asked)), set[Item]()
+    examined: dict[int, Examined] = {}
+    pending, started = wanted[::-1], set[int]()
 
-    def record(item: Item, findings: Findings, *, cached: bool) -> None:
-        examined[item] = Examined(findings, fingerprint(item), cached)
-        wanted.extend(examined[item].needs)
+    def record(number: int, entry: Examined) -> None:
+        examined[number] = entry
+        pending.extend(entry.needs.values())
 
     with Workers(work, options.jobs if options.isolate else 0, options.time_limit) as workers:
-        while wanted or workers.unfinished:
-            if not wanted:
+        while pending or workers.unfinished:
+            if not pending:
                 import_module("verifier.examine")  # loads the solvers once for all workers, and only if there is work
                 number, answer = workers.next_result(lambda: options.progress(len(examined), len(started)))
                 if isinstance(answer, Lost) and hazards.avoid_last_goal(number):
                     workers.submit(number)
                     continue
-                if isinstance(answer, Lost):
-                    answer = Findings(problem=answer.reason, crash=answer.traceback)
-                elif not hazards.had_accident(number):
-                    cache.store(key(items[number]), answer)
-                record(items[number], answer, cached=False)
-            elif (item := wanted.pop()) not in started:
-                started.add(item)
-                if item not in afresh and (known := cache.load(key(item), Findings)):
-                    record(item, known, cached=True)
+                findings = (
+                    Findings(problem=answer.reason, crash=answer.traceback) if isinstance(answer, Lost) else answer
+                )
+                record(number, entry := described(number, findings, cached=False))
+                if not isinstance(answer, Lost) and not hazards.had_accident(number):
+                    cache.store(key(number), replace(entry, cached=True) if is_law(number) else findings)
+            elif (number := pending.pop()) not in started:
+                started.add(number)
+                if (options.cache or number not in chosen) and (known := recalled(number)):
+                    record(number, known)
                 else:
-                    workers.submit(number_of(item))
-    return {item: examined[item] for item in sorted(examined, key=number_of)}
+                    workers.submit(number)
+    return wanted, {number: examined[number] for number in sorted(examined, key=lambda each: (is_law(each), each))}
+
+
+def _heading(item: Item) -> Heading:
+    told = item.name, item.kind, item.title, item.span, item.source, item.notes, item.repair, item.in_foundation
+    return Heading(*told, item.shows.text, item.shows.span)
 
 
 def _reached(roots: Iterable[Item], fingerprint: Callable[[Item], Fingerprint]) -> list[Item]:
-    """The roots and everything that they cite, however indirectly."""
+    """The roots and everything that they cite, however indirectly, outside the foundation."""
     found: dict[Item, None] = {}
     pending = list(roots)
     for item in pending:
-        if item not in found:
+        if item not in found and not item.in_foundation:
             found[item] = None
             pending += fingerprint(item).cited
     return list(found)

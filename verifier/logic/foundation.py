@@ -10,7 +10,7 @@ from verifier.logic.items import Item
 class Foundation(Sequence[Item]):
     def __init__(self, names: Sequence[str], read: Callable[[int], Item], digest: str) -> None:
         self.positions = {name: position for position, name in enumerate(names)}
-        self.digest = digest  # of the text that every item is read from
+        self.digest = digest  # of the files that every item is read from, with their paths
         self._read = cache(read)
 
     def __len__(self) -> int:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from math import factorial, prod
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+import flint
+from flint import fmpq
 
 from verifier.logic.types import Type
 from verifier.models.budget import Budget
@@ -27,7 +28,7 @@ class _Cut(Exception):
 class _Polynomial(Varying):
     """A polynomial on one piece, in the weights of all its vertices but the first. Null sets are ignored."""
 
-    def __init__(self, terms: fmpq_mpoly, budget: Budget) -> None:
+    def __init__(self, terms: flint.fmpq_mpoly, budget: Budget) -> None:
         budget.spend(len(terms))
         self.terms, self.budget = terms, budget
 
@@ -86,7 +87,7 @@ def uniform_on_simplex(domain: Type, support: Sequence[Value]) -> Continuous | D
 def _integrate(integrand: Number, free: Sequence[Expr], budget: Budget) -> Number:
     size = len(free)
     budget.spend(size**2)
-    ring = fmpq_mpoly_ctx.get(("weight", size))
+    ring = flint.fmpq_mpoly_ctx.get(("weight", size))
     corners: list[Vertex] = [[int(axis == vertex) for axis in range(size)] for vertex in range(-1, size)]
     pieces, total = [(corners, fmpq(1))], 0
     while pieces:

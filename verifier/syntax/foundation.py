@@ -72,7 +72,7 @@ class FoundationFiles:
                     place = source.between(piece.start, piece.start)
                     raise source.error(place, f"the foundation already gives the name {piece.name}")
                 self._laws.append(_Law(piece, self._laws, len(self._laws)))
-        digest = sha256(repr([source.text for source in sources]).encode()).hexdigest()
+        digest = sha256(repr([(source.file, source.text) for source in sources]).encode()).hexdigest()
         self.items = Foundation(list(pieces), lambda position: self._laws[position].item, digest)
 
     def names(self, source: Source | None = None) -> Names:
