@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import ClassVar
 
 
@@ -23,7 +24,7 @@ class Verdict(StrEnum):
 WITNESSED = frozenset({Verdict.UNDEFINED, Verdict.REFUTED, Verdict.FLAWED})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Place:
     """Lines and columns count from 1."""
 
@@ -62,7 +63,7 @@ class Suggestion:
     needs_import: str | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class StepResult:
     """One line of a header or a proof. Its verdict is `proved`, `unproved`, `refuted` or `undefined`."""
 
@@ -120,7 +121,7 @@ class ItemResult:
     def id(self) -> str:
         return f"{self.place.file}:{self.name}"
 
-    @property
+    @cached_property
     def steps(self) -> tuple[StepResult, ...]:
         """The lines that had something to prove."""
         return tuple(step for step in self.outline if step.obligations or step.problem)

@@ -5,10 +5,12 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from lark import Lark
 
 from report.model import Report, Verdict
 from verifier import api, cache, shipped
 from verifier.options import Options
+from verifier.syntax import parser
 
 FILE = """
 setting positive given x: Real assume x > 0
@@ -115,3 +117,18 @@ def test_a_library_report_is_served_whole_until_a_file_changes(tmp_path: Path, m
     (library / "new.proof").write_text("")
     api.check(name)
     assert len(runs) == 2
+
+
+@pytest.mark.parametrize("options", [{}, {"keep_all_tokens": True, "maybe_placeholders": False}])
+def test_the_parser_from_the_cache_reads_as_one_built_from_the_grammar(
+    options: dict[str, bool], monkeypatch: pytest.MonkeyPatch
+) -> None:
+    built = Lark.open(
+        "grammar.lark", parser.__file__, parser="lalr", lexer="basic", postlex=parser._ContextualWords(), **options
+    )
+    first = parser.parser_with(**options)
+    monkeypatch.delattr(Lark, "open")
+    second = parser.parser_with(**options)
+    for path in sorted((shipped.LIBRARY / "concentration").glob("*.proof")):
+        text = path.read_text(encoding="utf-8")
+        assert built.parse(text) == first.parse(text) == second.parse(text)

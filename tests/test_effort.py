@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 
 from report.model import Verdict
-from verifier import trials
+from verifier import api, trials
 from verifier.examine import examine
 from verifier.fingerprint import Fingerprint
+from verifier.kernel.z3_door import Solver
+from verifier.logic.forms import negation
 from verifier.models.cases import SmallCases
 from verifier.options import Options
 from verifier.proofs.check import check_item
@@ -17,7 +19,7 @@ from verifier.results import check_selection
 from verifier.syntax import foundation
 from verifier.syntax.errors import BadInput
 from verifier.syntax.loader import Loader
-from verifier.targets import select_text
+from verifier.targets import select, select_text
 
 FALSE = """
 theorem t given S: Finite, D: Dist(S), f, g: S -> Real
@@ -59,6 +61,63 @@ def test_a_first_run_reads_and_checks_only_the_laws_that_it_uses(
     assert report["t"].verdict is Verdict.PROVED
     assert {law.name for law in report.supports} == set(report["t"].rests_on) >= {"exp_positive"}
     assert len(read) < 10
+
+
+def test_a_later_run_reports_on_cached_laws_without_reading_them(
+    empty_cache: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    text = "theorem t given x: Real assume x > 1 shows log(x) > 0"
+    first = api.check_text(text)
+    monkeypatch.delattr(foundation, "parse")
+    second = api.check_text(text)
+    assert len(first.supports) > 3 and all(law.cached for law in second.supports)
+    assert second == first
+
+
+def test_a_name_reads_only_the_files_that_it_needs() -> None:
+    selection = select(["markov"])
+    assert [item.name for item in selection.items] == ["markov"]
+    assert [Path(file).name for file in selection.modules] == ["markov.proof"]
+    assert len(select(["markov"], with_neighbours=True).modules) > 30
+
+
+def test_a_query_does_not_grow_with_the_length_of_a_proof(monkeypatch: pytest.MonkeyPatch) -> None:
+    sizes, solve = [], Solver.solve
+    monkeypatch.setattr(Solver, "solve", lambda *query: sizes.append(len(query[1])) or solve(*query))
+    steps = " ".join(f"have {2 * k} * x <= x^2 + {k * k}" for k in range(1, 150))
+    assert is_certified(f"lemma t given x: Real shows x^2 >= 0 proof {steps} qed")
+    assert max(sizes[-50:]) < 20
+
+
+def test_a_late_step_may_still_lean_on_an_early_one_that_it_does_not_cite() -> None:
+    axiom = "axiom a given f: Int -> Real shows f(1) > 0"
+    steps = " ".join(f"have x + {k} > x" for k in range(1, 100))
+    proof = f"proof have f(1) > 0 by a {steps} have 2 * f(1) > 0 qed"
+    assert is_certified(f"{axiom} lemma t given x: Real, f: Int -> Real shows true {proof}")
+
+
+def is_certified(text: str) -> bool:
+    loader = Loader()
+    return check_item(loader.load_text(text).items[-1], loader.foundation()).certified
+
+
+def test_examples_rule_out_a_false_subgoal_until_a_step_has_failed() -> None:
+    (item,) = Loader().load_text("theorem t given x, y: Real assume x > 0 shows x > 1 or y > 0 or x >= 0").items
+    (positive,), false, (supposed, true) = item.hypotheses, item.shows.term.args[0], item.shows.term.args[1].args
+    made, duty = trials.Trials(item, SmallCases(item)), Obligation(item.shows.term, (positive,), (), False)
+    assert made.refutes(duty, false, ()) or made.refutes(duty, negation(false), ())
+    assert not made.refutes(duty, true, ())
+    assert made.refutes(duty, negation(supposed), (supposed,))
+    assert not made.refutes(duty, supposed, (supposed,))
+    made.hopeless(duty, GIVEN_UP)
+    assert not made.refutes(duty, negation(supposed), (supposed,))
+
+
+def test_a_hasty_check_stops_at_the_first_step_that_fails() -> None:
+    text = "lemma t given x: Real shows x^2 >= 0 proof have x > 0 have x + 1 > x qed"
+    hasty, full = (api.check_text(text, options=Options(hasty=each))["t"] for each in (True, False))
+    assert [step.verdict for step in full.steps] == [Verdict.REFUTED, Verdict.PROVED, Verdict.PROVED]
+    assert [step.verdict for step in hasty.steps] == [Verdict.UNPROVED] * 3
 
 
 def library(folder: Path, text: str) -> Loader:

@@ -3,12 +3,14 @@
 import csv
 import os
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 from report.failures import diagnosis
 from report.model import UnusableInput, Verdict
-from verifier import api
+from verifier import api, examine
+from verifier.logic.items import Item
 from verifier.options import Options
 from verifier.proofs.check import check_item
 from verifier.results import check_selection
@@ -186,6 +188,18 @@ def test_an_endless_submission_costs_only_its_own_row(classroom: Path, monkeypat
     endless, other = api.grade(classroom / "sheet.proof", classroom / "in", options=Options(time_limit=2))
     assert (endless.score, "time limit" in endless.first_fault) == (0, True)
     assert other.marks["third"].credit == 1
+
+
+def test_an_endless_answer_costs_only_its_own_mark(classroom: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    def check(item: Item, *rest: Any, **named: Any) -> object:
+        while item.name == "third" and "endless" in item.span.file:
+            pass
+        return check_item(item, *rest, **named)
+
+    monkeypatch.setattr(examine, "check_item", check)
+    (classroom / "in" / "endless.proof").write_text(GOOD + "proof have f(0) > 1 / 77 qed")
+    (grade,) = api.grade(classroom / "sheet.proof", classroom / "in", options=Options(time_limit=2))
+    assert {name: mark.credit for name, mark in grade.marks.items()} == {"first": 1, "main": 1, "third": 0}
 
 
 def test_strict_grading_is_not_dodged_by_dropping_a_name(classroom: Path) -> None:

@@ -38,3 +38,20 @@ def test_the_command_starts_without_the_heavy_libraries() -> None:
     script = "import sys, verifier.cli; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert {"z3", "sympy", "flint", "lark", "rich", "jinja2", "verifier.teaching"}.isdisjoint(loaded)
+
+
+def test_a_deferred_engine_is_whole_when_more_of_it_is_asked_for() -> None:
+    script = """
+import sys
+from verifier.deferring import defer_engines
+defer_engines()
+import verifier.examine
+print(*sys.modules)
+import flint, sympy, z3
+from flint import fmpq
+print(z3.simplify(z3.IntVal(1) + 1), flint.acb(3), sympy.QQ(8, 2), fmpq is flint.fmpq_mat([[1]])[0, 0].__class__)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    loaded, results = done.stdout.splitlines()
+    assert {"z3.z3", "flint.types.acb_mat", "sympy"}.isdisjoint(loaded.split()) and "z3.z3core" in loaded.split()
+    assert results == "2 3.00000000000000 4 True"

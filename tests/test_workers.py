@@ -4,6 +4,7 @@ import os
 import signal
 import time
 from collections.abc import Callable
+from itertools import pairwise
 
 import pytest
 
@@ -56,3 +57,23 @@ def test_an_interrupt_leaves_no_process_behind() -> None:
     assert isinstance(worker, int)
     with pytest.raises(ProcessLookupError):
         os.kill(worker, 0)
+
+
+def test_each_worker_keeps_to_a_run_of_neighbouring_tasks() -> None:
+    with Workers(lambda _: time.sleep(0.005) or os.getpid(), 2, 10) as workers:
+        answers = sorted(workers.each(64, lambda *_: None))
+    assert [task for task, _ in answers] == list(range(64))
+    assert 1 <= sum(one[1] != other[1] for one, other in pairwise(answers)) <= 12
+
+
+def test_a_worker_that_has_grown_large_is_replaced(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr("verifier.workers._MOST_BLOCKS", 50_000)
+    kept: list[object] = []
+
+    def work(task: int) -> int:
+        kept.extend(object() for _ in range(100_000 if task == 1 else 0))
+        return os.getpid()
+
+    with Workers(work, 1, 10) as workers:
+        first, second, third, fourth = (pid for _, pid in workers.each(4, lambda *_: None))
+    assert first == second != third == fourth
