@@ -15,6 +15,7 @@ from verifier.options import Options
 Run = Callable[..., subprocess.CompletedProcess[str]]
 TRUE = """
 lemma inner given x, y: Real shows 2 * x * y <= x^2 + y^2
+lemma whole given m, n: Int shows 2 * m * n <= m^2 + n^2
 theorem outer given x: Real shows 2 * x <= x^2 + 1 by inner(y = 1)
 theorem open_one given x: Real shows x <= x^2
 """

@@ -34,18 +34,17 @@ _INLINED = 4  # levels of connectives in one definition
 class Node(Struct, frozen=True, eq=False, gc=False):
     name: str
     parts: tuple["Node", ...]  # to be defined before it
-    definition: str
-    algebraic: str  # its definition in that mode
+    lines: tuple[str, str, str]  # its definition in each mode
     gaps: tuple[str, ...]  # assertions that its comparisons of integers, and those of its parts, leave no room between
     wholes: tuple[str, ...]  # likewise, that each integer is one
 
 
-def _node(name: str, parts: tuple[Node, ...], definition: str, algebraic: str, gap: str = "", whole: str = "") -> Node:
+def _node(name: str, parts: tuple[Node, ...], lines: tuple[str, str, str], gap: str = "", whole: str = "") -> Node:
     gaps, wholes = [gap] if gap else [], [whole] if whole else []
     for part in parts:
         gaps += part.gaps
         wholes += part.wholes
-    return Node(name, parts, definition, algebraic, tuple(dict.fromkeys(gaps)), tuple(dict.fromkeys(wholes)))
+    return Node(name, parts, lines, tuple(dict.fromkeys(gaps)), tuple(dict.fromkeys(wholes)))
 
 
 def _name(text: str) -> str:
@@ -63,21 +62,23 @@ def _sort(term: Term) -> str:
 def _defined(sort: str, text: str, parts: tuple[Node, ...], lemma: str = "") -> Node:
     name = _name(text + lemma)
     line = f"(define-fun {name} () {sort} {text})"
-    return _node(name, parts, line, line, gap=lemma)
+    return _node(name, parts, (line, line, line), gap=lemma)
 
 
 @cache
 def _symbol(key: str, sorts: str, result: str) -> Node:
     name = _name(f"{key} {sorts} {result}")
-    return _node(name, (), f"(declare-fun {name} ({sorts}) {result})", "")
+    line = f"(declare-fun {name} ({sorts}) {result})"
+    return _node(name, (), (line, line, ""))
 
 
 def _applied(symbol: Node, parts: tuple[Node, ...], sort: str, whole: bool) -> Node:
     text = f"({symbol.name} {' '.join(part.name for part in parts)})" if parts else symbol.name
     name = _name(f"{text} {whole}")
-    line = f"(define-fun {name} () {sort} {text})" + (f"(declare-const {name}i Int)" if whole else "")
+    line = f"(define-fun {name} () {sort} {text})"
+    exact = f"{line}(declare-const {name}i Int)" if whole else line
     lemma = f"(assert (= {name} (to_real {name}i)))" if whole else ""
-    return _node(name, (symbol, *parts), line, f"(declare-const {name} {sort})", whole=lemma)
+    return _node(name, (symbol, *parts), (exact, line, f"(declare-const {name} {sort})"), whole=lemma)
 
 
 def _uninterpreted(term: Term) -> Node:
@@ -182,7 +183,7 @@ def node(term: Term) -> Node:
         same = _connected(term)
         unknown = "true" if term.args[0] is term.args[1] else ""
         line = f"(define-fun {same.name} () Bool true)" if unknown else f"(declare-const {same.name} Bool)"
-        return _node(same.name, same.parts, same.definition, line)
+        return _node(same.name, same.parts, (same.lines[0], same.lines[1], line))
     return _connected(term) if term.op in _CONNECTIVES else _uninterpreted(term)
 
 
@@ -198,7 +199,7 @@ def definitions(nodes: Iterable[Node], mode: str, defined: set[str]) -> list[str
         if each.name not in defined:
             defined.add(each.name)
             lines += definitions(each.parts, mode, defined)
-            lines.append(each.algebraic if mode == "algebraic" else each.definition)
+            lines.append(each.lines[MODES.index(mode)])
     return lines
 
 
