@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -61,8 +62,6 @@ def load(key: str, shape: type[Value]) -> Value | None:
 
 
 def store(key: str, value: object) -> None:
-    import tempfile
-
     with suppress(OSError, UnicodeError):
         payload = msgspec.json.encode(value)
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)

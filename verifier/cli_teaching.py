@@ -1,6 +1,7 @@
 """The commands for readers and teachers. Each imports what it needs when it runs."""
 
 import os
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -25,8 +26,6 @@ def _output(*names: str, help: str) -> Callable[[Callable[..., int]], Callable[.
 
 def _write(path: Path, text: str) -> None:
     """Whole or not at all."""
-    import tempfile
-
     if path.exists() and (path.suffix == ".proof" or not path.is_file()):
         raise UnusableInput(InputError(str(path), None, "this exists and will not be replaced; choose another name"))
     try:

@@ -31,7 +31,7 @@ class Answers:
         for proof in self._proofs[goal]:
             if all(fact.claim in given and fact.hypotheses <= given[fact.claim].hypotheses for fact in proof.premises):
                 return proof
-        claims, failures = frozenset(given), self._failures[goal, mode, scale, bool(watched)]
+        claims, failures = frozenset(given), self._failures[goal, mode, scale, tuple(watched)]
         for known, failure in failures:
             if claims == known or (failure is not None and claims <= known):
                 return failure
