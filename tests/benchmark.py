@@ -218,6 +218,17 @@ def commands(runs: int, **_: Any) -> Iterator[str]:
         yield f"{file}, --watch, from a save with a new lemma to its verdict: {watched(Path(path), runs):.2f} s"
 
 
+def library_names(runs: int, **_: Any) -> Iterator[str]:
+    """What the library costs a file that cites one result of a package, and a command that names one item."""
+    text = "import learning lemma t given x: Real shows x^2 >= 0 by erm_exists\n"
+    each = {
+        "check, a file with an import": (*VERIFIER, "check", written("importing.proof", text), "--no-cache"),
+        "explain theorem_1": (*VERIFIER, "explain", "theorem_1", "--no-cache"),
+        "list": (*VERIFIER, "list"),
+    }
+    yield from (f"{what}: {spent}" for what, spent in in_turns(each, runs).items())
+
+
 def watched(path: Path, runs: int) -> float:
     text, times = path.read_text(encoding="utf-8"), []
     command = [*VERIFIER, "check", path, "--watch", "--json"]
@@ -235,7 +246,7 @@ def watched(path: Path, runs: int) -> float:
 
 
 # `steps` is last, as it makes this process large, and a child's peak memory starts from its parent's.
-PARTS = {part.__name__: part for part in (peers, library, edit, scaling, commands, steps)}
+PARTS = {part.__name__: part for part in (peers, library, edit, scaling, commands, library_names, steps)}
 
 
 @click.command()

@@ -1,5 +1,6 @@
 """Work that is not done: on a step known to be false, and on laws that a proof does not need."""
 
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ from verifier.proofs.outcome import Obligation
 from verifier.proofs.steps import GIVEN_UP
 from verifier.results import check_selection
 from verifier.syntax import foundation
+from verifier.syntax import loader as loading
 from verifier.syntax.errors import BadInput
 from verifier.syntax.loader import Loader
 from verifier.targets import select, select_text
@@ -79,6 +81,25 @@ def test_a_name_reads_only_the_files_that_it_needs() -> None:
     assert [item.name for item in selection.items] == ["markov"]
     assert [Path(file).name for file in selection.modules] == ["markov.proof"]
     assert len(select(["markov"], with_neighbours=True).modules) > 30
+
+
+def test_an_import_reads_only_the_library_files_whose_names_are_written() -> None:
+    loader = Loader()
+    module = loader.load_text("import concentration lemma t shows true by markov")
+    assert [Path(each.file).name for each in module.imports] == ["markov.proof"]
+    assert "chebyshev.proof" in [Path(each.file).name for each in loader.imports_of(module)]
+    with pytest.raises(BadInput, match="did you mean chebyshev"):
+        loader.load_text("import concentration lemma t shows true by chebyshef")
+
+
+def test_passing_over_a_library_file_hides_no_name_and_no_clash() -> None:
+    loader, owners = Loader(), Counter[tuple[int, str]]()
+    for module in loader.library():
+        offer = loader._offers[module]
+        names = [(kind, name) for kind, table in enumerate(loading._tables(offer)) for name in table]
+        assert {name.rstrip("'") for _, name in names} <= set(loading._DECLARED.findall(module.text))
+        owners.update(names if not module.items or not module.items[0].in_foundation else ())
+    assert [name for name, count in owners.items() if count > 1] == []
 
 
 def test_a_query_does_not_grow_with_the_length_of_a_proof(monkeypatch: pytest.MonkeyPatch) -> None:

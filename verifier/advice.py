@@ -80,7 +80,8 @@ def _worded(file: str, name: str, item: Item, selection: Selection) -> Suggestio
     """With its package in front, where the user's file or one that it imports has another result of that name."""
     package = Path(file).resolve().relative_to(LIBRARY).parts[0]
     own = selection.modules[item.span.file]
-    holders = {Path(each.file).resolve() for each in (own, *own.imports) if any(i.name == name for i in each.items)}
+    visible = (own, *selection.loader.imports_of(own))
+    holders = {Path(each.file).resolve() for each in visible if any(i.name == name for i in each.items)}
     hidden = bool(holders - {Path(file).resolve()})
     in_scope = package == "foundation" or (bool(holders) and not hidden)
     return Suggestion(f"{package}.{name}" if hidden else name, None if in_scope else package)

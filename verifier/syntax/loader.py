@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
+from collections.abc import Collection
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,9 +20,10 @@ from verifier.syntax import limits
 from verifier.syntax.declarations import Names, read_declarations
 from verifier.syntax.errors import BadInput, Source, did_you_mean
 from verifier.syntax.foundation import FoundationFiles
-from verifier.syntax.parser import parse
+from verifier.syntax.parser import Node, parse
 
 SHIPPED = Path(__file__).parents[2] / "theorems"
+_DECLARED = re.compile(r"(?m)^ *(?:axiom|corollary|define|erratum|example|lemma|setting|theorem) +(\w+)")
 
 
 class Module(Struct, frozen=True, eq=False):
@@ -28,6 +31,7 @@ class Module(Struct, frozen=True, eq=False):
     text: str  # as the spans count it
     items: tuple[Item, ...]
     imports: tuple[Module, ...]
+    unread: tuple[Path, ...] = ()  # library files that it imports, but whose names it never writes
 
 
 class Loader:
@@ -71,6 +75,9 @@ class Loader:
         paths = [*self._foundation, *sorted(self._library.rglob("*.proof"))]
         return list(dict.fromkeys(map(self.load_path, paths)))
 
+    def imports_of(self, module: Module) -> list[Module]:
+        return [*module.imports, *map(self.load_path, module.unread)]
+
     def _read(self, text: str, file: str, folder: Path | None) -> Module:
         if len(text) > limits.FILE_SIZE:
             raise _too_large(file)
@@ -79,12 +86,28 @@ class Loader:
         if not nodes:
             example = "theorem square given x: Real shows x^2 >= 0"
             raise source.error(source.between(0, 0), f"the file is empty: it needs an item, such as `{example}`")
+        names = [node.children[0] for node in nodes if node.data == "import_"]
+        if unread := self._unmentioned(source, names, folder):
+            with suppress(BadInput):  # a message may need the other names, to suggest one
+                return self._module(source, nodes, folder, unread)
+        return self._module(source, nodes, folder, ())
+
+    def _unmentioned(self, source: Source, names: list[Token], folder: Path | None) -> list[Path]:
+        """Only a file of the user's own can clash with the shipped ones, or fail to load."""
+        with suppress(BadInput):
+            paths = [path for name in names for path in self._import(source, name, folder)]
+            if all(path.is_relative_to(SHIPPED) for path in paths):
+                words = set(re.findall(r"\w+", source.text))
+                return [path for path in paths if words.isdisjoint(_DECLARED.findall(text_of(path)))]
+        return []
+
+    def _module(self, source: Source, nodes: list[Node], folder: Path | None, unread: Collection[Path]) -> Module:
         laws = self.foundation_files.names()
         basis = laws | _qualified("foundation", laws)
         imported = Names()
         imports: dict[Module, None] = {}
         for name in [node.children[0] for node in nodes if node.data == "import_"]:
-            for module in self._import(source, name, folder):
+            for module in [self.load_path(path) for path in self._import(source, name, folder) if path not in unread]:
                 imports[module] = None
                 offer = self._offers[module]
                 if clash := _clash(imported, offer):
@@ -92,11 +115,11 @@ class Loader:
                 imported |= offer | _qualified(name, offer)
         declarations = [node for node in nodes if node.data != "import_"]
         own, items = read_declarations(source, declarations, basis | imported, in_foundation=False)
-        module = Module(file, source.text, items, tuple(imports))
+        module = Module(source.file, source.text, items, tuple(imports), tuple(unread))
         self._offers[module] = own
         return module
 
-    def _import(self, source: Source, name: Token, folder: Path | None) -> list[Module]:
+    def _import(self, source: Source, name: Token, folder: Path | None) -> list[Path]:
         roots = [folder, self._library] if folder else [self._library]
         for root in roots:
             target = root.joinpath(*name.split("."))
@@ -117,7 +140,7 @@ class Loader:
             raise source.error(name, f"importing {name} makes a cycle: it leads back to this file")
         if len(self._reading) > limits.IMPORT_DEPTH:
             raise source.error(name, f"imports are nested more than {limits.IMPORT_DEPTH} deep")
-        return [self.load_path(path) for path in paths]
+        return paths
 
 
 def _proof_files(folder: Path) -> list[Path]:

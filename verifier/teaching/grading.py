@@ -78,7 +78,7 @@ class _Marker:
         if not self.set:
             raise UnusableInput(InputError(str(path), None, "this sheet has nothing to prove"))
         module = self.sheet.modules[self.set[0].span.file]
-        self.citable = {item for imported in module.imports for item in imported.items}
+        self.citable = {item for imported in self.sheet.loader.imports_of(module) for item in imported.items}
         self.options = replace(options, jobs=1, progress=Options().progress)
 
     def nothing(self, fault: str) -> dict[str, Mark]:
