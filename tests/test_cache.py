@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from lark import Lark
@@ -110,7 +109,7 @@ def test_a_library_report_is_served_whole_until_a_file_changes(tmp_path: Path, m
     name = api.library("foundation.")[0][0].name
     library, runs, real = tmp_path / "library", [], api._check
     library.mkdir()
-    monkeypatch.setattr(api, "shipped", SimpleNamespace(LIBRARY=library, path_in=shipped.path_in))
+    monkeypatch.setattr(shipped, "LIBRARY", library)
     monkeypatch.setattr(api, "_check", lambda *given: runs.append(given) or real(*given))
     assert api.check(name) == api.check(name)
     assert len(runs) == 1
@@ -132,3 +131,25 @@ def test_the_parser_from_the_cache_reads_as_one_built_from_the_grammar(
     for path in sorted((shipped.LIBRARY / "concentration").glob("*.proof")):
         text = path.read_text(encoding="utf-8")
         assert built.parse(text) == first.parse(text) == second.parse(text)
+
+
+def test_a_drawn_report_is_replayed_only_on_a_like_terminal(run_verifier, monkeypatch: pytest.MonkeyPatch) -> None:
+    def drawn(*more: str) -> str:
+        done = run_verifier("check", "markov", *more)
+        assert done.returncode == 0
+        return done.stdout
+
+    first, second = drawn(), drawn()
+    assert "cached" in second and "cached" not in first and "cached" not in drawn("--no-cache")
+    monkeypatch.setenv("COLUMNS", "81")
+    assert drawn() == drawn() == second
+    monkeypatch.setenv("COLUMNS", "50")
+    assert drawn() == drawn() != second
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    assert "\x1b[" in drawn() == drawn()
+
+
+def test_the_list_of_the_library_is_remembered(monkeypatch: pytest.MonkeyPatch) -> None:
+    first = api.library("markov")
+    monkeypatch.delattr("verifier.targets.library_entries")
+    assert api.library("markov") == first and first[0]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from report.model import ItemResult, Report, Suggestion, Verdict
-from verifier import cache
+from verifier import cache, shipped
 from verifier.fingerprint import Fingerprint
 from verifier.logic.items import Item
 from verifier.options import Options
@@ -55,7 +55,7 @@ def _advice(stuck: Mapping[Item, ItemResult], selection: Selection, options: Opt
         )
         return tuple(tuple((each.span.file, each.name) for each in results) for results in found)
 
-    ground = cache.digest_of_files(LIBRARY, ".proof"), str(LIBRARY), options.strict
+    ground = shipped.key_of(options.strict)
     keys = {item: cache.key_of("advice", ground, Fingerprint(item, selection.foundation).digest) for item in items}
     found: dict[Item, Advice] = {}
     with Workers(work, options.jobs, options.time_limit) as workers:

@@ -27,21 +27,14 @@ _DEFAULTS = Options()
 def check(*targets: Target, options: Options = _DEFAULTS) -> Report:
     """Check files, folders, `FILE:NAME`s and names from the library; with no target, the whole library."""
     names = _spelled(targets)
-    if any(map(shipped.path_in, names)):
+    key = shipped.report_key(names, options)
+    if key is None:
         return _check(names, options)[1]
-
-    def library_key() -> str:
-        content = cache.digest_of_files(shipped.LIBRARY, ".proof", ".toml")
-        return cache.key_of(
-            content, str(shipped.LIBRARY), names, options.allow_axioms, options.small_cases, options.strict
-        )
-
-    key = library_key()
     if options.cache and (known := cache.load(key, Report)):
         return known
     _, report = _check(names, options)
     finished = not report.errors and not any(item.problem for item in (*report.items, *report.supports))
-    if finished and key == library_key():
+    if finished and key == shipped.report_key(names, options):
         items, supports = (tuple(replace(r, cached=True) for r in group) for group in (report.items, report.supports))
         cache.store(key, replace(report, items=items, supports=supports))
     return report
@@ -74,9 +67,14 @@ def audit(*targets: Target, options: Options = _DEFAULTS) -> tuple[Report, list[
 
 def library(word: str = "") -> tuple[list[Entry], list[InputError]]:
     """The library's items whose name, module, title or source contains the word, and any files that did not load."""
-    from verifier.targets import library_entries
+    key = shipped.key_of("entries")
+    entries, errors = cache.load(key, list[Entry]) or [], list[InputError]()
+    if not entries:
+        from verifier.targets import library_entries
 
-    entries, errors = library_entries()
+        entries, errors = library_entries()
+        if not errors and key == shipped.key_of("entries"):
+            cache.store(key, entries)
     wanted = word.casefold()
     return [e for e in entries if wanted in f"{e.name} {e.module} {e.title or ''} {e.source or ''}".casefold()], errors
 

@@ -38,10 +38,10 @@ def digest_of_files(root: Path, *suffixes: str) -> str:
 @cache
 def checker_digest() -> str:
     sources = [digest_of_files(Path(package.__path__[0]), ".py", ".lark") for package in (verifier, report)]
-    return _digest([sources, list(map(_installation, ENGINES.values())), sys.version])
+    return _digest([sources, list(map(installation, ENGINES.values())), sys.version])
 
 
-def _installation(package: str) -> object:
+def installation(package: str) -> object:
     """Changes whenever the package is installed anew. Reading its version would take longer than a small proof."""
     spec = find_spec(package)
     return spec and spec.origin and (spec.origin, (status := os.stat(spec.origin)).st_size, status.st_mtime_ns)

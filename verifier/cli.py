@@ -19,6 +19,7 @@ from verifier import api, cli_teaching
 from verifier.cli_shared import checking_options, print_blocks, print_errors, with_progress
 from verifier.deferring import defer_engines
 from verifier.options import Options
+from verifier.replaying import replayed
 
 BAD_INPUT, FAULT, INTERRUPTED = 2, 3, 130
 
@@ -66,7 +67,8 @@ def check(
             import_module("verifier.kernel.sympy_door")  # while nobody waits, and not in each worker after each save
             click.echo("Watching for changes. Ctrl-C stops.", err=True)
         return INTERRUPTED
-    return _check(run, options, as_json=as_json)
+    once = partial(_check, run, options, as_json=as_json)
+    return once() if as_json or recheck or export else replayed(targets, options, once)
 
 
 def _checked(targets: tuple[str, ...], cvc5: bool, export: Path | None, options: Options) -> tuple[Report, str]:

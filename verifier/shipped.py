@@ -1,12 +1,26 @@
 """The shipped library as files. Nothing here parses them, so a cached report is served without loading the parser."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import theorems
 from report.model import NotChecked
+from verifier import cache
+from verifier.options import Options
 
 LIBRARY = Path(theorems.__path__[0]).resolve()
+
+
+def key_of(*parts: object) -> str:
+    """For a cache entry that holds until a file of the library changes."""
+    return cache.key_of(cache.digest_of_files(LIBRARY, ".proof", ".toml"), str(LIBRARY), *parts)
+
+
+def report_key(targets: Sequence[str], options: Options) -> str | None:
+    """None unless every target is a name in the library."""
+    settings = options.allow_axioms, options.small_cases, options.strict, options.hasty
+    return None if any(map(path_in, targets)) else key_of(list(targets), settings)
 
 
 def not_checked() -> tuple[NotChecked, ...]:
