@@ -1,6 +1,6 @@
 """The identity of an item by content: everything that checking it can read, apart from where it stands."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from hashlib import sha256
@@ -52,17 +52,17 @@ class Fingerprint:
 
     def _visit(self, value: object) -> Sequence[object]:
         """Writes one token, and returns the parts to visit next."""
-        if value is None or isinstance(value, str | int):
+        if value is None or isinstance(value, (str, int)):
             self._tokens.append(value)
-        elif isinstance(value, Fraction):  # Python refuses to write a very long integer in decimal
+        elif type(value) is Fraction:  # Python refuses to write a very long integer in decimal
             self._tokens.append(("number", hex(value.numerator), hex(value.denominator)))
         elif isinstance(value, Span):
             lines = self._line_numbers
             start, end = (lines.setdefault((value.file, line), len(lines)) for line in (value.line, value.end_line))
             self._tokens.append(("span", start, value.column, end, value.end_column))
-        elif isinstance(value, tuple | list | Mapping):
+        elif isinstance(value, (tuple, list, dict)):
             self._tokens.append(("sequence", len(value)))
-            return list(value.items()) if isinstance(value, Mapping) else value
+            return list(value.items()) if isinstance(value, dict) else value
         elif value in self._numbers:
             self._tokens.append(("again", self._numbers[value]))
         elif isinstance(value, Item):
