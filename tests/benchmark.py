@@ -218,15 +218,32 @@ def commands(runs: int, **_: Any) -> Iterator[str]:
         yield f"{file}, --watch, from a save with a new lemma to its verdict: {watched(Path(path), runs):.2f} s"
 
 
-def library_names(runs: int, **_: Any) -> Iterator[str]:
-    """What the library costs a file that cites one result of a package, and a command that names one item."""
+def large(runs: int, **_: Any) -> Iterator[str]:
+    """Commands that reach into the library, once it has been checked, and a class's answers to one of its results."""
+    cost(VERIFIER)
     text = "import learning lemma t given x: Real shows x^2 >= 0 by erm_exists\n"
+    solution = (ROOT / "theorems/concentration/chebyshev.proof").read_text(encoding="utf-8")
+    for k in range(200):
+        step = f"{k} + 1 > 0" if k % 5 else f"{k} > {k} + 1"
+        written(f"answers/{k}.proof", solution.replace("\nproof\n", f"\nproof\n  have {step}\n"))
+    cost((*VERIFIER, "exercise", "chebyshev", "-o", "chebyshev_sheet.proof"))
     each = {
         "check, a file with an import": (*VERIFIER, "check", written("importing.proof", text), "--no-cache"),
-        "explain theorem_1": (*VERIFIER, "explain", "theorem_1", "--no-cache"),
         "list": (*VERIFIER, "list"),
+        "show theorem_1": (*VERIFIER, "show", "theorem_1", "--no-cache"),
+        "explain theorem_1": (*VERIFIER, "explain", "theorem_1", "--no-cache"),
+        "audit theorem_1": (*VERIFIER, "audit", "theorem_1", "--no-cache"),
+        "report --html, the whole library": (*VERIFIER, "report", "--html", "all.html"),
+        "grade, 200 answers": (*VERIFIER, "grade", "chebyshev_sheet.proof", "answers", "--no-cache"),
     }
     yield from (f"{what}: {spent}" for what, spent in in_turns(each, runs).items())
+    calls = f"""
+import statistics, timeit
+from verifier import api
+check = lambda: api.check_text({lemmas(1)!r}, options=api.Options(cache=False))
+print(f"{{statistics.median(timeit.repeat(check, number=1, repeat=21)):.3f}} s")"""
+    said = subprocess.run([sys.executable, "-c", calls], capture_output=True, text=True, check=True).stdout
+    yield f"api.check_text, one lemma, in a running process: {said.strip()}"
 
 
 def watched(path: Path, runs: int) -> float:
@@ -246,7 +263,7 @@ def watched(path: Path, runs: int) -> float:
 
 
 # `steps` is last, as it makes this process large, and a child's peak memory starts from its parent's.
-PARTS = {part.__name__: part for part in (peers, library, edit, scaling, commands, library_names, steps)}
+PARTS = {part.__name__: part for part in (peers, library, edit, scaling, commands, large, steps)}
 
 
 @click.command()

@@ -11,7 +11,7 @@ from verifier.examine import examine
 from verifier.fingerprint import Fingerprint
 from verifier.kernel.z3_door import Solver
 from verifier.logic.forms import negation
-from verifier.models.cases import SmallCases
+from verifier.models.cases import SmallCases, Trial
 from verifier.options import Options
 from verifier.proofs.check import check_item
 from verifier.proofs.outcome import Obligation
@@ -50,6 +50,16 @@ def test_a_trial_is_made_once(monkeypatch: pytest.MonkeyPatch) -> None:
     found = examine(item, loader.foundation(), Fingerprint(item, loader.foundation()), small_cases=True, strict=False)
     assert found.counterexample and found.outline[-1].witness == found.counterexample
     assert all(asked.count(each) == 1 for each in asked)
+
+
+def test_a_fruitless_search_is_made_once_for_all_items_that_state_the_same(monkeypatch: pytest.MonkeyPatch) -> None:
+    def tried(proof: str) -> Trial:
+        (item,) = Loader().load_text(f"lemma same given x: Real shows x^2 + 17 > x {proof}").items
+        return SmallCases(item).test(item.shows.term, (), thorough=True)
+
+    first = tried("")
+    monkeypatch.delattr("verifier.models.search.Search.run")
+    assert tried("proof todo qed") == first and first.held > 20
 
 
 def test_a_first_run_reads_and_checks_only_the_laws_that_it_uses(

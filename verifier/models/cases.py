@@ -34,6 +34,9 @@ LONG = 3_000_000  # steps, for an evaluation that is made only once
 _POOL_SCALES = (1, 2, 2, 3, 3, 4)
 _POOL_SIZE = 4
 
+Searched = tuple[list[int | None], Case | None]  # the sizes that held, and the smallest case left open
+_FRUITLESS: dict[tuple[Problem, int], Searched] = {}
+
 
 class Trial(Struct, frozen=True):
     counterexample: Witness | None
@@ -55,6 +58,18 @@ def _light() -> Effort:
 
 def _thorough(steps: int = 2_000_000) -> Effort:
     return Effort(Budget(steps), 60_000, thorough=True)
+
+
+def _searched(problem: Problem, steps: int) -> tuple[Searched, Case | None]:
+    """A search that finds nothing is remembered, as every answer to an exercise has the same statement."""
+    if (problem, steps) in _FRUITLESS:
+        return _FRUITLESS[problem, steps], None
+    search = Search(problem, _thorough(steps))
+    found = search.run()
+    searched = search.sizes, search.smallest_undecided()
+    if found is None:
+        _FRUITLESS[problem, steps] = searched
+    return searched, found
 
 
 class SmallCases:
@@ -98,13 +113,13 @@ class SmallCases:
                 return Trial(None, *_tally(sizes))
             # A case that was met by chance may be far from the smallest, so the search runs all the same.
             problem = without_definitions(posed)
-            search = Search(problem, _thorough(150_000) if found or brief else _thorough())
-            found = search.run() or found
-            sizes += search.sizes
+            (tried, undecided), better = _searched(problem, 150_000 if found or brief else 2_000_000)
+            found = better or found
+            sizes += tried
             if found is None and brief:
                 return Trial(None, *_tally(sizes))
             if found is None:
-                return Trial(self._by_long_evaluation(search.smallest_undecided(), problem, posed), *_tally(sizes))
+                return Trial(self._by_long_evaluation(undecided, problem, posed), *_tally(sizes))
             first_fault = _with_earlier_true(found, problem, earlier)
             found, problem = first_fault or (found, problem)
             witness = self._confirmed(shrink(found, problem.against, _thorough(300_000)), problem, posed)
