@@ -124,10 +124,7 @@ def main(names: tuple[str, ...], count: int, seed: int, jobs: int, time_limit: f
     loader, tally = Loader(), Counter[str]()
     chosen = sample(loader, names, count, seed)
     with Workers(lambda number: outcome(loader, chosen[number]), jobs, time_limit) as workers:
-        for number in range(len(chosen)):
-            workers.submit(number)
-        while workers.unfinished:
-            number, answer = workers.next_result()
+        for number, answer in workers.each(len(chosen), lambda *_: None):
             kind = answer if isinstance(answer, str) else "CRASH" if answer.traceback else "unfinished"
             tally[kind] += 1
             click.echo(f"{kind}: {chosen[number]}")

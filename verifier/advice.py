@@ -13,9 +13,8 @@ from verifier import cache, shipped
 from verifier.fingerprint import Fingerprint
 from verifier.logic.items import Item
 from verifier.options import Options
-from verifier.shipped import LIBRARY
+from verifier.remembering import remembered
 from verifier.targets import Selection
-from verifier.workers import Lost, Workers
 
 Advice = tuple[tuple[tuple[str, str], ...], ...]  # for each line of an outline: the file and name of each result
 
@@ -36,7 +35,7 @@ def with_suggestions(report: Report, selection: Selection, options: Options) -> 
 def _is_stuck(result: ItemResult) -> bool:
     """The library's own items get no advice, which could be circular."""
     is_open = result.verdict is Verdict.UNPROVED and any(step.failure and not step.hole for step in result.outline)
-    return is_open and not Path(result.place.file).resolve().is_relative_to(LIBRARY)
+    return is_open and not Path(result.place.file).resolve().is_relative_to(shipped.LIBRARY)
 
 
 def _advice(stuck: Mapping[Item, ItemResult], selection: Selection, options: Options) -> Mapping[Item, Advice]:
@@ -56,20 +55,8 @@ def _advice(stuck: Mapping[Item, ItemResult], selection: Selection, options: Opt
         return tuple(tuple((each.span.file, each.name) for each in results) for results in found)
 
     ground = shipped.key_of(options.strict)
-    keys = {item: cache.key_of("advice", ground, Fingerprint(item, selection.foundation).digest) for item in items}
-    found: dict[Item, Advice] = {}
-    with Workers(work, options.jobs, options.time_limit) as workers:
-        for number, item in enumerate(items):
-            if options.cache and (known := cache.load(keys[item], Advice)):
-                found[item] = known
-            else:
-                workers.submit(number)
-        while workers.unfinished:
-            number, answer = workers.next_result()
-            if not isinstance(answer, Lost):
-                found[items[number]] = answer
-                cache.store(keys[items[number]], answer)
-    return found
+    keys = [cache.key_of("advice", ground, Fingerprint(item, selection.foundation).digest) for item in items]
+    return {items[number]: advice for number, advice in remembered(work, keys, Advice, options).items()}
 
 
 def _is_citable(result: Item) -> bool:
@@ -78,7 +65,7 @@ def _is_citable(result: Item) -> bool:
 
 def _worded(file: str, name: str, item: Item, selection: Selection) -> Suggestion:
     """With its package in front, where the user's file or one that it imports has another result of that name."""
-    package = Path(file).resolve().relative_to(LIBRARY).parts[0]
+    package = Path(file).resolve().relative_to(shipped.LIBRARY).parts[0]
     own = selection.modules[item.span.file]
     visible = (own, *selection.loader.imports_of(own))
     holders = {Path(each.file).resolve() for each in visible if any(i.name == name for i in each.items)}

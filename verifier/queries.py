@@ -57,7 +57,7 @@ def second_opinion(
 
 
 def _scripts(selection: Selection, report: Report, options: Options) -> tuple[Scripts, dict[str, str]]:
-    by_id = {f"{item.span.file}:{item.name}": item for item in selection.loaded}
+    by_id = {item.id: item for item in selection.loaded}
     keys = [result.id for result in (*report.items, *report.supports) if result.verdict in _CERTIFIED]
 
     def work(number: int) -> tuple[str, ...] | None:

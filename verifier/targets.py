@@ -1,7 +1,6 @@
 """From what the user names to loaded items. A file that does not load becomes an error and hides no other."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +11,7 @@ from verifier.logic.foundation import Foundation, Joined
 from verifier.logic.items import Item, Span
 from verifier.shipped import LIBRARY, path_in
 from verifier.syntax.errors import BadInput, Source, did_you_mean
-from verifier.syntax.loader import Loader, Module, text_of
+from verifier.syntax.loader import Loader, Module, declared_in, text_of
 
 Lines = Mapping[str, Sequence[str]]
 
@@ -133,8 +132,7 @@ class _Reader:
         return found or self._unknown(str(path), f"no item is named {name}", name, (i.name for i in _items(modules)))
 
     def _from_library(self, name: str) -> list[Item]:
-        head = re.compile(rf"(?m)^\w+ +{re.escape(name)}(?![\w.])")
-        likely = self.named_library(lambda key, path: _is_within(key, name) or head.search(text_of(path)))
+        likely = self.named_library(lambda key, path: _is_within(key, name) or name in declared_in(path))
         if found := _named(name, likely) or _named(name, modules := self.named_library()):
             return found
         known = [*(item.name for item in _items(modules.values())), *modules, *(key.split(".")[0] for key in modules)]

@@ -9,7 +9,7 @@ from verifier.automation.algebra import (
     total,
 )
 from verifier.automation.almost_surely import draw
-from verifier.automation.context import Context, Level
+from verifier.automation.context import WITNESS, Context, Level
 from verifier.automation.problem import Problem
 from verifier.kernel.polynomial import literal_power
 from verifier.kernel.rules import Theorem
@@ -79,7 +79,7 @@ def _bound_by_facts(term: Term, context: Context, moving: tuple[Term, ...]) -> T
     for comparison in filter(is_comparison, problem.age):
         if any(mentions(comparison, var) for var in moving) and problem.age[comparison] <= 1:
             limits += [side for side in comparison.args if not any(mentions(side, var) for var in moving)]
-    usable = [limit for limit in dict.fromkeys(limits) if not any("#w" in name for name in limit.variables)]
+    usable = [limit for limit in dict.fromkeys(limits) if not any(WITNESS in name for name in limit.variables)]
     goal = make("le", absolute(term), total(map(absolute, usable[:6])))
     has_binder = any(part.op in BINDERS and any(mentions(part, var) for var in moving) for part in surface(term))
     return context.prove(goal, Level.BINDERS if has_binder else Level.GROUND)

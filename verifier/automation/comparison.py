@@ -19,7 +19,7 @@ from verifier.automation.algebra import (
 )
 from verifier.automation.almost_surely import Draw, draw
 from verifier.automation.citations import instances
-from verifier.automation.context import Context
+from verifier.automation.context import WITNESS, Context
 from verifier.automation.linearity import DEEPEST, related
 from verifier.automation.normal_forms import MOST_ATOMS, add_forms
 from verifier.automation.problem import Problem
@@ -208,7 +208,7 @@ def _points_for(body: Term, at: Draw, problem: Problem) -> list[Term]:
         *quantifiers.named_values(unknown, tests),
         *quantifiers.matching_values(unknown, applications, problem.index),
     ]
-    points += [var for var in problem.young(1, "var") if "#w" in var.data and fits(var.type, unknown.type)]
+    points += [var for var in problem.young(1, "var") if WITNESS in var.data and fits(var.type, unknown.type)]
     return list({fingerprint(point): point for point in points}.values())
 
 

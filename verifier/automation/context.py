@@ -25,6 +25,7 @@ T = TypeVar("T")
 SMALLEST_RATION = 60
 DEEPEST_NESTING = 40  # goals within goals
 HIGHEST_DEGREE = 24  # past this, z3 multiplies out for minutes and ignores its limits
+WITNESS, POINT = "#w", "#p"  # in the names of the variables that the search makes up
 
 
 class Level(IntEnum):
@@ -119,7 +120,7 @@ class Context(Struct, frozen=True, eq=False):
 
     def new_point(self, type_: Type, name: str = "x") -> Term:
         """Named by depth, so that sibling searches state their goals alike and share their results."""
-        return variable(f"{name}#p{len(self.points)}", type_)
+        return variable(f"{name}{POINT}{len(self.points)}", type_)
 
     def at_member(self, domain: Term, type_: Type, inside: bool = True) -> tuple[Term, Context]:
         def enter() -> tuple[Term, Context]:
@@ -163,7 +164,7 @@ class Context(Struct, frozen=True, eq=False):
     def is_refuted(self, goal: Term) -> bool:
         """A witness is no arbitrary value, so an example says nothing about it."""
         referee, duty = self.search.referee, self.search.obligation
-        witnessed = any("#w" in name for each in (goal, *self.supposed) for name in each.variables)
+        witnessed = any(WITNESS in name for each in (goal, *self.supposed) for name in each.variables)
         return bool(referee and duty and not witnessed and referee.refutes(duty, goal, self.supposed))
 
     def has_proved(self, goal: Term) -> Theorem | None:

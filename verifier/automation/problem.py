@@ -8,7 +8,7 @@ from functools import cached_property
 
 from verifier.automation import quantifiers
 from verifier.automation.algebra import BINDERS, fingerprint, is_nonlinear, size, surface, unknowns, visible
-from verifier.automation.context import Context, parts_of
+from verifier.automation.context import POINT, WITNESS, Context, parts_of
 from verifier.automation.laws import without_empty_premise
 from verifier.automation.sieve import survivors
 from verifier.automation.substitution import substitute_equations
@@ -23,6 +23,10 @@ from verifier.logic.types import INT, fits, is_number
 SMALL_FACT = 24  # nodes
 MOST_INSTANCES = 80
 MOST_VALUES = 8  # for one bound variable in one round
+
+
+def _is_made_up(var: Term) -> bool:
+    return WITNESS in var.data or POINT in var.data
 
 
 class Problem:
@@ -119,7 +123,7 @@ class Problem:
             elif universal not in self._witnessed and age <= self.reach + 1:
                 self._witnessed.add(universal)
                 body = universal.args[1]
-                witness = variable(f"x#w{universal.rank:x}", body.type.args[0])
+                witness = variable(f"x{WITNESS}{universal.rank:x}", body.type.args[0])
                 hypothesis = rules.hardest_case(universal, witness)
                 self.context.search.witnesses[hypothesis] = (universal, witness)
                 self.facts[hypothesis] = rules.assume(hypothesis)
@@ -164,7 +168,7 @@ class Problem:
                 theorem = rules.specialise(universal, value)
                 self.facts[theorem.claim] = theorem
                 instance = theorem.claim.args[1]
-                derived = bool(value.args) or (value.op == "var" and "#w" in value.data)
+                derived = bool(value.args) or (value.op == "var" and WITNESS in value.data)
                 age = self.age.get(value, 0 if wanted else 1) + 1 if derived else 1
                 age = max(age, self._born.get(universal, 0))  # or an inner variable would make its terms young again
                 self.notice(instance, age, not wanted)
@@ -192,15 +196,14 @@ class Problem:
                 values += [term for term in self.age if self.age[term] == 0 and fits(term.type, unknown.type)]
                 values = values or [make("default", of=unknown.type)]
         elif not matched and (wanted or self.wide):
-            made_up = [var for var in variables if "#w" in var.data or "#p" in var.data]
-            values += made_up
+            values += filter(_is_made_up, variables)
             if self.wide or not values:
                 values += quantifiers.matching_values(unknown, arithmetic, self.index)
                 values += quantifiers.named_values(unknown, arithmetic)
             if self.wide or (not values and unknown.type is INT):
                 values += [*variables, ZERO, ONE]
         elif wanted and unknown.type is INT:
-            values += [var for var in variables if "#w" in var.data or "#p" in var.data]
+            values += filter(_is_made_up, variables)
         distinct: dict[int, Term] = {}
         for value in values:
             distinct.setdefault(fingerprint(value), value)

@@ -82,8 +82,7 @@ class Triggers:
     def fire(self) -> None:
         problem = self.problem
         for term, age in [(term, problem.age[term]) for term in problem.young(problem.reach + 1, *CALLING)]:
-            if term not in self.done:
-                self.done.add(term)
+            if self.first_time(term):
                 self._on(term, age)
         self._ranges("sum")
         self._ranges("prod")

@@ -188,6 +188,11 @@ class Item(Struct, frozen=True, eq=False):
     instances: tuple[Instance, ...]
 
     @property
+    def id(self) -> str:
+        """As in its result."""
+        return f"{self.span.file}:{self.name}"
+
+    @property
     def hypotheses(self) -> list[Term]:
         return [term for entry in self.header if (term := hypothesis_of(entry))]
 

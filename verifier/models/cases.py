@@ -30,6 +30,7 @@ from verifier.models.witness import Witness, describe
 __all__ = ["BadInstance", "SmallCases", "Trial", "Valuation", "Witness", "evaluate"]
 
 FINE_PRECISION = 8192  # bits, for a claim that the usual precision leaves open
+_THOROUGH_STEPS = 2_000_000
 LONG = 3_000_000  # steps, for an evaluation that is made only once
 _POOL_SCALES = (1, 2, 2, 3, 3, 4)
 _POOL_SIZE = 4
@@ -56,7 +57,7 @@ def _light() -> Effort:
     return Effort(Budget(12_000), 4_000, thorough=False)
 
 
-def _thorough(steps: int = 2_000_000) -> Effort:
+def _thorough(steps: int = _THOROUGH_STEPS) -> Effort:
     return Effort(Budget(steps), 60_000, thorough=True)
 
 
@@ -113,7 +114,7 @@ class SmallCases:
                 return Trial(None, *_tally(sizes))
             # A case that was met by chance may be far from the smallest, so the search runs all the same.
             problem = without_definitions(posed)
-            (tried, undecided), better = _searched(problem, 150_000 if found or brief else 2_000_000)
+            (tried, undecided), better = _searched(problem, 150_000 if found or brief else _THOROUGH_STEPS)
             found = better or found
             sizes += tried
             if found is None and brief:

@@ -98,7 +98,7 @@ class Loader:
             paths = [path for name in names for path in self._import(source, name, folder)]
             if all(path.is_relative_to(SHIPPED) for path in paths):
                 words = set(re.findall(r"\w+", source.text))
-                return [path for path in paths if words.isdisjoint(_DECLARED.findall(text_of(path)))]
+                return [path for path in paths if words.isdisjoint(declared_in(path))]
         return []
 
     def _module(self, source: Source, nodes: list[Node], folder: Path | None, unread: Collection[Path]) -> Module:
@@ -145,6 +145,11 @@ class Loader:
 
 def _proof_files(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.proof")) if os.path.isdir(folder) else []
+
+
+def declared_in(path: Path) -> list[str]:
+    """The names that a file of the library gives, found without parsing it."""
+    return _DECLARED.findall(text_of(path))
 
 
 def text_of(path: Path) -> str:

@@ -15,12 +15,13 @@ from verifier.logic.terms import Term
 from verifier.options import Options
 from verifier.proofs.check import check_item
 from verifier.proofs.outcome import StepOutcome
+from verifier.remembering import remembered
 from verifier.syntax.printer import show_term
 from verifier.targets import Selection
 from verifier.teaching.readings import instance_of, readings
 from verifier.teaching.sweeps import sweep
 from verifier.teaching.typesetting import latex_of
-from verifier.workers import Lost, Workers
+from verifier.workers import Lost
 
 _LONGEST_TERM = 600  # characters
 
@@ -32,27 +33,18 @@ def plain_document(report: Report) -> Document:
 def worked_document(selection: Selection, report: Report, options: Options) -> Document:
     """An item whose workings run out of time is shown without them."""
     pairs = zip(selection.items, report.items, strict=True)
-    wanted = [(item, r.id) for item, r in pairs if r.outline and not (report.whole_library and item.in_foundation)]
-    keys = [cache.key_of("workings", selection.foundation.digest, Fingerprint(item, ()).digest) for item, _ in wanted]
-    found: dict[str, Workings] = {}
+    wanted = [item for item, r in pairs if r.outline and not (report.whole_library and item.in_foundation)]
+    keys = [cache.key_of("workings", selection.foundation.digest, Fingerprint(item, ()).digest) for item in wanted]
 
     def work(number: int) -> Workings:
-        return _workings(wanted[number][0], selection.foundation)
+        return _workings(wanted[number], selection.foundation)
 
-    with Workers(work, options.jobs, options.time_limit) as workers:
-        for number, key in enumerate(keys):
-            if options.cache and (known := cache.load(key, Workings)):
-                found[wanted[number][1]] = known
-            else:
-                workers.submit(number)
-        while workers.unfinished:
-            number, answer = workers.next_result(lambda: options.progress(len(found), len(wanted)))
-            if not isinstance(answer, Lost):
-                cache.store(keys[number], answer)
-                found[wanted[number][1]] = answer
-            elif answer.traceback:
-                raise RuntimeError(f"the workings of {wanted[number][1]} raised an exception:\n{answer.traceback}")
-    return replace(plain_document(report), workings=found)
+    def on_loss(number: int, lost: Lost) -> None:
+        if lost.traceback:
+            raise RuntimeError(f"the workings of {wanted[number].id} raised an exception:\n{lost.traceback}")
+
+    found = remembered(work, keys, Workings, options, progress=options.progress, on_loss=on_loss)
+    return replace(plain_document(report), workings={wanted[number].id: each for number, each in found.items()})
 
 
 def _workings(item: Item, foundation: Foundation) -> Workings:

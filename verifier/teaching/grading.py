@@ -57,10 +57,6 @@ def _meaning(item: Item) -> Term:
     return substitute(item.statement, values, types)
 
 
-def _id(item: Item) -> str:
-    return f"{item.span.file}:{item.name}"
-
-
 def _facts(item: Item) -> list[tuple[str | None, str]]:
     """Of the header. A strict step gets the unnamed ones without citing them."""
     return [(entry.name, entry.formula.text) for entry in item.header if isinstance(entry, Assume | Have)]
@@ -113,7 +109,7 @@ class _Answers:
         return answer if same else None
 
     def _result(self, item: Item) -> ItemResult:
-        return self.results[_id(item)]
+        return self.results[item.id]
 
     def _is_own(self, item: Item) -> bool:
         return self.own.get(item.name) is item
@@ -140,7 +136,7 @@ class _Answers:
             return Mark(result.verdict, 0, f"{item.name}, line {place.line}: {headline}")
         earlier = self.marker.sheet.items[: self.marker.sheet.items.index(item)]
         answers = (self._answer(each) for each in earlier if each in self.marker.set)
-        allowed = {_id(each) for each in answers if each}
+        allowed = {each.id for each in answers if each}
         gaps = self._gaps(result)
         for gap in gaps:
             if gap.id not in allowed or gap.verdict not in (Verdict.UNPROVED, Verdict.FLAWED):
