@@ -138,11 +138,11 @@ def steps(**_: Any) -> Iterator[str]:
     import sympy  # noqa: F401  # so that no step pays for the import
     from msgspec.structs import replace
 
-    from verifier.examine import examine
-    from verifier.fingerprint import Fingerprint
+    from verifier.checking.examine import examine
+    from verifier.checking.identity import Identity
+    from verifier.elaboration.loader import Loader
     from verifier.proofs.steps import Line
-    from verifier.syntax.loader import Loader
-    from verifier.workers import Lost, Workers
+    from verifier.runtime.workers import Lost, Workers
 
     loader, prove = Loader(), Line.prove
     laws, spent = loader.foundation(), Counter[Any]()
@@ -155,8 +155,8 @@ def steps(**_: Any) -> Iterator[str]:
 
     def step_times(item: Any) -> list[tuple[str, float]]:
         spent.clear()
-        found = examine(item, laws, fingerprint := Fingerprint(item, laws), small_cases=True, strict=False)
-        at = {(fingerprint.place(span), kind): seconds for (span, kind), seconds in spent.items()}
+        found = examine(item, laws, identity := Identity(item, laws), small_cases=True, strict=False)
+        at = {(identity.place(span), kind): seconds for (span, kind), seconds in spent.items()}
         return [(step.verdict, at[key]) for step in found.outline if (key := (step.place, step.kind)) in at]
 
     def measured(name: str, items: Sequence[Any]) -> Iterator[str]:
@@ -169,7 +169,7 @@ def steps(**_: Any) -> Iterator[str]:
         yield f"{name}, items that did not finish: {sum(isinstance(answer, Lost) for answer in answers)}"
 
     Line.prove = timed
-    for folders in (("core", "textbook", "faulty"), ("batches",)):
+    for folders in (("core", "textbook", "faulty"), ("topics",)):
         paths = sorted(path for folder in folders for path in (ROOT / "tests/cases" / folder).rglob("*.proof"))
         yield from measured(", ".join(folders), [item for path in paths for item in loader.load_path(path).items])
     mutants = filter(None, (mutate.loaded(loader, mutant) for mutant in mutate.sample(loader, (), MUTANTS, seed=7)))

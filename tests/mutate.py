@@ -15,13 +15,13 @@ from random import Random
 import click
 from msgspec.structs import replace
 
+from verifier.elaboration.loader import Loader, Module
 from verifier.logic.items import Assume, Item, Let, hypothesis_of
 from verifier.logic.terms import Term
-from verifier.models.cases import SmallCases
 from verifier.proofs.check import check_item
+from verifier.runtime.workers import Lost, Workers
+from verifier.small_cases.cases import SmallCases
 from verifier.syntax.errors import BadInput
-from verifier.syntax.loader import Loader, Module
-from verifier.workers import Lost, Workers
 
 FLIPS = {
     "<=": ["<", ">="],

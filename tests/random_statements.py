@@ -12,8 +12,8 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
+from verifier.elaboration.loader import Loader
 from verifier.logic.items import Formula, Have, Item
-from verifier.syntax.loader import Loader
 
 HEADER = """
   given x, y: Real, i, k: Int, n: Nat, P: Bool, A: Set(Int), D: Dist(Int), L: Seq(Real), f: Real -> Real, g: Nat -> Real

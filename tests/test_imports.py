@@ -8,23 +8,42 @@ import grimp
 import pytest
 
 ROOT = Path(__file__).parent.parent
+# What each package may import of `verifier`. All but the layers below `checking` may also use `report` and the options.
+BELOW = {
+    "logic": "",
+    "kernel": "logic",
+    "syntax": "logic runtime.cache",
+    "elaboration": "logic syntax printing.printer runtime.cache runtime.library_files",
+    "small_cases": "logic",
+    "models": "small_cases",
+    "automation": "logic kernel",
+    "proofs": "logic kernel automation printing",
+}
+ENGINE = " ".join(BELOW.keys() - {"models"} | {"printing"})
+ABOVE = {
+    "runtime": "",
+    "checking": f"{ENGINE} runtime",
+    "auditing": f"{ENGINE} runtime checking",
+    "teaching": f"{ENGINE} runtime checking auditing",
+    "cli": "api runtime kernel.sympy_door",
+}
 LAYERS = {
-    "verifier.logic": set(),
-    "verifier.syntax": {"verifier.logic", "verifier.cache"},
-    "verifier.kernel": {"verifier.logic"},
-    "verifier.models": {"verifier.logic"},
-    "verifier.automation": {"verifier.logic", "verifier.kernel"},
-    "verifier.proofs": {"verifier.logic", "verifier.kernel", "verifier.automation", "verifier.syntax.printer"},
-    "verifier.teaching": {"verifier", "report"},
+    **{f"verifier.{layer}": {f"verifier.{name}" for name in names.split()} for layer, names in BELOW.items()},
+    **{
+        f"verifier.{layer}": {"report", "verifier.options", *(f"verifier.{name}" for name in names.split())}
+        for layer, names in ABOVE.items()
+    },
+    "verifier.printing": {"verifier.logic", "verifier.syntax", "report.document"},
     "report": set(),
 }
+PUBLIC_NAMES = {"verifier.syntax.loader"}
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_only_those_below_it(layer: str) -> None:
     graph = grimp.build_graph("verifier", "report", cache_dir=None)
     inside = {layer} | graph.find_descendants(layer)
-    imported = {target for module in inside for target in graph.find_modules_directly_imported_by(module)} - inside
+    imported = set().union(*map(graph.find_modules_directly_imported_by, inside - PUBLIC_NAMES)) - inside - {"verifier"}
     allowed = tuple(f"{name}." for name in LAYERS[layer])
     assert [target for target in imported if not f"{target}.".startswith(allowed)] == []
 
@@ -35,7 +54,7 @@ def test_every_package_is_a_known_layer() -> None:
 
 
 def test_the_command_starts_without_the_heavy_libraries() -> None:
-    script = "import sys, verifier.cli; print(*sys.modules)"
+    script = "import sys, verifier.cli.main; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert {"z3", "sympy", "flint", "lark", "rich", "jinja2", "verifier.teaching"}.isdisjoint(loaded)
 
@@ -43,9 +62,9 @@ def test_the_command_starts_without_the_heavy_libraries() -> None:
 def test_a_deferred_engine_is_whole_when_more_of_it_is_asked_for() -> None:
     script = """
 import sys
-from verifier.deferring import defer_engines
+from verifier.cli.deferring import defer_engines
 defer_engines()
-import verifier.examine
+import verifier.checking.examine
 print(*sys.modules)
 import flint, sympy, z3
 from flint import fmpq

@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from report.model import Audit, Entry, InputError, Report
-from verifier import cache, shipped
 from verifier.options import Options
+from verifier.runtime import cache, library_files
 
 if TYPE_CHECKING:
     from report.document import Document, Explanation, Grade, Sheet
-    from verifier.queries import Tally
-    from verifier.targets import Selection
+    from verifier.auditing.recheck import Tally
+    from verifier.checking.targets import Selection
 
 Target = str | os.PathLike[str]
 _DEFAULTS = Options()
@@ -27,14 +27,14 @@ _DEFAULTS = Options()
 def check(*targets: Target, options: Options = _DEFAULTS) -> Report:
     """Check files, folders, `FILE:NAME`s and names from the library; with no target, the whole library."""
     names = _spelled(targets)
-    key = shipped.report_key(names, options)
+    key = library_files.report_key(names, options)
     if key is None:
         return _check(names, options)[1]
     if options.cache and (known := cache.load(key, Report)):
         return known
     _, report = _check(names, options)
     finished = not report.errors and not any(item.problem for item in (*report.items, *report.supports))
-    if finished and key == shipped.report_key(names, options):
+    if finished and key == library_files.report_key(names, options):
         items, supports = (tuple(replace(r, cached=True) for r in group) for group in (report.items, report.supports))
         cache.store(key, replace(report, items=items, supports=supports))
     return report
@@ -42,38 +42,37 @@ def check(*targets: Target, options: Options = _DEFAULTS) -> Report:
 
 def check_text(text: str, *, file: str = "<text>", folder: Path | None = None, options: Options = _DEFAULTS) -> Report:
     """`file` is the name to report. An `import` looks in `folder`, if there is one, before the library."""
-    from verifier.results import check_selection
-    from verifier.targets import select_text
+    from verifier.checking.targets import select_text
 
-    return check_selection(select_text(text, file, folder), options)
+    return _report(select_text(text, file, folder), options)
 
 
 def recheck(
     *targets: Target, cvc5: bool = True, export: Path | None = None, options: Options = _DEFAULTS
 ) -> tuple[Report, Tally]:
     """Check the targets, give the z3 queries behind their proofs to cvc5, and write them to the folder `export`."""
-    from verifier.queries import second_opinion
+    from verifier.auditing.recheck import second_opinion
 
     return second_opinion(*_check(_spelled(targets), options), options, recheck=cvc5, export=export)
 
 
 def audit(*targets: Target, options: Options = _DEFAULTS) -> tuple[Report, list[Audit]]:
     """Check the targets, and ask of each item what it could do without."""
-    from verifier.auditing import audit_selection
-    from verifier.targets import select
+    from verifier.auditing.audit import audit_selection
+    from verifier.checking.targets import select
 
     return audit_selection(select(_spelled(targets), with_neighbours=True), options)
 
 
 def library(word: str = "") -> tuple[list[Entry], list[InputError]]:
     """The library's items whose name, module, title or source contains the word, and any files that did not load."""
-    key = shipped.key_of("entries")
+    key = library_files.key_of("entries")
     entries, errors = cache.load(key, list[Entry]) or [], list[InputError]()
     if not entries:
-        from verifier.targets import library_entries
+        from verifier.checking.targets import library_entries
 
         entries, errors = library_entries()
-        if not errors and key == shipped.key_of("entries"):
+        if not errors and key == library_files.key_of("entries"):
             cache.store(key, entries)
     wanted = word.casefold()
     return [e for e in entries if wanted in f"{e.name} {e.module} {e.title or ''} {e.source or ''}".casefold()], errors
@@ -123,13 +122,20 @@ Report.typeset = _typeset
 def _spelled(targets: tuple[Target, ...]) -> list[str]:
     """A path object is a path even where nothing of that name exists."""
     spelled = [(os.fspath(target), isinstance(target, str)) for target in targets]
-    return [text if is_text or shipped.path_in(text) else f"./{text}" for text, is_text in spelled]
+    return [text if is_text or library_files.path_in(text) else f"./{text}" for text, is_text in spelled]
+
+
+def _report(selection: Selection, options: Options) -> Report:
+    from verifier.auditing.advice import with_suggestions
+    from verifier.checking.results import check_selection
+
+    report = check_selection(selection, options)
+    return with_suggestions(report, selection, options) if options.suggest else report
 
 
 def _check(names: list[str], options: Options) -> tuple[Selection, Report]:
-    from verifier.results import check_selection
-    from verifier.targets import select
+    from verifier.checking.targets import select
 
     selection = select(names)
-    report = check_selection(selection, options)
-    return selection, report if names else replace(report, whole_library=True, not_checked=shipped.not_checked())
+    report = _report(selection, options)
+    return selection, report if names else replace(report, whole_library=True, not_checked=library_files.not_checked())

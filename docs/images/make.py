@@ -15,7 +15,7 @@ from report.model import Report
 from report.text import print_blocks
 from verifier import api
 from verifier.options import Options
-from verifier.shipped import LIBRARY
+from verifier.runtime.library_files import LIBRARY
 
 HERE = Path(__file__).resolve().parent
 AFRESH = Options(cache=False)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from verifier.automation.hazards import inside_solver, is_avoided
+from verifier.automation.solver_accidents import inside_solver, is_avoided
 from verifier.kernel.rules import Theorem
 from verifier.kernel.z3_door import Gap, Solver
 from verifier.logic.terms import Term

@@ -1,1 +1,1 @@
-"""Small cases: a second opinion on a claim, by exact evaluation. It shares only the terms with the kernel."""
+"""Public entry points to `verifier.small_cases`."""

@@ -29,8 +29,8 @@ from verifier.logic.forms import subset as included
 from verifier.logic.items import Span
 from verifier.logic.terms import Term, abstract, make, substitute
 from verifier.logic.types import INT, fits
-from verifier.proofs.steps import BUDGET, Fact, Line, Scope, cut
-from verifier.syntax.printer import show_term
+from verifier.printing.printer import show_term
+from verifier.proofs.steps import BUDGET, Fact, KnownFacts, Line, cut
 
 
 class Block(Struct):
@@ -38,7 +38,7 @@ class Block(Struct):
 
     search: Search
     lines: list[Line]
-    scope: Scope
+    scope: KnownFacts
     goal: Term
     closers: list[Callable[[Theorem], Theorem]] = field(default_factory=list)
     budget: int | None = None  # for each obligation, in place of BUDGET
@@ -48,7 +48,7 @@ class Block(Struct):
         self.lines.append(line)
         return line
 
-    def inner(self, goal: Term, scope: Scope | None = None) -> Block:
+    def inner(self, goal: Term, scope: KnownFacts | None = None) -> Block:
         return Block(self.search, self.lines, (scope or self.scope).deeper(), goal, budget=self.budget)
 
     def learn(self, theorem: Theorem, source: object = None) -> None:

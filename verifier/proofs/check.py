@@ -16,7 +16,7 @@ from verifier.logic.foundation import Foundation
 from verifier.logic.items import Condition, Item
 from verifier.proofs.blocks import Block
 from verifier.proofs.outcome import ProofOutcome
-from verifier.proofs.steps import Fact, Line, Scope
+from verifier.proofs.steps import Fact, KnownFacts, Line
 
 
 class _Header(Struct, frozen=True):
@@ -45,7 +45,7 @@ def _define(block: Block, line: Line, formula: items.Formula) -> dict[Condition,
 @cache
 def _header(entries: tuple[items.Header, ...], foundation: Foundation, laws: int) -> _Header:
     if not entries:
-        return _Header(Block(Search(Laws(foundation, laws), prove), [], Scope(), FALSE), {})
+        return _Header(Block(Search(Laws(foundation, laws), prove), [], KnownFacts(), FALSE), {})
     before, entry = _header(entries[:-1], foundation, laws), entries[-1]
     block, defined = before.continued(), dict(before.defined)
     if isinstance(entry, items.Given):
@@ -87,7 +87,7 @@ def check_item(
         facts = (
             replace(fact, free=isinstance(fact.source, items.Given) or not fact.is_named) for fact in block.scope.facts
         )
-        block.scope = Scope(tuple(facts), strict=True)
+        block.scope = KnownFacts(tuple(facts), strict=True)
     if item.kind != "axiom":
         proof = item.proof or items.Proof((), None, shows.span, (), None)
         theorem = block.run(proof.steps, proof, branches=True)

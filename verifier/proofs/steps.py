@@ -16,8 +16,8 @@ from verifier.kernel.rules import Theorem
 from verifier.logic.forms import FALSE
 from verifier.logic.items import HOLE, Condition, Induction, Item, Reference, Span
 from verifier.logic.terms import Term, subterms
+from verifier.printing.printer import show_term
 from verifier.proofs.outcome import Obligation, StepOutcome
-from verifier.syntax.printer import show_term
 
 BUDGET = 3000  # for one obligation, in small z3 queries
 GIVEN_UP = 10**9  # the work that a referee is told of, when an obligation has failed
@@ -40,18 +40,18 @@ class Fact(Struct, frozen=True):
         return isinstance(self.source, Induction) or bool(getattr(self.source, "name", None))
 
 
-class Scope(Struct, frozen=True):
+class KnownFacts(Struct, frozen=True):
     facts: tuple[Fact, ...] = ()
     depth: int = 0
     strict: bool = False
 
-    def plus(self, *facts: Fact) -> Scope:
+    def plus(self, *facts: Fact) -> KnownFacts:
         return replace(self, facts=(*self.facts, *facts))
 
-    def deeper(self) -> Scope:
+    def deeper(self) -> KnownFacts:
         return replace(self, depth=self.depth + 1)
 
-    def recent(self, by: Sequence[Reference]) -> Scope | None:
+    def recent(self, by: Sequence[Reference]) -> KnownFacts | None:
         """In a long proof: what is supposed, what is cited, and the latest steps."""
         if len(self.facts) < _LONG_PROOF:
             return None
@@ -59,7 +59,7 @@ class Scope(Struct, frozen=True):
         older = [fact for fact in self.facts[:-_LATEST] if not fact.derived or fact.source in cited]
         return replace(self, facts=(*older, *self.facts[-_LATEST:]))
 
-    def open_to(self, by: Sequence[Reference], closing: bool) -> Scope:
+    def open_to(self, by: Sequence[Reference], closing: bool) -> KnownFacts:
         """For a strict step: what it cites or cannot cite, and the step before if it has no name or ends a block."""
         last = next((fact for fact in reversed(self.facts) if not fact.silent), None)
 
@@ -99,7 +99,9 @@ class Line(Struct):
     def fail(self, problem: str) -> None:
         self.problem = self.problem or problem
 
-    def prove(self, claim: Term, scope: Scope, condition: Condition | None = None, closing: bool = False) -> Theorem:
+    def prove(
+        self, claim: Term, scope: KnownFacts, condition: Condition | None = None, closing: bool = False
+    ) -> Theorem:
         """The claim from the facts in scope. If that fails, the claim is merely supposed, and can certify nothing."""
         self.search.budget, self.search.unmet = BUDGET if self.budget is None else self.budget, {}
         exhausted = False
@@ -125,7 +127,7 @@ class Line(Struct):
         self.uses |= theorem.uses
         return theorem
 
-    def _searched(self, claim: Term, scope: Scope, is_condition: bool, closing: bool) -> Theorem | None:
+    def _searched(self, claim: Term, scope: KnownFacts, is_condition: bool, closing: bool) -> Theorem | None:
         if recent := scope.recent(self.by):  # or the time for a proof would grow with the square of its length
             context = self._context(recent, closing)
             with context.rationed(0.1):
@@ -139,20 +141,20 @@ class Line(Struct):
         return context.prove(claim, Level.FULL)
 
     def _retry(
-        self, claim: Term, scope: Scope, condition: Condition | None, closing: bool, cited: Reference, budget: int
+        self, claim: Term, scope: KnownFacts, condition: Condition | None, closing: bool, cited: Reference, budget: int
     ) -> bool:
         search = Search(self.search.laws, self.search.prover)
         trial = Line(search, self.kind, self.span, self.depth, by=(*self.by, cited), budget=budget)
         with contextlib.closing(search.answers):
             return cited.item in trial.prove(claim, scope, condition, closing).uses
 
-    def refute(self, scope: Scope) -> Theorem:
+    def refute(self, scope: KnownFacts) -> Theorem:
         """`false`, with every fact in scope as good as cited."""
         return self.prove(
             FALSE, replace(scope, facts=tuple(replace(f, source=scope) for f in scope.facts)), closing=True
         )
 
-    def _context(self, scope: Scope, closing: bool) -> Context:
+    def _context(self, scope: KnownFacts, closing: bool) -> Context:
         ordered = sorted(scope.facts, key=lambda fact: not fact.silent)
         context = Context(self.search).knowing(rules.assume(fact.formula) for fact in ordered)
         named = [reference.fact for reference in self.by if reference.fact]
@@ -173,7 +175,7 @@ class Line(Struct):
             "; the search reached its limit" if exhausted else "; tried algebra, the laws and the cited results"
         )
 
-    def define(self, conditions: Iterable[Condition], scope: Scope) -> tuple[Scope, list[Theorem]]:
+    def define(self, conditions: Iterable[Condition], scope: KnownFacts) -> tuple[KnownFacts, list[Theorem]]:
         """Proves the conditions in order. Each is in scope for the next."""
         theorems = []
         for condition in conditions:
@@ -183,7 +185,7 @@ class Line(Struct):
                 scope = scope.plus(Fact(condition.term, derived=True, silent=True, free=True))
         return scope, theorems
 
-    def check_references(self, scope: Scope) -> None:
+    def check_references(self, scope: KnownFacts) -> None:
         if self.hole:
             self.fail("this is left to do")
         for reference in self.by:

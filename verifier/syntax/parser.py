@@ -9,7 +9,7 @@ from lark.grammar import Rule
 from lark.lark import PostLex
 from lark.lexer import TerminalDef
 
-from verifier import cache as stored
+from verifier.runtime import cache as stored
 from verifier.syntax import limits
 from verifier.syntax.errors import Source
 from verifier.syntax.hints import syntax_error

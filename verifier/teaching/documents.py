@@ -6,22 +6,22 @@ from importlib.metadata import version
 
 from report.document import Document, Reading, StepWorkings, Workings
 from report.model import Report
-from verifier import cache
-from verifier.examine import worded_facts
-from verifier.fingerprint import Fingerprint
+from verifier.checking.examine import worded_facts
+from verifier.checking.identity import Identity
+from verifier.checking.targets import Selection
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import Item
 from verifier.logic.terms import Term
 from verifier.options import Options
+from verifier.printing.latex import latex_of
+from verifier.printing.printer import show_term
 from verifier.proofs.check import check_item
 from verifier.proofs.outcome import StepOutcome
-from verifier.remembering import remembered
-from verifier.syntax.printer import show_term
-from verifier.targets import Selection
+from verifier.runtime import cache
+from verifier.runtime.cached_tasks import run_cached
+from verifier.runtime.workers import Lost
 from verifier.teaching.readings import instance_of, readings
 from verifier.teaching.sweeps import sweep
-from verifier.teaching.typesetting import latex_of
-from verifier.workers import Lost
 
 _LONGEST_TERM = 600  # characters
 
@@ -34,7 +34,7 @@ def worked_document(selection: Selection, report: Report, options: Options) -> D
     """An item whose workings run out of time is shown without them."""
     pairs = zip(selection.items, report.items, strict=True)
     wanted = [item for item, r in pairs if r.outline and not (report.whole_library and item.in_foundation)]
-    keys = [cache.key_of("workings", selection.foundation.digest, Fingerprint(item, ()).digest) for item in wanted]
+    keys = [cache.key_of("workings", selection.foundation.digest, Identity(item, ()).digest) for item in wanted]
 
     def work(number: int) -> Workings:
         return _workings(wanted[number], selection.foundation)
@@ -43,24 +43,24 @@ def worked_document(selection: Selection, report: Report, options: Options) -> D
         if lost.traceback:
             raise RuntimeError(f"the workings of {wanted[number].id} raised an exception:\n{lost.traceback}")
 
-    found = remembered(work, keys, Workings, options, progress=options.progress, on_loss=on_loss)
+    found = run_cached(work, keys, Workings, options, progress=options.progress, on_loss=on_loss)
     return replace(plain_document(report), workings={wanted[number].id: each for number, each in found.items()})
 
 
 def _workings(item: Item, foundation: Foundation) -> Workings:
     case = instance_of(item)
     values = readings(item, case) if case else {}
-    fingerprint = Fingerprint(item, ())
+    identity = Identity(item, ())
     steps = check_item(item, foundation, budget=0).steps  # for what each line has to prove, and not the proofs
     return Workings(
-        tuple(_step(step, item, fingerprint, values.get(step.span) if step.text else None) for step in steps),
+        tuple(_step(step, item, identity, values.get(step.span) if step.text else None) for step in steps),
         sweep(item, case) if case else None,
     )
 
 
-def _step(step: StepOutcome, item: Item, fingerprint: Fingerprint, reading: Reading | None) -> StepWorkings:
+def _step(step: StepOutcome, item: Item, identity: Identity, reading: Reading | None) -> StepWorkings:
     in_scope = [fact for duty in step.obligations[-1:] for fact in (*duty.assumptions, *duty.earlier)]
-    facts = worded_facts((fact for fact in in_scope if fact not in item.hypotheses), fingerprint)
+    facts = worded_facts((fact for fact in in_scope if fact not in item.hypotheses), identity)
     return StepWorkings(
         facts=tuple(map(_shortened, facts)),
         claims=_shown([duty.claim for duty in step.obligations if not duty.condition]),

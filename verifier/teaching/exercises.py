@@ -9,12 +9,12 @@ from lark import Token
 
 from report.document import Sheet
 from report.model import InputError, ItemResult, UnusableInput, Verdict
-from verifier.fingerprint import Fingerprint
+from verifier.checking.identity import Identity
+from verifier.checking.results import check_selection
+from verifier.checking.targets import place_of
 from verifier.logic.items import HOLE
 from verifier.options import Options
-from verifier.results import check_selection
 from verifier.syntax.tree import plain
-from verifier.targets import place_of
 from verifier.teaching.source_tree import Edit, Node, Original, branches, descendants, edited, extent, name_of, tokens
 
 _TASKS = {
@@ -69,7 +69,7 @@ class _Maker:
         return "\n\n".join(filter(None, [heading, "\n".join(imports), *others, item])) + "\n"
 
     def proof(self) -> list[Edit]:
-        cited = dict.fromkeys(each.name for each in Fingerprint(self.original.item, ()).references if each.item)
+        cited = dict.fromkeys(each.name for each in Identity(self.original.item, ()).references if each.item)
         written = {str(node.children[0]) for node in self._parts("reference")}
         helpful = [name for name in cited if name in written]
         hint = f'  "These may help: {", ".join(helpful)}."' if helpful else ""

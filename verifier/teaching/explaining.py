@@ -9,18 +9,18 @@ from msgspec.structs import replace
 
 from report.document import Explanation
 from report.model import InputError, ItemResult, Report, UnusableInput
+from verifier.checking.results import check_selection
 from verifier.logic.items import Assume, Formula, Given, Item, Let
-from verifier.models.case import Case
-from verifier.models.instances import BadInstance, read_instance
-from verifier.models.numbers import PRECISION
-from verifier.models.witness import describe
 from verifier.options import Options
-from verifier.results import check_selection
+from verifier.printing.latex import read_expressions
+from verifier.printing.printer import show
+from verifier.small_cases.evaluation.numbers import PRECISION
+from verifier.small_cases.search.case import Case
+from verifier.small_cases.search.instances import BadInstance, read_instance
+from verifier.small_cases.search.witness import describe
 from verifier.syntax.errors import did_you_mean
-from verifier.syntax.printer import show
 from verifier.teaching.readings import instance_of, readings, value_of
 from verifier.teaching.source_tree import Edit, Original, edited, extent, tokens
-from verifier.teaching.typesetting import read_expressions
 
 _LONGEST_CONSTANT = 70  # characters
 

@@ -8,14 +8,14 @@ from pathlib import Path
 from report.document import Grade, Mark
 from report.failures import diagnosis
 from report.model import InputError, ItemResult, UnusableInput, Verdict
-from verifier.fingerprint import Fingerprint
+from verifier.checking.identity import Identity
+from verifier.checking.results import check_selection
+from verifier.checking.targets import Selection, select, select_copy
 from verifier.logic.items import Assume, Given, Have, Item
 from verifier.logic.terms import Term, substitute, variable
 from verifier.logic.types import Type, substitute_type, type_variable
 from verifier.options import Options
-from verifier.results import check_selection
-from verifier.targets import Selection, select, select_copy
-from verifier.workers import Lost, Workers
+from verifier.runtime.workers import Lost, Workers
 
 PARTIAL_CREDIT = 0.5
 _SOUND = (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.ASSUMED)
@@ -30,7 +30,7 @@ def grade(sheet: Path, folder: Path, options: Options) -> list[Grade]:
     if not paths:
         raise UnusableInput(InputError(str(folder), None, "there are no .proof files here to grade"))
     marks: dict[int, dict[str, Mark]] = {}
-    import_module("verifier.examine")  # loads the solvers once for all workers
+    import_module("verifier.checking.examine")  # loads the solvers once for all workers
 
     def work(task: int) -> dict[str, Mark]:
         """A submission that costs a worker is tried once more, so that a hang in one item spares its others."""
@@ -95,9 +95,9 @@ class _Answers:
         self.marker, self.own = marker, {item.name: item for item in submission.items}
         asked = tuple(answer for item in marker.set if (answer := self._answer(item)))
         if options.strict:  # or a lemma of the student's own would be a way round it
-            supplied = {Fingerprint(item, ()).digest for item in marker.sheet.items if item not in marker.set}
+            supplied = {Identity(item, ()).digest for item in marker.sheet.items if item not in marker.set}
             helpers = (each for answer in asked for each in self._cited(answer))
-            asked = (*asked, *(each for each in helpers if Fingerprint(each, ()).digest not in supplied))
+            asked = (*asked, *(each for each in helpers if Identity(each, ()).digest not in supplied))
         self.results = check_selection(replace(submission, items=tuple(dict.fromkeys(asked))), options).by_id
 
     def _answer(self, item: Item) -> Item | None:
@@ -118,7 +118,7 @@ class _Answers:
         """The answer and all that it cites, however indirectly."""
         reached = [answer]
         for item in reached:
-            reached += [c for c in Fingerprint(item, ()).cited if c not in reached and (beyond_file or self._is_own(c))]
+            reached += [c for c in Identity(item, ()).cited if c not in reached and (beyond_file or self._is_own(c))]
         return reached
 
     def mark(self, item: Item) -> Mark:
@@ -153,7 +153,7 @@ class _Answers:
                 yield f"rests on the result itself ({used.name})"
             if self._is_own(used) and used.kind == "axiom" and used not in axioms:
                 yield f"rests on the added axiom {used.name}"
-        for used in (cited for own in self._cited(answer) for cited in Fingerprint(own, ()).cited):
+        for used in (cited for own in self._cited(answer) for cited in Identity(own, ()).cited):
             if not (self._is_own(used) or used.in_foundation or used in self.marker.citable):
                 yield f"cites {used.name}, which the sheet does not import"
 

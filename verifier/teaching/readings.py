@@ -15,18 +15,18 @@ from verifier.logic.forms import ZERO, apply, member, minus, negation
 from verifier.logic.items import Binding, Formula, Item, Span
 from verifier.logic.terms import Term, make
 from verifier.logic.types import INT, REAL, is_number
-from verifier.models.budget import Budget
-from verifier.models.case import Case
-from verifier.models.cases import SmallCases
-from verifier.models.context import Value
-from verifier.models.evaluator import World
-from verifier.models.notation import show as show_value
-from verifier.models.notation import show_number, shown_name
-from verifier.models.numbers import PRECISION, Unknown, enclosure, is_rational, rational
-from verifier.models.problem import conjuncts
-from verifier.models.symbolic import Expr
-from verifier.syntax.printer import Printer
-from verifier.teaching.typesetting import read_expressions
+from verifier.printing.latex import read_expressions
+from verifier.printing.printer import Printer
+from verifier.small_cases.cases import SmallCases
+from verifier.small_cases.evaluation.budget import Budget
+from verifier.small_cases.evaluation.evaluator import World
+from verifier.small_cases.evaluation.notation import show as show_value
+from verifier.small_cases.evaluation.notation import show_number, shown_name
+from verifier.small_cases.evaluation.numbers import PRECISION, Unknown, enclosure, is_rational, rational
+from verifier.small_cases.evaluation.surroundings import Value
+from verifier.small_cases.evaluation.symbolic import Expr
+from verifier.small_cases.search.case import Case
+from verifier.small_cases.search.requirements import conjuncts
 
 STEPS = 1_000_000  # for one line
 _INTEGERS = (1, 2, 3, 0, 4, 5, 6, 7, 8, -1, -2)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from lark import Lark, Token, Tree
 
 from report.model import InputError, UnusableInput
+from verifier.checking.targets import Selection, select, select_text
 from verifier.logic.items import Item
 from verifier.syntax.parser import parser_with
-from verifier.targets import Selection, select, select_text
 
 Node = Tree[Token]
 

@@ -10,11 +10,11 @@ from report.document import Sweep
 from verifier.logic.items import Given, Item
 from verifier.logic.terms import Term
 from verifier.logic.types import INT, is_number
-from verifier.models.budget import Budget
-from verifier.models.case import Case
-from verifier.models.evaluator import World
-from verifier.models.numbers import PRECISION, Unknown, enclosure, fraction, is_rational, rational
-from verifier.models.symbolic import Expr
+from verifier.small_cases.evaluation.budget import Budget
+from verifier.small_cases.evaluation.evaluator import World
+from verifier.small_cases.evaluation.numbers import PRECISION, Unknown, enclosure, fraction, is_rational, rational
+from verifier.small_cases.evaluation.symbolic import Expr
+from verifier.small_cases.search.case import Case
 from verifier.teaching.readings import Comparison, comparison
 
 _STEPS = 1_500_000  # for one parameter

@@ -1,0 +1,1 @@
+"""From the items that were asked for to their verdicts."""

@@ -1,0 +1,80 @@
+"""Builds the report: judges each item after those it uses, and puts its findings back at their places in the files."""
+
+from dataclasses import replace
+from graphlib import TopologicalSorter
+
+from report.model import InputError, ItemResult, Place, Report, StepResult
+from verifier.checking.runner import Examined, examine_all
+from verifier.checking.targets import Lines, Selection, place_of
+from verifier.checking.verdicts import Footing, Judgement, culprit, is_ok, judge
+from verifier.options import Options
+
+
+def check_selection(selection: Selection, options: Options) -> Report:
+    asked, examined = examine_all(selection.items, selection.foundation, options)
+    footings: dict[int, Footing] = {}
+    results: dict[int, ItemResult] = {}
+    # A circle of uses raises CycleError, so nothing is ever proved from itself.
+    for number in TopologicalSorter({n: entry.needs.values() for n, entry in examined.items()}).static_order():
+        entry = examined[number]
+        heading, known = entry.heading, {index: footings[used] for index, used in entry.needs.items()}
+        judgement = judge(entry.findings, known, axiom=heading.kind == "axiom", in_foundation=heading.in_foundation)
+        footings[number] = judgement.footing
+        results[number] = _result(
+            entry, judgement, [results[n] for n in entry.needs.values()], selection.lines, options
+        )
+
+    errors = list(selection.errors)
+    for entry in examined.values():
+        if entry.findings.bad_instance:
+            place = _located(entry.findings.bad_instance[0], entry, selection.lines)
+            errors.append(InputError(place.file, place, entry.findings.bad_instance[1]))
+    supports = examined.keys() - asked
+    return Report(
+        items=tuple(results[number] for number in asked),
+        supports=tuple(results[number] for number in examined if number in supports),
+        errors=tuple(dict.fromkeys(errors)),
+    )
+
+
+def _result(
+    entry: Examined, judgement: Judgement, uses: list[ItemResult], lines: Lines, options: Options
+) -> ItemResult:
+    item, findings = entry.heading, entry.findings
+    outline = tuple(_located_step(step, entry, lines) for step in findings.outline)
+    return ItemResult(
+        name=item.name,
+        kind=item.kind,
+        title=item.title,
+        place=place_of(item.span, lines),
+        source=item.source,
+        notes=item.notes,
+        repair=item.repair,
+        in_foundation=item.in_foundation,
+        statement=item.statement,
+        statement_place=place_of(item.statement_span, lines),
+        verdict=judgement.verdict,
+        ok=is_ok(judgement, item.kind, allow_axioms=options.allow_axioms),
+        outline=outline,
+        culprit=culprit(outline),
+        witness=judgement.witness,
+        instance=findings.instance,
+        uses=tuple(used.id for used in uses),
+        rests_on=tuple(sorted({used.name for used in uses}.union(*(used.rests_on for used in uses)))),
+        small_cases=findings.small_cases,
+        held_on=findings.held_on,
+        problem=findings.problem,
+        fault=judgement.fault,
+        seconds=findings.seconds,
+        cached=entry.cached,
+    )
+
+
+def _located_step(step: StepResult, entry: Examined, lines: Lines) -> StepResult:
+    failure = step.failure and replace(step.failure, place=_located(step.failure.place, entry, lines))
+    return replace(step, place=_located(step.place, entry, lines), failure=failure)
+
+
+def _located(place: Place, entry: Examined, lines: Lines) -> Place:
+    file, line = entry.lines[place.line]
+    return replace(place, file=file, line=line, line_text=lines[file][line - 1])

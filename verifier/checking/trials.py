@@ -1,0 +1,69 @@
+"""The small-case trials of one item, each made once, whether the prover or the report asks first."""
+
+from collections.abc import Sequence
+
+from verifier.logic.items import Item
+from verifier.logic.terms import Term
+from verifier.proofs.outcome import Obligation
+from verifier.proofs.steps import GIVEN_UP
+from verifier.small_cases.cases import SmallCases, Trial
+
+# Work done by the prover, in small z3 queries.
+SHORT = 60  # it always gets this much, so that a false claim that the kernel accepts can still show as a fault
+LONG = 200  # past this, a brief search is cheap by comparison
+VERY_LONG = 1200  # and past this, a thorough one
+
+UNTRIED = Trial(counterexample=None, held=0, sizes="")
+
+
+class Trials:
+    def __init__(self, item: Item, cases: SmallCases) -> None:
+        self._item, self._cases = item, cases
+        self._made: dict[object, dict[tuple[str, tuple[Term, ...]], Trial]] = {}
+        self._failed = False
+        self.undefined = False  # the statement is, which settles the verdict
+
+    def hopeless(self, duty: Obligation, spent: int) -> bool:
+        """Whether the prover should stop, after that much work."""
+        self._failed |= spent == GIVEN_UP
+        if spent <= SHORT:
+            return False
+        meant_to_fail = self._item.kind == "erratum" and duty.claim is self._item.shows.term
+        thorough = (spent > VERY_LONG or meant_to_fail) and not self.undefined
+        if self._trial(duty, "light" if spent <= LONG else "thorough" if thorough else "brief").counterexample:
+            self.undefined |= duty.condition in self._item.shows.conditions
+            return True
+        return self.undefined and spent > LONG
+
+    def refutes(self, duty: Obligation, goal: Term, supposed: Sequence[Term]) -> bool:
+        """Once a step has failed, what is in scope may be false, and then a false goal can follow from it."""
+        if self._failed or (goal is duty.claim and not supposed):
+            return False
+        return self._cases.fails_somewhere(goal, (*duty.assumptions, *supposed))
+
+    def of(self, duty: Obligation) -> Trial:
+        return self._trial(duty, "light" if duty.proved else "brief" if self.undefined else "thorough")
+
+    def _trial(self, duty: Obligation, effort: str) -> Trial:
+        made = self._made.setdefault((duty.claim, duty.assumptions), {})
+        for (_, earlier), trial in made.items():
+            # The earlier steps bear only on which counterexample is shown.
+            if trial.counterexample and (earlier == duty.earlier or not duty.earlier):
+                return trial
+        if clean := [trial for (how, _), trial in made.items() if how == effort and not trial.counterexample]:
+            return clean[0]
+        thorough, brief = effort != "light", effort == "brief"
+        trial = self._cases.test(duty.claim, duty.assumptions, duty.earlier, thorough=thorough, brief=brief)
+        made[effort, duty.earlier] = trial
+        return trial
+
+
+class HastyTrials(Trials):
+    """For when it matters only whether the whole proof stands."""
+
+    def hopeless(self, duty: Obligation, spent: int) -> bool:
+        self._failed = self._failed or spent == GIVEN_UP or super().hopeless(duty, min(spent, VERY_LONG))
+        return self._failed
+
+    def of(self, duty: Obligation) -> Trial:
+        return UNTRIED if self._failed else self._trial(duty, "light")

@@ -1,0 +1,167 @@
+"""The command line, a thin layer over `verifier.api`."""
+
+import gc
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import click
+
+from report.model import Report, UnusableInput
+from verifier import api
+from verifier.cli import teaching
+from verifier.cli.deferring import defer_engines
+from verifier.cli.replaying import replayed
+from verifier.cli.shared import checking_options, print_blocks, print_errors, with_progress
+from verifier.options import Options
+
+BAD_INPUT, FAULT, INTERRUPTED = 2, 3, 130
+
+
+@click.group(
+    commands=teaching.COMMANDS,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="proof-verifier")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """Check proofs in probability and learning theory. With no command, check the shipped library.
+
+    A TARGET is a .proof file, a folder, FILE:NAME, or the name of an item or a module of the library.
+
+    Exit status: 0 if every item is ok, 1 if one is not, 2 for bad input, 3 for a fault in the checker.
+    """
+    if context.invoked_subcommand is None:
+        context.exit(context.invoke(check))
+
+
+@cli.command()
+@click.argument("targets", nargs=-1, metavar="[TARGET]...")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the report.")
+@click.option("--watch", is_flag=True, help="Check again whenever a .proof file is saved.")
+@click.option("--suggest/--no-suggest", default=True, help="Look for library results that would close an open step.")
+@click.option("--recheck", is_flag=True, help="Give every z3 query behind a proof to cvc5.")
+@click.option("--export", type=click.Path(path_type=Path), metavar="DIR", help="Write those queries as SMT-LIB.")
+@checking_options
+def check(
+    targets: tuple[str, ...], as_json: bool, watch: bool, recheck: bool, export: Path | None, **settings: Any
+) -> int:
+    """Check the targets, or the whole library."""
+    options = Options(**settings)
+    if recheck and not find_spec("cvc5"):
+        raise click.UsageError('--recheck needs cvc5: run pip install ".[recheck]" in a clone of the project')
+    run = partial(_checked, targets, recheck, export)
+    if watch:
+        from verifier.cli.watching import saves
+
+        for _ in saves(targets):
+            click.clear()
+            _check(run, options, as_json=as_json)
+            import_module("verifier.kernel.sympy_door")  # while nobody waits, and not in each worker after each save
+            click.echo("Watching for changes. Ctrl-C stops.", err=True)
+        return INTERRUPTED
+    once = partial(_check, run, options, as_json=as_json)
+    return once() if as_json or recheck or export else replayed(targets, options, once)
+
+
+def _checked(targets: tuple[str, ...], cvc5: bool, export: Path | None, options: Options) -> tuple[Report, str]:
+    """With a last line for standard error."""
+    if not (cvc5 or export):
+        return api.check(*targets, options=options), ""
+    report, tally = api.recheck(*targets, cvc5=cvc5, export=export, options=options)
+    said = f"Distinct z3 queries behind the proofs: {tally.queries}."
+    if cvc5:
+        undecided = tally.queries - tally.confirmed - tally.disputed
+        said += f" cvc5 confirms {tally.confirmed}, disputes {tally.disputed} and leaves {undecided} undecided."
+    return report, said
+
+
+def _check(run: Callable[[Options], tuple[Report, str]], options: Options, *, as_json: bool) -> int:
+    if as_json:
+        from report.data import to_json
+
+        report, remark = run(options)
+        click.echo(to_json(report))
+        print_errors(report.errors)
+    else:
+        with with_progress(options) as options:
+            report, remark = run(options)
+        from report.terminal import render
+
+        print_blocks(render(report), report.errors)
+    if remark:
+        click.echo(remark, err=True)
+    return report.exit_code
+
+
+@cli.command()
+@click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
+@checking_options
+def show(targets: tuple[str, ...], **settings: Any) -> int:
+    """Show a statement, each step of its proof, and what it rests on."""
+    from report.detail import render
+
+    with with_progress(Options(**settings)) as options:
+        report = api.check(*targets, options=options)
+    print_blocks(render(report), report.errors)
+    return report.exit_code
+
+
+@cli.command()
+@click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
+@checking_options
+def audit(targets: tuple[str, ...], **settings: Any) -> int:
+    """Ask which hypotheses and reasons are needed, and if a bound is attained."""
+    from report.audits import render
+
+    with with_progress(Options(**settings)) as options:
+        report, audits = api.audit(*targets, options=options)
+    print_blocks(render(report, audits), report.errors)
+    return report.exit_code
+
+
+@cli.command("list")
+@click.argument("word", default="")
+def list_library(word: str) -> int:
+    """List the library, or the items that mention WORD."""
+    from report.detail import listing
+
+    entries, errors = api.library(word)
+    print_blocks(listing(entries), errors)
+    if not entries:
+        click.echo(f"Nothing in the library mentions {word!r}.", err=True)
+    return Report((), errors=tuple(errors)).exit_code
+
+
+def main() -> None:
+    gc.set_threshold(500_000)  # modules and terms live to the end, so frequent collections find nothing
+    defer_engines()
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # a terminal may lack ≤ or ε
+    try:
+        status = cli.main(prog_name="verifier", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        status = error.exit_code
+    except UnusableInput as unusable:
+        print_errors(unusable.errors)
+        status = BAD_INPUT
+    except click.Abort:
+        status = INTERRUPTED
+    except Exception:
+        traceback.print_exc()
+        click.echo("This is a fault in the checker, and says nothing about the proofs.", err=True)
+        status = FAULT
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)  # without taking every term and module apart first
+    sys.exit(status)

@@ -1,0 +1,188 @@
+"""Variables that range over sets, and the forms that bind them."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from msgspec import Struct
+
+from verifier.elaboration import sorts
+from verifier.elaboration.relations import domain_of, relate
+from verifier.elaboration.scope import Scope, Value, components
+from verifier.elaboration.sorts import BOOL, REAL, Sort
+from verifier.elaboration.templates import as_one_variable, function
+from verifier.elaboration.type_expressions import read_type
+from verifier.logic import forms
+from verifier.logic.items import Condition
+from verifier.logic.terms import Term, abstract, make, substitute
+from verifier.logic.types import Type
+from verifier.syntax.tree import Expr
+
+
+class Range(Struct, frozen=True):
+    variable: Term
+    sort: Sort  # of the variable
+    domain: Term  # a set, or after `~` a distribution; it may mention the variables before it
+    conditions: tuple[Condition, ...]  # of the domain
+    written: Expr  # the domain
+
+
+def name_pattern(scope: Scope, pattern: Expr, sort: Sort, type_: Type) -> Term:
+    """A new variable, with the names of the pattern declared as its parts."""
+    names = pattern.args or (pattern,)
+    if len({name.text for name in names}) < len(names):
+        raise scope.error(pattern, "a name occurs twice in this pattern")
+    variable = scope.variable("_".join(name.text for name in names), type_)
+    parts, rest = [], sort
+    for _ in names[1:]:
+        if rest.kind != "Pair":
+            raise scope.error(pattern, f"this pattern needs a tuple of {len(names)}, but the values have type {sort}")
+        parts.append(rest.args[0])
+        rest = rest.args[1]
+    for name, term, part in zip(names, components(variable, len(names)), [*parts, rest], strict=True):
+        scope.declare(name.text, name, Value(term, part))
+    return variable
+
+
+def bind(scope: Scope, binders: Sequence[Expr], read: Callable[[Scope, Expr], Value] | None = None) -> list[Range]:
+    """Declares the variables in the scope. The conditions of their domains are left to the caller."""
+    ranges = []
+    for each in binders:
+        binder = each.args[0] if each.kind == "filtered" else each
+        *patterns, written = binder.args
+        reading = scope.inner()
+        domain = (read or _set_of)(reading, binder)
+        for pattern in patterns:
+            variable = name_pattern(scope, pattern, domain.sort.args[0], domain.term.type.args[0])
+            ranges.append(Range(variable, domain.sort.args[0], domain.term, reading.gathered(written), written))
+        if each.kind == "filtered":
+            if read:
+                raise scope.error(each, "only a set can be filtered here; a condition goes after the body: (A | B)")
+            ranges[-1] = _filtered(scope, ranges[-1], each)
+    return ranges
+
+
+def _set_of(scope: Scope, binder: Expr) -> Value:
+    written = binder.args[-1]
+    if binder.text == "~":
+        raise scope.error(binder, "~ draws from a distribution, in E, Pr and Var; here write `in` and a set")
+    if binder.text == "in":
+        return domain_of(scope, written)
+    if binder.text == "subset":
+        whole = domain_of(scope, written)
+        return Value(make("subsets", whole.term), sorts.compound("Set", whole.sort))
+    point = scope.variable("x", REAL.type)
+    test = relate(scope, binder.text, Value(point, REAL), scope.number(written), binder)
+    return Value(make("filter", sorts.members(REAL), abstract(point, test)), sorts.compound("Set", REAL))
+
+
+def _filtered(scope: Scope, whole: Range, filtered: Expr) -> Range:
+    testing, outside = scope.inner(), scope.inner()
+    domain = make("filter", whole.domain, abstract(whole.variable, testing.statement(filtered.args[1])))
+    outside.charge(whole.conditions)
+    outside.charge(testing.conditions, partial(for_all, [whole]))
+    return Range(whole.variable, whole.sort, domain, outside.gathered(filtered), filtered._replace(kind="builder"))
+
+
+def for_all(ranges: Sequence[Range], body: Term) -> Term:
+    return nest(forms.forall, ranges, body)
+
+
+def nest(form: Callable[[Term, Term, Term], Term], ranges: Sequence[Range], body: Term) -> Term:
+    for each in reversed(ranges):
+        body = form(each.variable, each.domain, body)
+    return body
+
+
+def require_finite(scope: Scope, domain: Term, written: Expr, action: str, *, inhabited: bool = False) -> None:
+    scope.require(make("finite", domain), written, action + " {}, which may be infinite")
+    if inhabited:
+        require_inhabited(scope, domain, written, action)
+
+
+def require_inhabited(scope: Scope, domain: Term, written: Expr, action: str) -> None:
+    nothing = make("empty", of=domain.type.args[0])
+    scope.require(forms.negation(forms.equal(domain, nothing)), written, action + " {}, which may be empty")
+
+
+def charge_domains(scope: Scope, ranges: Sequence[Range], finite_for: str = "", *, inhabited: bool = False) -> None:
+    for index, each in enumerate(ranges):
+        level = scope.inner()
+        level.charge(each.conditions)
+        if finite_for:
+            require_finite(level, each.domain, each.written, finite_for, inhabited=inhabited)
+        scope.charge(level.conditions, partial(for_all, ranges[:index]))
+
+
+def over_sets(scope: Scope, expr: Expr, finite_for: str = "", *, inhabited: bool = False) -> tuple[list[Range], Value]:
+    """The ranges and the body of a form, with all their conditions charged."""
+    inner = scope.inner()
+    ranges = bind(inner, expr.args[:-1])
+    body = inner.value(expr.args[-1])
+    charge_domains(scope, ranges, finite_for, inhabited=inhabited)
+    scope.charge(inner.conditions, partial(for_all, ranges))
+    return ranges, body
+
+
+def over_tuples(scope: Scope, ranges: Sequence[Range], body: Term) -> tuple[Term, Term]:
+    """One set for all the ranges, and the body as a function on it."""
+    point, values = as_one_variable(scope, [each.variable for each in ranges])
+    domain = ranges[0].domain
+    if values:
+        inside = forms.conjunction(forms.member(each.variable, each.domain) for each in ranges)
+        domain = make("filter", forms.universe(point.type), abstract(point, substitute(inside, values)))
+    return domain, abstract(point, substitute(body, values))
+
+
+def quantifier(scope: Scope, expr: Expr) -> Value:
+    ranges, body = over_sets(scope, expr)
+    if body.sort != BOOL:
+        raise scope.mismatch(expr.args[-1], body.sort, "a statement")
+    return Value(nest(forms.forall if expr.text == "forall" else forms.exists, ranges, body.term), BOOL)
+
+
+def fun(scope: Scope, expr: Expr, hint: Sort | None) -> Value:
+    inner, parameters = scope.inner(), []
+    for binder in expr.args[:-1]:
+        if binder.text != "in":
+            raise scope.error(binder, "a function is given on a whole type, as in fun x in Real: ...")
+        sort = read_type(inner, binder.args[-1])
+        parameters += [Value(name_pattern(inner, pattern, sort, sort.type), sort) for pattern in binder.args[:-1]]
+    body = inner.value(expr.args[-1], hint.args[1] if hint and hint.kind == "Fun" else None)
+    return function(scope, parameters, body, inner.conditions)
+
+
+def builder(scope: Scope, expr: Expr) -> Value:
+    (only,) = bind(scope.inner(), [expr._replace(kind="filtered")])
+    scope.charge(only.conditions)
+    return Value(only.domain, sorts.compound("Set", only.sort))
+
+
+_AGGREGATES = {"sum": "sums over", "prod": "multiplies over", "max": "maximises over", "min": "minimises over"}
+
+
+def aggregate(scope: Scope, expr: Expr) -> Value:
+    ranges, body = over_sets(scope, expr, _AGGREGATES[expr.text], inhabited=expr.text in ("max", "min"))
+
+    def form(variable: Term, domain: Term, term: Term) -> Term:
+        if expr.text == "min":
+            return forms.negative(make("max", domain, abstract(variable, forms.negative(term))))
+        return make(expr.text, domain, abstract(variable, term))
+
+    return Value(nest(form, ranges, scope.numeric(body, expr.args[-1]).term), body.sort)
+
+
+def image(scope: Scope, expr: Expr) -> Value:
+    ranges, body = over_sets(scope, expr)
+    return Value(make("image", *over_tuples(scope, ranges, body.exact)), sorts.compound("Set", body.sort))
+
+
+def sequence(scope: Scope, expr: Expr) -> Value:
+    ranges, body = over_sets(scope, expr)
+    indices = ranges[0].domain
+    if len(ranges) > 1 or indices.op != "range" or indices.args[0] is not forms.ONE:
+        raise scope.error(expr.args[0], "a sequence is written seq[i in 1..m](...)")
+    term = make("seq", indices.args[1], abstract(ranges[0].variable, body.exact))
+    return Value(term, sorts.compound("Seq", body.sort))
+
+
+OPERATORS = {**dict.fromkeys(_AGGREGATES, aggregate), "image": image, "seq": sequence}

@@ -1,0 +1,74 @@
+"""The names after `by`."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from verifier.elaboration import sorts
+from verifier.elaboration.scope import Scope, Value
+from verifier.elaboration.sorts import Sort
+from verifier.elaboration.type_expressions import read_type
+from verifier.logic.items import HOLE, Assume, Calc, Have, Induction, Item, Obtain, Reference
+from verifier.logic.terms import Term
+from verifier.logic.types import Type
+from verifier.syntax.errors import BadInput, did_you_mean
+from verifier.syntax.parser import Node
+from verifier.syntax.tree import Expr
+
+Fact = Assume | Have | Calc | Obtain | Induction
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    item: Item
+    givens: Mapping[str, Value | Sort]
+
+
+class Citable(Struct, frozen=True):
+    results: Mapping[str, Result]
+    ahead: Collection[str]  # this item and the later ones of its file
+
+
+def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: Node) -> Reference:
+    token, assignments = node.children
+    name, span = str(token), scope.source.span(token)
+    if name in facts:
+        if assignments:
+            raise scope.error(token, f"{name} is a fact in scope and takes no arguments; only a result has givens")
+        return Reference(name, span, facts[name], None, {}, {}, ())
+    if name in citable.ahead or name == HOLE:
+        return Reference(name, span, None, None, {}, {}, ())
+    if name not in citable.results:
+        advice = did_you_mean(name, [*facts, *citable.results]) or "; is an import missing, or has its block ended?"
+        raise scope.error(token, f"no fact or result is named {name}{advice}")
+    result, written = citable.results[name], {}
+    for key, expr in assignments or ():
+        if key not in result.givens:
+            raise scope.error(
+                key, f"{name} has no given named {key}; its givens are {', '.join(result.givens) or 'none'}"
+            )
+        if key in written:
+            raise scope.error(key, f"{key} is given twice")
+        written[str(key)] = expr
+    chosen = {}
+    for key, given in result.givens.items():
+        if isinstance(given, Sort):
+            meaning = read_type(scope, written[key]) if key in written else scope.names.get(key)
+            chosen[given] = meaning if isinstance(meaning, Sort) else given
+    inner = scope.inner()
+    arguments = {key: _argument(inner, result.givens[key], expr, chosen) for key, expr in written.items()}
+    namesakes = {}
+    for key, given in result.givens.items():
+        if key not in written and key in scope.names:
+            with suppress(BadInput):  # a namesake of another type is no candidate
+                namesakes[key] = _argument(scope.inner(), given, Expr("name", key), chosen)
+    return Reference(name, span, None, result.item, arguments, namesakes, inner.gathered(token))
+
+
+def _argument(scope: Scope, given: Value | Sort, expr: Expr, chosen: Mapping[Sort, Sort]) -> Term | Type:
+    if isinstance(given, Sort):
+        return read_type(scope, expr).type
+    value = scope.value(expr, sorts.instantiate(given.sort, chosen))
+    return scope.convert(value, sorts.instantiate(given.sort, sorts.infer([(given.sort, value.sort)])), expr)

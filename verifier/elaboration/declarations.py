@@ -1,0 +1,228 @@
+"""The settings, definitions and items of one file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any, cast
+
+from lark import Token
+from msgspec import Struct, field
+
+from verifier.elaboration import sorts, templates
+from verifier.elaboration.citations import Citable, Fact, Result
+from verifier.elaboration.expressions import Elaborator
+from verifier.elaboration.instances import instance
+from verifier.elaboration.scope import Meaning, Scope, Value
+from verifier.elaboration.sorts import Sort
+from verifier.elaboration.steps import StepReader
+from verifier.elaboration.type_expressions import read_type
+from verifier.logic.forms import TRUE
+from verifier.logic.items import Assume, Formula, Given, Have, Header, Instance, Item, Let, Proof, Span
+from verifier.logic.terms import make
+from verifier.logic.types import IllFormed
+from verifier.printing.printer import show
+from verifier.syntax import limits
+from verifier.syntax.errors import Source, did_you_mean
+from verifier.syntax.parser import Node, string
+
+
+class Heading(Struct, eq=False):
+    """A setting, or the header of an item, with each `within` written out."""
+
+    entries: dict[Header, None] = field(default_factory=dict)  # in order, and each once
+    givens: dict[Given, Value | Sort] = field(default_factory=dict)
+    names: dict[str, Meaning] = field(default_factory=dict)
+    facts: dict[str, Fact] = field(default_factory=dict)
+    settings: dict[str, Heading] = field(default_factory=dict)
+    source: str | None = None
+    notes: list[str] = field(default_factory=list)
+    instances: list[Instance] = field(default_factory=list)
+
+
+class Names(Struct):
+    """What a file offers to those that import it, or what it can see."""
+
+    results: dict[str, Result] = field(default_factory=dict)
+    settings: dict[str, Heading] = field(default_factory=dict)
+    definitions: dict[str, Meaning] = field(default_factory=dict)
+
+    def __or__(self, other: Names) -> Names:
+        return Names(self.results | other.results, self.settings | other.settings, self.definitions | other.definitions)
+
+
+def read_declarations(
+    source: Source, nodes: list[Node], imported: Names, *, in_foundation: bool
+) -> tuple[Names, tuple[Item, ...]]:
+    """What the file offers, and the items to check in it."""
+    reader = _Reader(source, Names() | imported, Names(), set(), in_foundation)
+    seen: dict[tuple[str, str], Token] = {}
+    for node in nodes:
+        name = node.children[1]
+        if "." in name:
+            raise source.error(name, f"{name} cannot be declared: it has a dot")
+        if (first := seen.setdefault((node.data, name), name)) is not name:
+            raise source.error(name, f"{name} is already declared on line {first.line}")
+    reader.ahead.update(name for kind, name in seen if kind == "item")
+    for node in nodes:
+        try:
+            getattr(reader, node.data)(*node.children)
+        except RecursionError:
+            raise source.error(node.children[1], limits.TOO_DEEP) from None
+        except IllFormed as error:
+            raise source.error(node.children[1], f"the types in {node.children[1]} do not fit: {error}") from None
+    items = [result.item for result in reader.own.results.values()]
+    for name, heading in reversed(reader.own.settings.items()):
+        span = source.span(seen["setting", name])
+        remarks = {entry for entry in heading.entries if isinstance(entry, Have)}
+        if remarks.difference(*(item.header for item in items)):
+            items.append(_check_of_setting(name, heading, span))
+    return reader.own, tuple(sorted(items, key=lambda item: (item.span.line, item.span.column)))
+
+
+def _check_of_setting(name: str, heading: Heading, span: Span) -> Item:
+    """A setting's `have`s are proved with the items within it. This stands in where its file has no such item."""
+    return Item(
+        name=f"setting.{name}",
+        kind="lemma",
+        title=f"The remarks in the setting {name}",
+        span=span,
+        in_foundation=False,
+        repair=None,
+        header=tuple(heading.entries),
+        shows=Formula(TRUE, (), span, "true"),
+        proof=None,
+        source=heading.source,
+        notes=tuple(heading.notes),
+        instances=tuple(heading.instances),
+    )
+
+
+class _Reader(Struct):
+    source: Source
+    visible: Names
+    own: Names
+    ahead: set[str]
+    in_foundation: bool
+
+    def _block(self, owner: str) -> StepReader:
+        """Serials count within their owner, so that an edit elsewhere renames no variable."""
+        serials: Iterator[str] = (f"{owner}.{serial}" for serial in count(1))
+        scope = Elaborator(self.source, dict(self.visible.definitions), serials, [])
+        return StepReader(scope, {}, Citable(self.visible.results, self.ahead), [])
+
+    def definition(self, _keyword: Token, name: Token, *parts: Any) -> None:
+        variables, parameters, body, _note = parts
+        scope = self._block(f"define.{name}").scope
+        if variables:
+            meaning: Meaning = templates.generic(scope, variables, parameters or (), body)
+        else:
+            meaning = templates.abbreviation(scope, parameters or (), body)
+        scope.declare(name, name, meaning)
+        self.visible.definitions[str(name)] = self.own.definitions[str(name)] = meaning
+
+    def setting(self, _keyword: Token, name: Token, _title: Token | None, headers: list[Node]) -> None:
+        heading = self._heading(self._block(f"setting.{name}"), headers)
+        if name in heading.settings:
+            raise self.source.error(name, f"this setting includes another named {name}; rename it")
+        heading.settings[str(name)] = heading
+        self.visible.settings[str(name)] = self.own.settings[str(name)] = heading
+
+    def item(self, kind: Token, name: Token, repair: Token | None, title: Token | None, *parts: Any) -> None:
+        headers, claim, reason, written_proof = parts
+        if repair and repair not in self.ahead and repair not in self.visible.results:
+            advice = did_you_mean(repair, [*self.ahead, *self.visible.results])
+            raise self.source.error(repair, f"no result is named {repair}{advice}")
+        if kind == "axiom" and (written_proof or reason.references):
+            raise self.source.error(kind, "an axiom has no proof; call it a theorem or a lemma")
+        if written_proof and reason.references:
+            raise self.source.error(reason.references[0].children[0], "with a proof, the reasons go after its qed")
+        block = self._block(name)
+        heading = self._heading(block, headers)
+        shows = block.formula(claim)
+        proof = block.proof(written_proof, shows.term) if written_proof else None
+        if reason.references:
+            proof = Proof((), None, shows.span, block.references(reason), reason.note)
+        elif reason.note:
+            heading.notes.append(reason.note)
+        item = Item(
+            name=str(name),
+            kind=str(kind),
+            title=string(title),
+            span=self.source.span(name),
+            in_foundation=self.in_foundation,
+            repair=str(repair) if repair else None,
+            header=tuple(heading.entries),
+            shows=shows,
+            proof=proof,
+            source=heading.source,
+            notes=tuple(heading.notes),
+            instances=tuple(heading.instances),
+        )
+        result = Result(item, {given.name: meaning for given, meaning in heading.givens.items()})
+        self.visible.results[item.name] = self.own.results[item.name] = result
+        self.ahead.remove(name)
+
+    def _heading(self, block: StepReader, nodes: list[Node]) -> Heading:
+        heading, outside = Heading(), block.scope.inner()
+        templates.declared(block.scope, [each for node in nodes if node.data == "given" for each in node.children[0]])
+        labels = [node.children[0] for node in nodes if node.data in ("assume", "have") and node.children[0]]
+        templates.distinct(block.scope, labels)
+        for node in nodes:
+            match node.data:
+                case "within":
+                    self._include(block, heading, node.children[0])
+                case "given":
+                    _given(block.scope, heading, node.children[0])
+                case "source":
+                    heading.source = string(node.children[0])
+                case "note":
+                    heading.notes.append(string(node.children[0]) or "")
+                case "assume" | "let" | "have":
+                    entry = cast(Assume | Let | Have, block.step(node))
+                    heading.entries[entry] = None
+                    if isinstance(entry, Let):
+                        heading.names[entry.name] = block.scope.names[entry.name]
+        heading.facts = dict(block.facts)
+        # A setting's instance serves as long as it has a value for every given.
+        heading.instances = [
+            each for each in heading.instances if len(each.carriers) + len(each.values) == len(heading.givens)
+        ]
+        givens = [(given.name, meaning) for given, meaning in heading.givens.items()]
+        heading.instances += [instance(outside.inner(), givens, node) for node in nodes if node.data == "instance"]
+        return heading
+
+    def _include(self, block: StepReader, heading: Heading, name: Token) -> None:
+        if name not in self.visible.settings:
+            raise self.source.error(name, f"no setting is named {name}{did_you_mean(name, self.visible.settings)}")
+        setting = self.visible.settings[name]
+        for key, included in setting.settings.items():
+            # Their variables would have the same serials.
+            if heading.settings.setdefault(key, included) is not included:
+                raise self.source.error(name, f"this brings in a second setting named {key}; rename one of them")
+        heading.entries |= setting.entries
+        heading.givens |= setting.givens
+        heading.names |= setting.names
+        heading.source = heading.source or setting.source
+        heading.notes += [note for note in setting.notes if note not in heading.notes]
+        heading.instances += [each for each in setting.instances if each not in heading.instances]
+        block.scope.names |= setting.names
+        block.facts |= setting.facts
+
+
+def _given(scope: Scope, heading: Heading, declarations: templates.Declarations) -> None:
+    for names, type_ in declarations:
+        sort = None if templates.declares_type(type_) else read_type(scope, type_)
+        for name in names:
+            span = scope.source.span(name)
+            meaning: Value | Sort
+            if sort:
+                meaning = Value(scope.variable(name, sort.type), sort)
+                given = Given(str(name), meaning.term, sorts.constraint(sort, meaning.term), span, show(type_))
+            else:
+                meaning = scope.type_variable(name)
+                finite = make("finite", sorts.members(meaning)) if type_.text == "Finite" else None
+                given = Given(str(name), meaning.type, finite, span, type_.text)
+            scope.declare(name, name, meaning)
+            heading.entries[given] = None
+            heading.givens[given] = heading.names[given.name] = meaning

@@ -1,0 +1,215 @@
+"""The meaning of an expression: its term, its sort, and the conditions under which it is defined."""
+
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial, reduce
+
+from verifier.elaboration import binders, optima, probability, relations, sorts, templates, vectors
+from verifier.elaboration.functions import FUNCTIONS, REAL_FUNCTIONS
+from verifier.elaboration.scope import Generic, Scope, Template, Value, tuple_of
+from verifier.elaboration.sorts import BOOL, INT, NAT, NUMBERS, REAL, Sort
+from verifier.elaboration.type_expressions import BASIC, is_type, read_type
+from verifier.logic import forms
+from verifier.logic.forms import ZERO
+from verifier.logic.terms import Term, make, number
+from verifier.printing.printer import show
+from verifier.syntax import hints
+from verifier.syntax.errors import BadInput, did_you_mean
+from verifier.syntax.tree import Expr
+
+_OVER_SETS = binders.OPERATORS | optima.OPERATORS | vectors.OPERATORS
+OPERATORS = _OVER_SETS | probability.OPERATORS
+CONSTANTS = {
+    "true": Value(forms.TRUE, BOOL),
+    "false": Value(forms.FALSE, BOOL),
+    **dict.fromkeys(("pi", "π"), Value(make("pi"), REAL)),
+}
+_ARITHMETIC: dict[str, Callable[[Term, Term], Term]] = {
+    "+": partial(make, "add"),
+    "-": forms.minus,
+    "*": partial(make, "mul"),
+    "/": forms.divide,
+}
+_SET_ALGEBRA: dict[str, Callable[[Term, Term], Term]] = {
+    "union": partial(make, "union"),
+    "inter": forms.intersection,
+    "\\": forms.difference,
+}
+
+
+class Elaborator(Scope):
+    def open_value(self, expr: Expr, hint: Sort | None = None) -> Value:
+        if is_type(self, expr) and not (expr.kind == "tuple" and hint and hint.kind == "Pair"):
+            return self._type_as_set(expr)
+        match expr.kind:
+            case "name":
+                return self._name(expr)
+            case "number":
+                value = Fraction(expr.text)
+                return Value(number(value), NAT if value.denominator == 1 else REAL)
+            case "call":
+                return self._call(expr)
+            case "infix":
+                return self._infix(expr, hint)
+            case "chain":
+                return relations.chain(self, expr)
+            case "prefix" if expr.text == "not":
+                return Value(forms.negation(self.statement(expr.args[0])), BOOL)
+            case "prefix":
+                operand = self.number(expr.args[0])
+                return Value(forms.negative(operand.term), _widest(INT, operand.sort))
+            case "if":
+                return self._if(expr, hint)
+            case "tuple":
+                return self._tuple(expr, hint)
+            case "set":
+                return self._set(expr, hint)
+            case "interval":
+                return relations.interval(self, expr)
+            case "builder":
+                return binders.builder(self, expr)
+            case "quantifier":
+                return binders.fun(self, expr, hint) if expr.text == "fun" else binders.quantifier(self, expr)
+        if expr.text not in OPERATORS:
+            known = did_you_mean(expr.text, OPERATORS) or "; the operators are " + ", ".join(OPERATORS)
+            raise self.error(expr, f"unknown operator {expr.text}[...]{known}")
+        return OPERATORS[expr.text](self, expr)
+
+    def _type_as_set(self, expr: Expr) -> Value:
+        if expr.kind == "infix" and expr.text == "->" and not is_type(self, expr.args[0]):
+            raise self.error(expr, "an arrow joins two types, as in S -> Real; between statements write implies")
+        sort = read_type(self, expr)
+        return Value(sorts.members(sort), sorts.compound("Set", sort))
+
+    def _name(self, expr: Expr) -> Value:
+        meaning = self.names.get(expr.text) or CONSTANTS.get(expr.text)
+        if isinstance(meaning, Value):
+            return meaning
+        if isinstance(meaning, Template):
+            return templates.as_value(self, meaning, expr)
+        if meaning is None and expr.text in REAL_FUNCTIONS:
+            inner, point = self.inner(), Value(self.variable("x", REAL.type), REAL)
+            inner.names["its argument"] = point
+            body = REAL_FUNCTIONS[expr.text](inner, expr._replace(text="its argument"))
+            return templates.function(self, [point], body, inner.conditions)
+        if meaning or expr.text in FUNCTIONS:
+            raise self.error(expr, f"{expr.text} needs its arguments in brackets")
+        raise self._unknown(expr)
+
+    def _unknown(self, expr: Expr) -> BadInput:
+        name = expr.text
+        if name in OPERATORS:
+            advice = f"; the operator is written {name}[x {'in S' if name in _OVER_SETS else '~ D'}](...)"
+        elif self.source.text[expr.start_pos - 1] == "\\":
+            advice = f"; {hints.LATEX}"
+        elif name[-1] in "²³":
+            advice = "; write a power with ^"
+        elif re.search(rf"\b(define|let)\s+{re.escape(name)}[\[(][^=]*=[^\n]*$", self.source.text[: expr.start_pos]):
+            advice = f"; to call itself, a definition states its type: {name}(n: Nat): Real = ..."
+        elif name == "e":
+            advice = "; write exp(x) for e^x"
+        elif len(name) > 1 and all(letter in self.names for letter in name):
+            advice = f"; a product needs *, as in {' * '.join(name)}"
+        else:
+            advice = did_you_mean(name, [*self.names, *FUNCTIONS, *CONSTANTS, *BASIC])
+        return self.error(expr, f"unknown name {name}{advice}")
+
+    def _call(self, expr: Expr) -> Value:
+        head, *arguments = expr.args
+        meaning = self.names.get(head.text) if head.kind == "name" else None
+        if isinstance(meaning, Generic):
+            return templates.call_generic(self, meaning, expr)
+        if isinstance(meaning, Template) and meaning.parameters:
+            return templates.call_template(self, meaning, expr)
+        if head.kind == "name" and meaning is None and head.text in FUNCTIONS:
+            counts, builtin = FUNCTIONS[head.text]
+            if len(arguments) not in counts:
+                wanted = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
+                raise self.error(expr, f"{head.text} takes {wanted} argument(s), not {len(arguments)}")
+            return builtin(self, *arguments)
+        callee = self.value(head)
+        if callee.sort.kind == "Fun":
+            domain, result = callee.sort.args
+            value = Value(forms.apply(callee.term, templates.argument_of(self, domain, expr)), result)
+            return templates.within_limits(self, value, expr) if callee.term.op == "lam" else value
+        if callee.sort.kind == "Seq":
+            index = templates.argument_of(self, INT, expr)
+            in_range = forms.member(index, make("range", forms.ONE, make("len", callee.term)))
+            self.require(in_range, expr, "reads {}, whose index may be out of range")
+            return Value(make("at", callee.term, index), callee.sort.args[0])
+        advice = "; a product needs *" if callee.sort in NUMBERS else ""
+        raise self.error(expr, f"{show(head)} has type {callee.sort} and takes no arguments{advice}")
+
+    def _infix(self, expr: Expr, hint: Sort | None) -> Value:
+        op, (left, right) = expr.text, expr.args
+        if op in _ARITHMETIC:
+            a, b = self.number(left), self.number(right)
+            if op == "/":
+                self.require(_nonzero(b.term), right, "divides by {}, which may be 0")
+            return Value(_ARITHMETIC[op](a.term, b.term), _widest(a.sort, b.sort, {"-": INT, "/": REAL}.get(op, NAT)))
+        if op == "^":
+            return self._power(expr)
+        if op in ("and", "or", "implies"):
+            first, guarded = self.statement(left), self.inner()
+            second = guarded.statement(right)
+            self.charge(guarded.conditions, partial(forms.implies, forms.negation(first) if op == "or" else first))
+            return Value(make(op, first, second), BOOL)
+        if op == "iff":
+            return Value(forms.equal(self.statement(left), self.statement(right)), BOOL)
+        if op == "..":
+            low = self.value(left)
+            term = make("range", self.convert(low, INT, left), self.expect(right, INT))
+            return Value(term, sorts.compound("Set", NAT if low.sort == NAT else INT))
+        if op == "|":
+            raise self.error(expr, hints.BARS)
+        a, b = relations.alike(self, expr.args, hint)
+        if a.sort.kind != "Set":
+            if op == "\\" and self.source.text[right.start_pos - 1] == "\\":
+                raise self.error(right, hints.LATEX)
+            raise self.mismatch(left, a.sort, "a set")
+        common = self.common(a.sort, b.sort, expr)
+        return Value(_SET_ALGEBRA[op](a.term, b.term), common if op == "union" else a.sort)
+
+    def _power(self, expr: Expr) -> Value:
+        base, exponent = self.number(expr.args[0]), self.number(expr.args[1])
+        x, y = base.term, exponent.term
+        if exponent.sort == INT:
+            allowed = make("or", _nonzero(x), make("le", ZERO, y))
+            self.require(allowed, expr, "has the power {}, which may be 0 to a negative exponent")
+        elif exponent.sort == REAL:
+            allowed = make("or", make("lt", ZERO, x), make("and", forms.equal(x, ZERO), make("lt", ZERO, y)))
+            self.require(allowed, expr, "has the real power {}, whose base may be negative, or 0 with an exponent <= 0")
+        return Value(make("pow", x, y), base.sort if exponent.sort == NAT else REAL)
+
+    def _if(self, expr: Expr, hint: Sort | None) -> Value:
+        test, branches = self.statement(expr.args[0]), (self.inner(), self.inner())
+        a, b = relations.alike_in(branches, expr.args[1:], hint)
+        for branch, guard in zip(branches, (test, forms.negation(test)), strict=True):
+            self.charge(branch.conditions, partial(forms.implies, guard))
+        sort = self.common(a.sort, b.sort, expr)
+        return Value(make("ite", test, a.term, b.term), sort)
+
+    def _tuple(self, expr: Expr, hint: Sort | None) -> Value:
+        values = []
+        for part in expr.args[:-1]:
+            first, hint = hint.args if hint and hint.kind == "Pair" else (None, None)
+            values.append(self.value(part, first))
+        return tuple_of([*values, self.value(expr.args[-1], hint)])
+
+    def _set(self, expr: Expr, hint: Sort | None) -> Value:
+        member = hint.args[0] if hint and hint.kind == "Set" else None
+        if not expr.args:
+            return Value(make("empty", of=(member or INT).type), sorts.compound("Set", member or INT))
+        values = relations.alike(self, expr.args, member)
+        sort = reduce(lambda a, b: self.common(a, b, expr), [value.sort for value in values])
+        singles = [make("single", sorts.cast(value.term, sort)) for value in values]
+        return Value(reduce(partial(make, "union"), singles), sorts.compound("Set", sort))
+
+
+def _widest(*numbers: Sort) -> Sort:
+    return max(numbers, key=NUMBERS.index)
+
+
+def _nonzero(x: Term) -> Term:
+    return forms.negation(forms.equal(x, ZERO))

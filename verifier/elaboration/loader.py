@@ -1,0 +1,189 @@
+"""Reads files and follows their imports."""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from lark import Token
+from msgspec import Struct
+
+from verifier.elaboration.declarations import Names, read_declarations
+from verifier.elaboration.foundation import FoundationFiles
+from verifier.logic.foundation import Foundation
+from verifier.logic.items import Item
+from verifier.syntax import limits
+from verifier.syntax.errors import BadInput, Source, did_you_mean
+from verifier.syntax.parser import Node, parse
+
+SHIPPED = Path(__file__).parents[2] / "theorems"
+_DECLARED = re.compile(r"(?m)^ *(?:axiom|corollary|define|erratum|example|lemma|setting|theorem) +(\w+)")
+
+
+class Module(Struct, frozen=True, eq=False):
+    file: str
+    text: str  # as the spans count it
+    items: tuple[Item, ...]
+    imports: tuple[Module, ...]
+    unread: tuple[Path, ...] = ()  # library files that it imports, but whose names it never writes
+
+
+class Loader:
+    """Reads each file once, so that all who cite an item share one object."""
+
+    def __init__(self, library: Path | None = None) -> None:
+        self._library = (library or SHIPPED).resolve()
+        self._foundation = [path.resolve() for path in _proof_files(self._library / "foundation")]
+        self._modules: dict[Path, Module] = {}
+        self._offers: dict[Module, Names] = {}
+        self._reading: list[Path] = []
+
+    def load_path(self, path: Path) -> Module:
+        key = path.resolve()
+        if key not in self._modules and key in self._foundation:
+            source = self.foundation_files.sources[self._foundation.index(key)]
+            offer = self.foundation_files.names(source)
+            self._modules[key] = Module(source.file, source.text, tuple(law.item for law in offer.results.values()), ())
+            self._offers[self._modules[key]] = offer
+        elif key not in self._modules:
+            folder = (key if key.is_relative_to(self._library) else path).parent  # a link cannot redirect its imports
+            self._reading.append(key)
+            try:
+                self._modules[key] = self._read(text_of(path), str(path), folder)
+            finally:
+                self._reading.pop()
+        return self._modules[key]
+
+    def load_text(self, text: str, file: str = "<text>", folder: Path | None = None) -> Module:
+        return self._read(text, file, folder)
+
+    @cached_property
+    def foundation_files(self) -> FoundationFiles:
+        return FoundationFiles([Source(str(path), _normalised(text_of(path))) for path in self._foundation])
+
+    def foundation(self) -> Foundation:
+        return self.foundation_files.items
+
+    def library(self) -> list[Module]:
+        """Every shipped file, the foundation first."""
+        paths = [*self._foundation, *sorted(self._library.rglob("*.proof"))]
+        return list(dict.fromkeys(map(self.load_path, paths)))
+
+    def imports_of(self, module: Module) -> list[Module]:
+        return [*module.imports, *map(self.load_path, module.unread)]
+
+    def _read(self, text: str, file: str, folder: Path | None) -> Module:
+        if len(text) > limits.FILE_SIZE:
+            raise _too_large(file)
+        source = Source(file, _normalised(text))
+        nodes = parse(source)
+        if not nodes:
+            example = "theorem square given x: Real shows x^2 >= 0"
+            raise source.error(source.between(0, 0), f"the file is empty: it needs an item, such as `{example}`")
+        names = [node.children[0] for node in nodes if node.data == "import_"]
+        if unread := self._unmentioned(source, names, folder):
+            with suppress(BadInput):  # a message may need the other names, to suggest one
+                return self._module(source, nodes, folder, unread)
+        return self._module(source, nodes, folder, ())
+
+    def _unmentioned(self, source: Source, names: list[Token], folder: Path | None) -> list[Path]:
+        """Only a file of the user's own can clash with the shipped ones, or fail to load."""
+        with suppress(BadInput):
+            paths = [path for name in names for path in self._import(source, name, folder)]
+            if all(path.is_relative_to(SHIPPED) for path in paths):
+                words = set(re.findall(r"\w+", source.text))
+                return [path for path in paths if words.isdisjoint(declared_in(path))]
+        return []
+
+    def _module(self, source: Source, nodes: list[Node], folder: Path | None, unread: Collection[Path]) -> Module:
+        laws = self.foundation_files.names()
+        basis = laws | _qualified("foundation", laws)
+        imported = Names()
+        imports: dict[Module, None] = {}
+        for name in [node.children[0] for node in nodes if node.data == "import_"]:
+            for module in [self.load_path(path) for path in self._import(source, name, folder) if path not in unread]:
+                imports[module] = None
+                offer = self._offers[module]
+                if clash := _clash(imported, offer):
+                    raise source.error(name, f"two imported files give the name {clash}; one is {module.file}")
+                imported |= offer | _qualified(name, offer)
+        declarations = [node for node in nodes if node.data != "import_"]
+        own, items = read_declarations(source, declarations, basis | imported, in_foundation=False)
+        module = Module(source.file, source.text, items, tuple(imports), tuple(unread))
+        self._offers[module] = own
+        return module
+
+    def _import(self, source: Source, name: Token, folder: Path | None) -> list[Path]:
+        roots = [folder, self._library] if folder else [self._library]
+        for root in roots:
+            target = root.joinpath(*name.split("."))
+            single = target.with_suffix(".proof")
+            if paths := [single] if os.path.isfile(single) else _proof_files(target):
+                break
+        else:
+            paths = [
+                path.relative_to(root) for root in roots for path in (*root.glob("*.proof"), *root.glob("*/*.proof"))
+            ]
+            known = {
+                ".".join(part.with_suffix("").parts) for path in paths for part in (path, path.parent) if part.name
+            }
+            raise source.error(
+                name, f"nothing named {name} is beside this file or in the library{did_you_mean(name, known)}"
+            )
+        if any(path.resolve() in self._reading for path in paths):
+            raise source.error(name, f"importing {name} makes a cycle: it leads back to this file")
+        if len(self._reading) > limits.IMPORT_DEPTH:
+            raise source.error(name, f"imports are nested more than {limits.IMPORT_DEPTH} deep")
+        return paths
+
+
+def _proof_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.proof")) if os.path.isdir(folder) else []
+
+
+def declared_in(path: Path) -> list[str]:
+    """The names that a file of the library gives, found without parsing it."""
+    return _DECLARED.findall(text_of(path))
+
+
+def text_of(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(limits.FILE_SIZE + 1)
+    except OSError as error:
+        raise BadInput(f"cannot read the file: {error.strerror}", str(path)) from None
+    if len(data) > limits.FILE_SIZE:
+        raise _too_large(str(path))
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        source = Source(str(path), _normalised(error.object[: error.start].decode()))
+        end = len(source.text)
+        raise source.error(source.between(end, end), "the file is not UTF-8 text; save it as UTF-8") from None
+
+
+def _too_large(file: str) -> BadInput:
+    return BadInput(f"the file is too large: the limit is {limits.FILE_SIZE:,} bytes; split it and use import", file)
+
+
+def _normalised(text: str) -> str:
+    return re.sub("\r\n?|[\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", text.removeprefix("\ufeff")))
+
+
+def _tables(names: Names) -> tuple[dict[str, Any], ...]:
+    return names.results, names.settings, names.definitions
+
+
+def _qualified(prefix: str, names: Names) -> Names:
+    return Names(*({f"{prefix}.{name}": each for name, each in table.items()} for table in _tables(names)))
+
+
+def _clash(old: Names, new: Names) -> str | None:
+    pairs = zip(_tables(old), _tables(new), strict=True)
+    return next((name for had, table in pairs for name, each in table.items() if had.get(name, each) is not each), None)

@@ -1,0 +1,161 @@
+"""The forms that bind a random draw. Their bodies need only be defined almost surely."""
+
+from collections.abc import Sequence
+
+from verifier.elaboration import sorts
+from verifier.elaboration.binders import Range, bind, for_all, over_sets, over_tuples, require_finite
+from verifier.elaboration.scope import Scope, Value
+from verifier.elaboration.sorts import BOOL, REAL
+from verifier.elaboration.templates import as_one_variable
+from verifier.logic import forms
+from verifier.logic.terms import Term, abstract, make, number, substitute
+from verifier.syntax.precedence import is_bar
+from verifier.syntax.tree import Expr
+
+
+class Draw:
+    """The joint law of some `~` binders. Terms about the draw mention the binders' own variables."""
+
+    def __init__(self, scope: Scope, ranges: Sequence[Range]) -> None:
+        self.names = {each.variable.data for each in ranges}
+        self.dist = ranges[-1].domain
+        for each in reversed(ranges[:-1]):
+            self.dist = make("joint", each.domain, abstract(each.variable, self.dist))
+        self._point, self._parts = as_one_variable(scope, [each.variable for each in ranges])
+
+    def function(self, body: Term) -> Term:
+        return abstract(self._point, substitute(body, self._parts))
+
+    def make(self, op: str, body: Term) -> Term:
+        return make(op, self.dist, self.function(body))
+
+    def probability(self, event: Term) -> Term:
+        return forms.probability(self._point, self.dist, substitute(event, self._parts))
+
+    def almost_surely(self, event: Term) -> Term:
+        return forms.almost_surely(self._point, self.dist, substitute(event, self._parts))
+
+
+def _distribution(scope: Scope, binder: Expr) -> Value:
+    if binder.text != "~":
+        raise scope.error(binder, "expected a draw from a distribution, as in x ~ D or x ~ uniform(S)")
+    return scope.of_kind("Dist", binder.args[-1])
+
+
+def _draw(scope: Scope, binders: Sequence[Expr]) -> tuple[Draw, Scope]:
+    inner = scope.inner()
+    ranges = bind(inner, binders, _distribution)
+    scope.charge(ranges[0].conditions)
+    for index, each in enumerate(ranges[1:], 1):
+        scope.charge(each.conditions, Draw(scope, ranges[:index]).almost_surely)
+    return Draw(scope, ranges), inner
+
+
+def _integrable(scope: Scope, draw: Draw, body: Term, written: Expr) -> Term:
+    """The mean, which must exist."""
+    scope.require(draw.make("integrable", body), written, "takes the mean of {}, which may not be integrable")
+    return draw.make("mean", body)
+
+
+def mean(scope: Scope, expr: Expr) -> Value:
+    """E and Pr, each with or without a condition after a bar."""
+    draw, inner = _draw(scope, expr.args[:-1])
+    written, given = expr.args[-1].args if is_bar(expr.args[-1]) else (expr.args[-1], None)
+    event = inner.statement(given) if given else None
+    guarded = inner.inner()
+    body = guarded.statement(written) if expr.text == "Pr" else guarded.number(written).term
+    inner.charge(guarded.conditions, lambda test: forms.implies(event, test) if event else test)
+    scope.charge(inner.conditions, draw.almost_surely)
+    if expr.text == "Pr":
+        term = draw.probability(make("and", body, event) if event else body)
+    else:
+        term = _integrable(scope, draw, make("mul", body, forms.indicator(event)) if event else body, written)
+    if given and event:
+        chance = draw.probability(event)
+        scope.require(make("lt", forms.ZERO, chance), given, "conditions on {}, which may have probability 0")
+        term = forms.divide(term, chance)
+    return Value(term, REAL)
+
+
+def _random(scope: Scope, expr: Expr) -> tuple[Draw, Value]:
+    draw, inner = _draw(scope, expr.args[:-1])
+    body = inner.value(expr.args[-1])
+    scope.charge(inner.conditions, draw.almost_surely)
+    return draw, body
+
+
+def variance(scope: Scope, expr: Expr) -> Value:
+    draw, body = _random(scope, expr)
+    written, two = expr.args[-1], number(2)
+    centre = _integrable(scope, draw, scope.numeric(body, written).term, written)
+    fault = "takes the variance of {}, whose square may not be integrable"
+    scope.require(draw.make("integrable", make("pow", body.term, two)), written, fault)
+    return Value(draw.make("mean", make("pow", forms.minus(body.term, centre), two)), REAL)
+
+
+def integrable(scope: Scope, expr: Expr) -> Value:
+    draw, body = _random(scope, expr)
+    return Value(draw.make("integrable", scope.numeric(body, expr.args[-1]).term), BOOL)
+
+
+def law(scope: Scope, expr: Expr) -> Value:
+    draw, body = _random(scope, expr)
+    return Value(draw.make("law", body.exact), sorts.compound("Dist", body.sort))
+
+
+def independent(scope: Scope, expr: Expr) -> Value:
+    *draws, binder, written = expr.args
+    usage = "write independent[x ~ D, i in I](...), with one index set I that does not depend on the draw"
+    if not draws:
+        raise scope.error(expr, usage)
+    draw, inner = _draw(scope, draws)
+    index, *others = bind(inner, [binder])
+    if others or any(draw.names & term.variables for term in (index.domain, *(each.term for each in index.conditions))):
+        raise scope.error(binder, usage)
+    scope.charge(index.conditions)
+    require_finite(scope, index.domain, index.written, "speaks of independence over")
+    body = inner.value(written)
+    scope.charge(inner.conditions, lambda test: for_all([index], draw.almost_surely(test)))
+    return Value(make("independent", draw.dist, index.domain, abstract(index.variable, draw.function(body.term))), BOOL)
+
+
+def weighted(scope: Scope, expr: Expr) -> Value:
+    ranges, body = over_sets(scope, expr, "puts weights on")
+    written = expr.args[-1]
+    domain, weight = over_tuples(scope, ranges, scope.numeric(body, written).term)
+    scope.require(for_all(ranges, make("le", forms.ZERO, body.term)), written, "has weights {}, which may be negative")
+    total = forms.equal(make("sum", domain, weight), forms.ONE)
+    scope.require(total, written, "has weights {}, which may not sum to 1")
+    return Value(make("weighted", domain, weight), sorts.compound("Dist", sorts.product([r.sort for r in ranges])))
+
+
+def _simplex(scope: Scope, binder: Expr) -> Value:
+    value = scope.value(binder.args[-1])
+    if binder.text != "in" or len(binder.args) > 2 or value.term.op != "simplex":
+        raise scope.error(binder, "an integral or a volume is taken over a simplex: [d in simplex(S)]")
+    return value
+
+
+def integral(scope: Scope, expr: Expr) -> Value:
+    """`integral`, and `volume`, which is the integral of an indicator."""
+    if len(expr.args) > 2:
+        raise scope.error(expr.args[1], f"{expr.text} binds one variable")
+    inner, written = scope.inner(), expr.args[-1]
+    ranges = bind(inner, expr.args[:1], _simplex)
+    draw = Draw(scope, ranges)
+    body = inner.statement(written) if expr.text == "volume" else inner.number(written).term
+    scope.charge(ranges[0].conditions)
+    scope.charge(inner.conditions, draw.almost_surely)
+    average = draw.probability(body) if expr.text == "volume" else _integrable(scope, draw, body, written)
+    return Value(make("mul", make("volume", draw.dist.args[0]), average), REAL)
+
+
+OPERATORS = {
+    **dict.fromkeys(("E", "Pr"), mean),
+    **dict.fromkeys(("integral", "volume"), integral),
+    "Var": variance,
+    "integrable": integrable,
+    "law": law,
+    "independent": independent,
+    "weighted": weighted,
+}

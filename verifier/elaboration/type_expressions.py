@@ -1,0 +1,53 @@
+"""Expressions that are types."""
+
+from verifier.elaboration import sorts
+from verifier.elaboration.scope import Scope
+from verifier.elaboration.sorts import BOOL, INT, NAT, REAL, Sort
+from verifier.printing.printer import show
+from verifier.syntax.errors import did_you_mean
+from verifier.syntax.tree import Expr
+
+BASIC = {"Bool": BOOL, "Nat": NAT, "Int": INT, "Real": REAL, "ℕ": NAT, "ℤ": INT, "ℝ": REAL}
+
+
+def is_type(scope: Scope, expr: Expr) -> bool:
+    if expr.kind == "name":
+        return isinstance(scope.names.get(expr.text) or BASIC.get(expr.text), Sort)
+    if expr.kind == "call":
+        return expr.args[0].kind == "name" and expr.args[0].text in ("Set", "Seq", "Dist")
+    if expr.kind == "infix" and expr.text == "->":
+        return True
+    return _is_product(expr) and all(is_type(scope, part) for part in expr.args)
+
+
+def _is_product(expr: Expr) -> bool:
+    return expr.kind == "tuple" or (expr.kind == "infix" and expr.text == "*")
+
+
+def read_type(scope: Scope, expr: Expr) -> Sort:
+    if expr.kind == "name":
+        meaning = scope.names.get(expr.text) or BASIC.get(expr.text)
+        if isinstance(meaning, Sort):
+            return meaning
+        if expr.text in ("Type", "Finite"):
+            raise scope.error(expr, f"{expr.text} can only be the whole type of a given, as in given S: {expr.text}")
+        if meaning is None:
+            known = [*BASIC, "Type", "Finite", *(name for name, each in scope.names.items() if isinstance(each, Sort))]
+            raise scope.error(expr, f"unknown type {expr.text}{did_you_mean(expr.text, known)}")
+    elif _is_product(expr):
+        return sorts.product([read_type(scope, part) for part in _factors(expr)])
+    elif is_type(scope, expr):
+        if expr.kind == "infix":
+            return sorts.compound("Fun", *(read_type(scope, part) for part in expr.args))
+        return sorts.compound(expr.args[0].text, sorts.product([read_type(scope, part) for part in expr.args[1:]]))
+    raise scope.error(
+        expr, f"expected a type such as Real or Set(S), but {show(expr)} is not one; a set never stands for a type"
+    )
+
+
+def _factors(expr: Expr) -> list[Expr]:
+    """A × B × C is (A, B, C), although a product groups to the left."""
+    left = expr.args[0]
+    if expr.kind == left.kind == "infix" and left.text == "*" and left.start_pos == left.args[0].start_pos:
+        return [*_factors(left), expr.args[1]]
+    return list(expr.args)

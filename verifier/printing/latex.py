@@ -1,0 +1,163 @@
+"""The printer's LaTeX notation."""
+
+import re
+from functools import cache
+
+from report.document import BREAK
+from verifier.printing.printer import Layout, Printer
+from verifier.syntax.errors import BadInput, Source
+from verifier.syntax.parser import parse
+from verifier.syntax.tree import ATOM, NEGATIVE, OPEN, POWER, PRODUCT, SUM, Expr
+
+_BREAKING = {
+    **{word: word for word in "=<>+"},
+    "<=": r"\le",
+    ">=": r"\ge",
+    "!=": r"\ne",
+    "subset": r"\subseteq",
+    "and": r"\;\land\;",
+    "or": r"\;\lor\;",
+    "implies": r"\;\Rightarrow\;",
+    "iff": r"\;\Leftrightarrow\;",
+    "then": r"\;\mathrm{then}\;",
+    "else": r"\;\mathrm{else}\;",
+}
+_SYMBOLS = {
+    **{word: BREAK + symbol for word, symbol in _BREAKING.items()},
+    **{word: rf"\{word} " for word in ("in", "notin", "forall", "exists", "sum", "prod", "max", "min", "sup", "inf")},
+    **{f"arg{word}": rf"\mathrm{{arg}}\{word} " for word in ("min", "max")},  # MathML has no \arg
+    "union": r"\cup",
+    "inter": r"\cap",
+    "\\": r"\setminus",
+    "not": r"\neg ",
+    "->": r"\to",
+    "*": r"\cdot",
+    "~": r"\sim",
+    "|": r"\mid",
+    "if": r"\mathrm{if}\;",
+    ":": rf":\;{BREAK}",
+    "E": r"\mathbb{E}",
+    "integral": r"\int",
+    "-": "-",
+}
+_GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
+        re.findall(
+            r"\w+",
+            "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi "
+            "chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega",
+        ),
+        strict=True,
+    )
+)
+_WORDS = {
+    **{spelling: rf"{{\{name}}}" for letter, name in _GREEK.items() for spelling in (letter, name)},
+    **dict.fromkeys(("eps", "epsilon"), r"{\varepsilon}"),
+    **dict.fromkeys(("Real", "ℝ"), r"\mathbb{R}"),
+    **dict.fromkeys(("Int", "ℤ"), r"\mathbb{Z}"),
+    **dict.fromkeys(("Nat", "ℕ"), r"\mathbb{N}"),
+}
+_BRACKETS = {"{": r"\lbrace ", "}": r"\rbrace ", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil "}
+_BRACKETS |= {"‖": r"\Vert ", "⟨": r"\langle ", "⟩": r"\rangle "}
+_FENCES = {"abs": "||", "card": "||", "floor": "⌊⌋", "ceil": "⌈⌉", "norm": "‖‖"}
+_TALL = re.compile(r"\\(frac|binom|sum|prod|int|left)(?![a-z])")
+
+
+@cache
+def latex_of(text: str) -> str | None:
+    """Of what the printer wrote: an expression, or several between commas. None for other text, such as `≈0.3`."""
+    exprs = read_expressions(text)
+    return r",\; ".join(map(_Latex().show, exprs)) if exprs else None
+
+
+def read_expressions(text: str) -> tuple[Expr, ...]:
+    """Empty if the text is anything else."""
+    try:
+        item, *others = parse(Source("", f"axiom a shows f({text}\n)"))
+    except BadInput:
+        return ()
+    call: Expr = item.children[5]
+    return call.args[1:] if not others and call.kind == "call" and call.args[0].kind == "name" else ()
+
+
+class _Latex(Printer):
+    def symbol(self, word: str) -> str:
+        return _SYMBOLS.get(word) or _word(word)
+
+    def enclosed(self, text: str, brackets: str = "()") -> str:
+        opening, closing = (_BRACKETS.get(bracket, bracket) for bracket in brackets)
+        return rf"\left{opening}{text}\right{closing}" if _TALL.search(text) else f"{{{opening}{text}{closing}}}"
+
+    def layout(self, expr: Expr) -> Layout:
+        args, show = expr.args, self.show
+        match expr.kind, expr.text:
+            case "name", name:
+                return _name(name), ATOM
+            case "number", digits if "e" in digits:
+                mantissa, exponent = digits.split("e")
+                return rf"{mantissa} \cdot 10^{{{int(exponent)}}}", PRODUCT
+            case "set", _ if not args:
+                return r"\emptyset ", ATOM
+            case "prefix", "-":
+                return f"{{-{show(args[0], NEGATIVE + 1)}}}", NEGATIVE
+            case "infix", "/":
+                return rf"\frac{{{show(args[0])}}}{{{show(args[1])}}}", POWER
+            case "infix", "^":
+                return f"{{{show(args[0], ATOM)}}}^{{{show(args[1])}}}", POWER
+            case "infix", "..":
+                return self.enclosed(rf"{show(args[0])}, \dots, {show(args[1])}", "{}"), ATOM
+            case "quantifier", "fun":
+                binders = self.listed(args[:-1])
+                head = self.enclosed(binders) if len(args) > 2 or len(args[0].args) > 2 else binders
+                return self.enclosed(rf"{head} \mapsto {show(args[-1], OPEN)}"), ATOM
+            case "operator", word:
+                return self._operator(word, self.listed(args[:-1]), args[-1])
+            case "call", _ if args[0].kind == "name" and (special := self._function(args[0].text, args[1:])):
+                return special
+        return super().layout(expr)
+
+    def _operator(self, word: str, binders: str, body: Expr) -> Layout:
+        entries = body.args if body.kind == "tuple" else (body,)
+        if word in ("norm", "inner") and (vector := self._function(word, entries)):
+            return f"{{{vector[0]}}}_{{{binders}}}", ATOM
+        limits = r"\limits" if word in ("sum", "prod", "max", "min", "sup", "inf", "argmin", "argmax") else ""
+        head = f"{self.symbol(word).strip()}{limits}_{{{binders}}}"
+        if limits or word == "integral":
+            nested = body.kind == "operator" and body.text == word  # needs no brackets
+            return rf"{head}\,{self.show(body, SUM if nested else PRODUCT)}", SUM
+        return head + self.enclosed(self.show(body), "[]"), ATOM
+
+    def _function(self, name: str, args: tuple[Expr, ...]) -> Layout | None:
+        match name, args:
+            case _, [only] if name in _FENCES:
+                return self.enclosed(self.show(only), _FENCES[name]), ATOM
+            case "inner", [_, _]:
+                return self.enclosed(self.listed(args), "⟨⟩"), ATOM
+            case "sqrt", [only]:
+                return rf"\sqrt{{{self.show(only)}}}", POWER
+            case "ind", [only]:
+                return r"\mathbf{1}" + self.enclosed(self.show(only), "[]"), ATOM
+            case "factorial", [only]:
+                return f"{self.show(only, ATOM)}!", POWER
+            case "binomial", [n, k]:
+                return rf"\binom{{{self.show(n)}}}{{{self.show(k)}}}", ATOM
+        return None
+
+
+def _name(name: str) -> str:
+    stem = name.rstrip("'")
+    primes = r"\prime" * (len(name) - len(stem))
+    base, _, index = stem.partition("_")
+    is_symbol = len(base) == 1 or base in _WORDS or (base and len(index) == 1)  # `q_min`, but not `hit_rate`
+    text = f"{_word(base)}_{{{_word(index)}}}" if is_symbol and index else _word(stem)
+    return f"{{{text}}}^{{{primes}}}" if primes else text
+
+
+def _word(word: str) -> str:
+    """A name has only letters, digits, dots, primes and underscores, so nothing else needs escaping."""
+    if word in _WORDS:
+        return _WORDS[word]
+    if word.isascii() and (word.isdigit() or (len(word) == 1 and word.isalpha())):
+        return word
+    return r"\text{" + word.replace("_", "-") + "}"

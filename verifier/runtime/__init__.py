@@ -1,0 +1,1 @@
+"""Worker processes, the cache, and where the shipped library is."""

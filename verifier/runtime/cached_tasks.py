@@ -1,0 +1,34 @@
+"""Work beside the verdicts, such as advice: each answer comes from the cache, or from a worker and into the cache."""
+
+from collections.abc import Callable, Sequence
+
+from verifier.options import Options
+from verifier.runtime import cache
+from verifier.runtime.workers import Lost, Result, Workers
+
+
+def run_cached(
+    work: Callable[[int], Result],
+    keys: Sequence[str],
+    shape: type[Result],
+    options: Options,
+    *,
+    progress: Callable[[int, int], None] = lambda *_: None,
+    on_loss: Callable[[int, Lost], None] = lambda *_: None,
+) -> dict[int, Result]:
+    """By the number of each key. A task that is lost has no answer."""
+    found: dict[int, Result] = {}
+    with Workers(work, options.jobs, options.time_limit) as workers:
+        for number, key in enumerate(keys):
+            if options.cache and (known := cache.load(key, shape)):
+                found[number] = known
+            else:
+                workers.submit(number)
+        while workers.unfinished:
+            number, answer = workers.next_result(lambda: progress(len(found), len(keys)))
+            if isinstance(answer, Lost):
+                on_loss(number, answer)
+            else:
+                cache.store(keys[number], answer)
+                found[number] = answer
+    return found

@@ -1,0 +1,40 @@
+"""The shipped library as files. Nothing here parses them, so a cached report is served without loading the parser."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import theorems
+from report.model import NotChecked
+from verifier.options import Options
+from verifier.runtime import cache
+
+LIBRARY = Path(theorems.__path__[0]).resolve()
+
+
+def key_of(*parts: object) -> str:
+    """For a cache entry that holds until a file of the library changes."""
+    return cache.key_of(cache.digest_of_files(LIBRARY, ".proof", ".toml"), str(LIBRARY), *parts)
+
+
+def report_key(targets: Sequence[str], options: Options) -> str | None:
+    """None unless every target is a name in the library."""
+    settings = options.allow_axioms, options.small_cases, options.strict, options.hasty
+    return None if any(map(path_in, targets)) else key_of(list(targets), settings)
+
+
+def not_checked() -> tuple[NotChecked, ...]:
+    import tomllib
+
+    sources = tomllib.loads((LIBRARY / "not_checked.toml").read_text(encoding="utf-8"))
+    return tuple(NotChecked(source, *claim) for source, claims in sources.items() for claim in claims.items())
+
+
+def path_in(target: str) -> tuple[Path, str | None] | None:
+    """The path that a target names, and the item if it is `FILE:NAME`. None if it can only be a library name."""
+    path, colon, name = target.rpartition(":")
+    if colon and path.endswith(".proof"):
+        return Path(path), name
+    if target.endswith(".proof") or "/" in target or (target and os.path.exists(target)):
+        return Path(target), None
+    return None

@@ -1,0 +1,1 @@
+"""The exact value of a term, or that it is unknown."""

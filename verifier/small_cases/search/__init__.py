@@ -1,0 +1,1 @@
+"""Looks for values that meet some hypotheses, or that refute a claim."""

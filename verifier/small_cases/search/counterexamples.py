@@ -1,0 +1,197 @@
+"""The search for a counterexample: the smallest sizes first, and at each size the cheapest means first."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+
+from flint import fmpq
+
+from verifier.logic.terms import Term
+from verifier.logic.types import INT
+from verifier.small_cases.evaluation.budget import Budget, OutOfSteps
+from verifier.small_cases.evaluation.choices import Kind
+from verifier.small_cases.evaluation.numbers import Unknown
+from verifier.small_cases.evaluation.random_numbers import RandomNumbers
+from verifier.small_cases.search.case import Case, carrier
+from verifier.small_cases.search.case_repair import NUMBERS, REALS, Effort
+from verifier.small_cases.search.requirements import Requirements, types_of, variables_of
+
+_EVERYTHING: tuple[Kind, ...] = (*NUMBERS, "bit")
+_COUNTS = (*range(65), 100, 128, 200, 256, 500, 1000, 2000, 5000, 10**4, 10**6, -5, -10, -100)
+_WANDER_STEPS = 10_000
+# For each size: the share of the budget for drawn cases, and for z3.
+_SHARES = {1: (5, 5), 2: (10, 8), 3: (12, 8), 4: (10, 8), 5: (3, 3), 6: (6, 2), 8: (3, 0)}
+
+
+class CounterexampleSearch:
+    def __init__(self, problem: Requirements, effort: Effort, seed: int = 0) -> None:
+        self.problem, self.effort = problem, effort
+        self.sizes: list[int | None] = []  # of each case in which the claim held
+        self._seen: set[Hashable] = set()
+        self._counts_held: set[tuple[int, ...]] = set()
+        self._undecided: list[Case] = []
+        self._last_model: Case | None = None
+        self._dice = RandomNumbers(seed, 1)
+
+    def refutes(self, case: Case) -> bool:
+        """Try the claim in a case that meets the requirements."""
+        claim = self.problem.claim
+        self._last_model = case
+        signature = case.signature(variables_of(claim), types_of(claim))
+        if signature in self._seen:
+            return False
+        self._seen.add(signature)
+        truth = self.effort.truth(case, claim)
+        if truth:
+            self.sizes.append(case.size(self.problem.variables))
+            self._counts_held.add(self._counts(case))
+        elif truth is None:
+            self._undecided.append(case)
+        return truth is False
+
+    def smallest_undecided(self) -> Case | None:
+        """Among the cases whose integers had values at which the claim was never decided."""
+        new = [case for case in self._undecided if self._counts(case) not in self._counts_held]
+        return min(new, key=lambda case: (sum(map(abs, self._counts(case))), case.size(()) or 0), default=None)
+
+    def _counts(self, case: Case) -> tuple[int, ...]:
+        values = (case.values[var] for var in variables_of(self.problem.claim) if var.type is INT)
+        return tuple(value for value in values if type(value) is int)
+
+    def run(self) -> Case | None:
+        effort, rng = self.effort, self._dice
+        rng.numerals, rng.landmarks, rng.growing = self.problem.numerals, self.problem.landmarks, True
+        stages = list(self._stages())
+        unit, spare = effort.budget.left // sum(share for _, share, _ in stages), 0
+        for scale, share, stage in stages:
+            rng.scale, rng.wildness, rng.striped = scale, 0.0, False
+            effort.budget = Budget(share * unit + spare // 2)
+            with suppress(OutOfSteps, Unknown):
+                for case in stage:
+                    if case and self.refutes(case):
+                        return case
+                    effort.budget.spend(20)
+            spare = spare - spare // 2 + max(effort.budget.left, 0)
+        return None
+
+    def _stages(self) -> Iterator[tuple[int, int, Iterator[Case | None]]]:
+        """A scale, a share of the budget, and cases that meet the requirements, with None for a try that failed."""
+        variables, types = self.problem.variables, self.problem.types
+        if not variables and not types:
+            yield 1, 1, self._draws(1)
+            return
+        has_size = types or any(var.type.args or var.type is INT for var in variables)
+        for scale, (drawing, solving) in _SHARES.items():
+            if has_size or scale <= 2:
+                yield scale, drawing, self._draws(12 * min(scale, 4))
+                yield scale, solving, self._by_solver()
+            if types and scale in (4, 8):
+                yield scale, 24 // scale, self._draws(16, striped=True)
+            if scale == 4:
+                yield 2, 10, self._larger_counts()
+        yield 2, 5, self._draws(100, wildness=0.7)
+        yield 2, 6, self._descents()
+        yield 2, 4, self._larger_carriers()
+        if any(map(self.problem.may_be_infinite, types)):
+            yield 2, 10, self._draws(24, infinite=True)
+
+    def _model(self, start: Case | None, attempts: int) -> Case | None:
+        return start and self.effort.met(start, self.problem.requirements, self._dice, attempts)
+
+    def _draws(
+        self, rounds: int, *, wildness: float = 0.0, infinite: bool = False, striped: bool = False
+    ) -> Iterator[Case | None]:
+        """Each round finds one model and then wanders from it, which is cheaper than finding the next."""
+        problem, effort, rng = self.problem, self.effort, self._dice
+        rng.striped = striped
+        for turn in range(rounds):
+            rng.wildness = wildness or (0.3 if turn % 3 == 2 else 0.0)
+            case = self._model(effort.drawn(problem, rng, infinite=infinite), 12)
+            yield case
+            if case is None or not problem.variables:
+                continue
+            if turn % 4 == 1:
+                yield effort.met(case, problem.against, rng, 3, problem.requirements)
+            start = effort.budget.left
+            for step in range(8):
+                moved = effort.grown(case, rng) if step % 4 == 0 else None
+                nearby = self._model(
+                    moved or effort.mutated(case, variables_of(problem.claim) or problem.variables, rng), 2
+                )
+                yield nearby
+                case = nearby or case
+                if start - effort.budget.left > _WANDER_STEPS:
+                    break
+
+    def _by_solver(self) -> Iterator[Case | None]:
+        problem, effort, rng = self.problem, self.effort, self._dice
+        asked: set[Hashable] = set()
+        for turn in range(12):
+            start = effort.drawn(problem, rng)
+            if start is None:
+                continue
+            if any(drawn.sparse for drawn in start.drawn.values()):
+                with effort.budget.at_most(_WANDER_STEPS):
+                    for formula in problem.against:
+                        effort.truth(start, formula)
+                start = effort.grown(start, rng) or start
+            kinds = (_EVERYTHING, REALS, ("real", "bit"), ("real", "bit"))[turn % 4]
+            if turn % 4 == 2:
+                start = effort.levelled(start)
+            open_slots = start.slots(problem.variables, kinds)
+            fixed = tuple(
+                (slot, str(start.number(slot))) for slot in start.slots(problem.variables) if slot not in open_slots
+            )
+            question = (start.signature((), problem.types), fixed)
+            if open_slots and question not in asked:
+                asked.add(question)
+                yield effort.solved(start, problem.variables, kinds, problem.against)
+                if not self.sizes and problem.requirements:
+                    model = effort.solved(start, problem.variables, kinds, problem.requirements)
+                    yield model
+                    for _ in range(8 if model else 0):
+                        yield self._model(model and effort.mutated(model, problem.variables, rng), 2)
+
+    def _larger_counts(self) -> Iterator[Case | None]:
+        """Some claims fail late: raise each integer in turn."""
+        problem = self.problem
+        counters = [var for var in problem.variables if var.type is INT]
+        nearby = [int(fmpq(number).floor()) + step for number in problem.numerals[:8] for step in (0, 1, -1)]
+        for count in dict.fromkeys([*_COUNTS[:17], *nearby, *_COUNTS]) if counters else ():
+            for var in counters:
+                case = self._with_count(self._last_model if count % 2 else None, var, count, 3)
+                # The count may be tied to the size of a table, or of a set as in card(C) = 2 * m.
+                doubled = [2 * count] * 3 if problem.types and count <= 4 else []
+                for scale in (count, *doubled) if 2 <= count <= 8 else ():
+                    self._dice.scale = scale
+                    case = case or self._with_count(None, var, count, 16)
+                self._dice.scale = 2
+                yield case
+
+    def _with_count(self, start: Case | None, var: Term, count: int, attempts: int) -> Case | None:
+        effort = self.effort
+        start = start or effort.drawn(self.problem, self._dice)
+        with effort.attempt():
+            start = start and start.changed({(var, ()): count}, effort.budget)
+            requirements = self.problem.requirements
+            found = start and effort.met(start, requirements, self._dice, attempts, pinned=var)
+            if start and not found and self._dice.scale == count:
+                return effort.solved(start, self.problem.variables, REALS, requirements)
+            return found
+        return None
+
+    def _larger_carriers(self) -> Iterator[Case | None]:
+        problem, effort = self.problem, self.effort
+        hinted = [int(abs(p)) + step for x in problem.numerals for p in (x.numerator, x.denominator) for step in (0, 1)]
+        for size in sorted({7, 10, 16, *(size for size in hinted if 4 < size <= 200)}):
+            for type_ in filter(lambda type_: not problem.must_be_infinite(type_), problem.types):
+                carriers = {other: carrier(size if other is type_ else 1) for other in problem.types}
+                for rng in (None, self._dice):
+                    yield self._model(effort.extended(Case(carriers), problem, rng), 3)
+
+    def _descents(self) -> Iterator[Case | None]:
+        for turn in range(12):
+            self._dice.wildness = turn % 2 * 0.7
+            start = self._model(self.effort.drawn(self.problem, self._dice), 12)
+            yield start and self.effort.descended(start, self.problem)
