@@ -154,7 +154,7 @@ def test_a_hasty_check_stops_at_the_first_step_that_fails() -> None:
 
 def library(folder: Path, text: str) -> Loader:
     (folder / "foundation").mkdir(exist_ok=True)
-    (folder / "foundation" / "1.proof").write_text(text)
+    (folder / "foundation" / "basics.proof").write_text(text)
     return Loader(folder)
 
 
@@ -171,10 +171,20 @@ def test_a_law_keeps_its_place_and_words_in_comments_and_titles_cut_nothing(tmp_
         ("lemma a shows false by b axiom b shows false", "no fact or result is named b"),
         ("lemma a shows false by foundation.a", "no fact or result is named foundation.a"),
         ("axiom a shows true axiom a shows false", "already gives the name a"),
-        ("axiom a shows true example b shows false", "only axioms and lemmas"),
-        ("import other axiom a shows true", "only axioms and lemmas"),
+        ("axiom a shows true setting b given x: Real", "only axioms and lemmas"),
+        ("import other axiom a shows true", "imports only others"),
+        ("import foundation.basics axiom a shows true", "go round in a circle"),
     ],
 )
 def test_a_malformed_foundation_is_refused(tmp_path: Path, text: str, cause: str) -> None:
     with pytest.raises(BadInput, match=cause):
         list(library(tmp_path, text).foundation())
+
+
+def test_a_law_may_use_only_what_its_file_imports(tmp_path: Path) -> None:
+    library(tmp_path, "axiom a shows true")
+    for name, text in (("middle", "import foundation.basics"), ("above", "import foundation.middle"), ("apart", "")):
+        (tmp_path / "foundation" / f"{name}.proof").write_text(f"{text} axiom {name} shows true")
+    laws = Loader(tmp_path).foundation()
+    usable = {law.name: laws.usable_by(law) for law in laws}
+    assert usable == {"a": set(), "middle": {"a"}, "above": {"a", "middle"}, "apart": set()}

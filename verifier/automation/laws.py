@@ -12,12 +12,11 @@ from verifier.logic.types import IllFormed, Type, join
 
 
 class Laws:
-    def __init__(self, foundation: Foundation, count: int) -> None:
-        """The first `count` results."""
-        self._foundation, self._count = foundation, count
+    def __init__(self, foundation: Foundation, usable: frozenset[str]) -> None:
+        self._foundation, self._usable = foundation, usable
 
     def __contains__(self, name: str) -> bool:
-        return self._foundation.positions.get(name, self._count) < self._count
+        return name in self._usable
 
     def instance(self, name: str, *args: Term | Type) -> Theorem | None:
         """`hypotheses implies conclusion`. None if the law comes later in the foundation, or the types do not fit."""

@@ -82,6 +82,13 @@ def _is_within(module: str, package: str) -> bool:
     return f"{module}.".startswith(f"{package}.")
 
 
+def _declares(path: Path, name: str) -> bool:
+    try:
+        return any(each.name == name for each in declared_in(path))
+    except BadInput:
+        return False
+
+
 class _Reader:
     def __init__(self, loader: Loader | None = None) -> None:
         self.loader = loader or Loader()
@@ -132,7 +139,7 @@ class _Reader:
         return found or self._unknown(str(path), f"no item is named {name}", name, (i.name for i in _items(modules)))
 
     def _from_library(self, name: str) -> list[Item]:
-        likely = self.named_library(lambda key, path: _is_within(key, name) or name in declared_in(path))
+        likely = self.named_library(lambda key, path: _is_within(key, name) or _declares(path, name))
         if found := _named(name, likely) or _named(name, modules := self.named_library()):
             return found
         known = [*(item.name for item in _items(modules.values())), *modules, *(key.split(".")[0] for key in modules)]

@@ -158,6 +158,7 @@ class _Reader(Struct):
             source=heading.source,
             notes=tuple(heading.notes),
             instances=tuple(heading.instances),
+            is_rule=any(node.data == "rule" for node in headers),
         )
         result = Result(item, {given.name: meaning for given, meaning in heading.givens.items()})
         self.visible.results[item.name] = self.own.results[item.name] = result
@@ -173,7 +174,7 @@ class _Reader(Struct):
                 case "within":
                     self._include(block, heading, node.children[0])
                 case "given":
-                    _given(block.scope, heading, node.children[0])
+                    _given(block.scope, heading, *node.children)
                 case "source":
                     heading.source = string(node.children[0])
                 case "note":
@@ -210,19 +211,19 @@ class _Reader(Struct):
         block.facts |= setting.facts
 
 
-def _given(scope: Scope, heading: Heading, declarations: templates.Declarations) -> None:
-    for names, type_ in declarations:
+def _given(scope: Scope, heading: Heading, declarations: templates.Declarations, notes: list[str | None]) -> None:
+    for (names, type_), note in zip(declarations, notes, strict=True):
         sort = None if templates.declares_type(type_) else read_type(scope, type_)
         for name in names:
             span = scope.source.span(name)
             meaning: Value | Sort
             if sort:
                 meaning = Value(scope.variable(name, sort.type), sort)
-                given = Given(str(name), meaning.term, sorts.constraint(sort, meaning.term), span, show(type_))
+                given = Given(str(name), meaning.term, sorts.constraint(sort, meaning.term), span, show(type_), note)
             else:
                 meaning = scope.type_variable(name)
                 finite = make("finite", sorts.members(meaning)) if type_.text == "Finite" else None
-                given = Given(str(name), meaning.type, finite, span, type_.text)
+                given = Given(str(name), meaning.type, finite, span, type_.text, note)
             scope.declare(name, name, meaning)
             heading.entries[given] = None
             heading.givens[given] = heading.names[given.name] = meaning

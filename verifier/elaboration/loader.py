@@ -14,16 +14,16 @@ from typing import Any
 from lark import Token
 from msgspec import Struct
 
+from verifier.elaboration.contents import Declaration, contents
 from verifier.elaboration.declarations import Names, read_declarations
 from verifier.elaboration.foundation import FoundationFiles
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import Item
 from verifier.syntax import limits
 from verifier.syntax.errors import BadInput, Source, did_you_mean
-from verifier.syntax.parser import Node, parse
+from verifier.syntax.parser import Node, names_in, parse
 
 SHIPPED = Path(__file__).parents[2] / "theorems"
-_DECLARED = re.compile(r"(?m)^ *(?:axiom|corollary|define|erratum|example|lemma|setting|theorem) +(\w+)")
 
 
 class Module(Struct, frozen=True, eq=False):
@@ -97,8 +97,8 @@ class Loader:
         with suppress(BadInput):
             paths = [path for name in names for path in self._import(source, name, folder)]
             if all(path.is_relative_to(SHIPPED) for path in paths):
-                words = set(re.findall(r"\w+", source.text))
-                return [path for path in paths if words.isdisjoint(declared_in(path))]
+                words = names_in(source) if paths else set()
+                return [path for path in paths if not any(d.is_rule or d.name in words for d in declared_in(path))]
         return []
 
     def _module(self, source: Source, nodes: list[Node], folder: Path | None, unread: Collection[Path]) -> Module:
@@ -147,9 +147,9 @@ def _proof_files(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.proof")) if os.path.isdir(folder) else []
 
 
-def declared_in(path: Path) -> list[str]:
-    """The names that a file of the library gives, found without parsing it."""
-    return _DECLARED.findall(text_of(path))
+def declared_in(path: Path) -> tuple[Declaration, ...]:
+    """What a file of the library declares. Raises BadInput if it does not parse."""
+    return contents(Source(str(path), _normalised(text_of(path)))).declarations
 
 
 def text_of(path: Path) -> str:

@@ -1,6 +1,6 @@
 """The foundation's items, each read only when it is first asked for, since a proof needs few of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -8,10 +8,17 @@ from verifier.logic.items import Item
 
 
 class Foundation(Sequence[Item]):
-    def __init__(self, names: Sequence[str], read: Callable[[int], Item], digest: str) -> None:
+    def __init__(
+        self, names: Sequence[str], read: Callable[[str], Item], visible: Callable[[str], Iterable[str]], digest: str
+    ) -> None:
         self.positions = {name: position for position, name in enumerate(names)}
         self.digest = digest  # of the files that every item is read from, with their paths
-        self._read = cache(read)
+        self._read = cache(lambda position: read(names[position]))
+        self._visible, self._all = visible, frozenset(names)
+
+    def usable_by(self, item: Item) -> frozenset[str]:
+        """The names of the laws that its proof may use."""
+        return frozenset(self._visible(item.name)) if item.in_foundation else self._all
 
     def __len__(self) -> int:
         return len(self.positions)

@@ -61,6 +61,7 @@ class Given(Struct, frozen=True, eq=False):
     constraint: Term | None  # what the declared type says beyond the variable's own: `Nat`, `Finite`
     span: Span
     text: str  # the declared type
+    note: str | None = None
 
 
 class Assume(Struct, frozen=True, eq=False):
@@ -186,6 +187,7 @@ class Item(Struct, frozen=True, eq=False):
     source: str | None
     notes: tuple[str, ...]
     instances: tuple[Instance, ...]
+    is_rule: bool = False  # it is used without being cited
 
     @property
     def id(self) -> str:

@@ -43,13 +43,13 @@ def _define(block: Block, line: Line, formula: items.Formula) -> dict[Condition,
 
 
 @cache
-def _header(entries: tuple[items.Header, ...], foundation: Foundation, laws: int) -> _Header:
+def _header(entries: tuple[items.Header, ...], foundation: Foundation, laws: frozenset[str]) -> _Header:
     if not entries:
         return _Header(Block(Search(Laws(foundation, laws), prove), [], KnownFacts(), FALSE), {})
     before, entry = _header(entries[:-1], foundation, laws), entries[-1]
     block, defined = before.continued(), dict(before.defined)
     if isinstance(entry, items.Given):
-        block.line("given", entry.span, name=entry.name, text=entry.text)
+        block.line("given", entry.span, name=entry.name, text=entry.text, note=entry.note)
     elif isinstance(entry, items.Assume):
         formula = entry.formula
         line = block.line(
@@ -65,7 +65,7 @@ def _header(entries: tuple[items.Header, ...], foundation: Foundation, laws: int
 
 
 def _header_of(item: Item, foundation: Foundation) -> _Header:
-    return _header(item.header, foundation, foundation.positions[item.name] if item.in_foundation else len(foundation))
+    return _header(item.header, foundation, foundation.usable_by(item))
 
 
 def check_item(

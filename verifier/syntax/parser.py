@@ -45,6 +45,11 @@ def parse(source: Source, start: int = 0, end: int | None = None) -> list[Node]:
         raise source.error(error.place, error.message) from None
 
 
+def names_in(source: Source) -> set[str]:
+    """Every name that a file writes, and each part of a dotted one."""
+    return {part for token in _parser().lex(source.text) if token.type == "NAME" for part in token.split(".")}
+
+
 def string(token: Token | None) -> str | None:
     """A title or note. Its line breaks and indentation carry no meaning."""
     return None if token is None else " ".join(token[1:-1].split())
@@ -71,9 +76,9 @@ def _parser() -> Lark:
 
 
 class _ContextualWords(PostLex):
-    """These words start a step only after a token that no name can follow, so they stay free as names."""
+    """These words start a line only after a token that no name can follow, so they stay free as names."""
 
-    _WORDS = frozenset({"suffices", "strong"})
+    _WORDS = frozenset({"suffices", "strong", "rule"})
     _ENDS = frozenset({"NAME", "NUMBER", "STRING", "RPAR", "RSQB", "RBRACE", "PROOF", "QED", "BASE", "STEP", "TODO"})
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
@@ -109,6 +114,10 @@ class _Builder(Transformer[Token, Any]):
 
     def decl(self, children: list[Any]) -> tuple[list[Token], Expr]:
         return children[:-1], children[-1]
+
+    def given(self, children: list[Any]) -> Node:
+        """The declarations, and the note after each."""
+        return Node("given", [children[::2], [string(note) for note in children[1::2]]])
 
     def assignment(self, children: list[Any]) -> tuple[Token, Expr]:
         return children[0], children[1]

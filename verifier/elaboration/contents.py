@@ -1,0 +1,53 @@
+"""A file's table of contents, made by the parser once and then kept in the cache.
+
+With it, a run parses only the declarations of the library that it needs.
+"""
+
+from hashlib import sha256
+
+from msgspec import Struct
+
+from verifier.runtime import cache
+from verifier.syntax.errors import Source
+from verifier.syntax.parser import parse
+
+
+class Declaration(Struct, frozen=True, array_like=True):
+    kind: str  # item, setting or definition
+    name: str
+    start: int  # offsets into the text
+    end: int
+    is_rule: bool
+
+
+class Contents(Struct, frozen=True):
+    imports: tuple[str, ...]
+    declarations: tuple[Declaration, ...]
+
+
+def contents(source: Source) -> Contents:
+    """Raises BadInput if the file does not parse."""
+    key = cache.key_of("contents", sha256(source.text.encode()).hexdigest())
+    known = cache.load(key, Contents)
+    if known is None:
+        cache.store(key, known := _read(source))
+    return known
+
+
+def _read(source: Source) -> Contents:
+    nodes = parse(source)
+    declared = [node for node in nodes if node.data != "import_"]
+    cuts = [*(node.children[0].start_pos for node in declared), len(source.text)]
+    return Contents(
+        tuple(str(node.children[0]) for node in nodes if node.data == "import_"),
+        tuple(
+            Declaration(
+                node.data,
+                str(node.children[1]),
+                start,
+                end,
+                node.data == "item" and any(line.data == "rule" for line in node.children[4]),
+            )
+            for node, start, end in zip(declared, cuts, cuts[1:], strict=False)
+        ),
+    )
