@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 
 from report.model import InputError, ItemResult, Place, Report, StepResult, Witness
-from report.sources import standings
+from report.old_standings import standings
 
 FORMAT = 1
 Json = dict[str, object]

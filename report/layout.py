@@ -10,7 +10,7 @@ from functools import cached_property
 from report.document import Document, StepWorkings, Sweep
 from report.failures import diagnosis
 from report.model import ItemResult, StepResult, Verdict, Witness
-from report.sources import by_source, standings
+from report.old_standings import by_source, standings
 
 _RELATION = re.compile(r" ([=≤<≥>⊆⇔⇒]) ")
 _TYPE_WORDS = {"Type": "a non-empty set", "Finite": "a non-empty finite set"}

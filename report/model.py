@@ -36,11 +36,28 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Value:
+    """One name of a witness, as a reader sees it."""
+
+    name: str
+    text: str
+    table: tuple[tuple[str, str], ...] = ()  # of a small function or distribution: each point, and its value there
+    is_distribution: bool = False  # the table's values are probabilities
+    decisive: bool = False  # the failure turns on it
+
+
+@dataclass(frozen=True)
 class Witness:
     """Values for the author's names, confirmed by exact evaluation."""
 
-    values: dict[str, str]
+    values: dict[str, str]  # every name, as text that can be pasted into an `instance`
     sides: tuple[str, str] | None = None  # of the relation that fails there
+    relevant: tuple[Value, ...] | None = None  # see `shown`
+
+    @property
+    def shown(self) -> tuple[Value, ...]:
+        """What to show a reader: the values that matter first, and none that is irrelevant."""
+        return tuple(Value(*pair) for pair in self.values.items()) if self.relevant is None else self.relevant
 
 
 @dataclass(frozen=True)
@@ -116,6 +133,8 @@ class ItemResult:
     fault: str | None  # a defect of the checker that this item brought out
     seconds: float
     cached: bool = field(compare=False)
+    is_pitfall: bool = False  # an erratum that no source claims
+    in_library: bool = False
 
     @property
     def id(self) -> str:
@@ -160,6 +179,41 @@ class NotChecked:
     reason: str
 
 
+class QualifierKind(StrEnum):
+    """What a `paper` may add to a claim. Each value is the word that it is written with."""
+
+    PROVISO = "provided"  # the claim needs a hypothesis that the source leaves out
+    STEP = "step"  # a step of its proof is wrong
+    EDGE = "edge"  # its proof or wording passes over a harmless edge case
+    COPY = "copy"  # our copy of the source is at fault, and not its authors
+
+
+@dataclass(frozen=True)
+class QualifierEntry:
+    kind: QualifierKind
+    text: str
+    evidence: tuple[str, ...]  # ids of items
+
+
+@dataclass(frozen=True)
+class ClaimEntry:
+    label: str
+    title: str | None
+    is_remark: bool
+    statements: tuple[str, ...]  # ids of items
+    unchecked: str | None
+    qualifiers: tuple[QualifierEntry, ...]
+
+
+@dataclass(frozen=True)
+class PaperEntry:
+    """A `paper` as written. `report.sources.papers` says how its claims stand."""
+
+    name: str | None
+    source: str
+    claims: tuple[ClaimEntry, ...]
+
+
 @dataclass(frozen=True)
 class Report:
     items: tuple[ItemResult, ...]  # what was asked for
@@ -167,6 +221,7 @@ class Report:
     errors: tuple[InputError, ...] = ()
     not_checked: tuple[NotChecked, ...] = ()
     whole_library: bool = False
+    papers: tuple[PaperEntry, ...] = ()
 
     typeset: ClassVar[Callable[["Report"], str]]  # set by `verifier.api`, as typesetting needs the checker's printer
 

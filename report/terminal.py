@@ -13,7 +13,7 @@ from rich.text import Text
 
 from report import failures
 from report.model import ItemResult, Report, Verdict
-from report.sources import Standing, by_source, standings
+from report.old_standings import Standing, by_source, standings
 from report.text import Indented, count, instance_line, plain, verdict_text
 
 _NAME_WIDTH = 26  # what 80 columns leave; a longer name gets a line of its own

@@ -12,7 +12,7 @@ from rich.console import Console, RenderableType
 from report import detail, failures, terminal
 from report.data import to_json
 from report.model import InputError, NotChecked, Place
-from report.sources import standings
+from report.old_standings import standings
 from report.text import print_blocks
 from verifier.api import check_text
 

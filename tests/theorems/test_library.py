@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from report.model import Report, Verdict
-from report.sources import standings
+from report.old_standings import standings
 from verifier import api
 from verifier.elaboration.loader import Loader
 from verifier.logic.items import Given, Item

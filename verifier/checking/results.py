@@ -2,12 +2,25 @@
 
 from dataclasses import replace
 from graphlib import TopologicalSorter
+from pathlib import Path
 
-from report.model import InputError, ItemResult, Place, Report, StepResult
+from report.model import (
+    ClaimEntry,
+    InputError,
+    ItemResult,
+    PaperEntry,
+    Place,
+    QualifierEntry,
+    QualifierKind,
+    Report,
+    StepResult,
+)
 from verifier.checking.runner import Examined, examine_all
 from verifier.checking.targets import Lines, Selection, place_of
 from verifier.checking.verdicts import Footing, Judgement, culprit, is_ok, judge
+from verifier.logic.items import Claim, Paper
 from verifier.options import Options
+from verifier.runtime.library_files import LIBRARY
 
 
 def check_selection(selection: Selection, options: Options) -> Report:
@@ -34,7 +47,21 @@ def check_selection(selection: Selection, options: Options) -> Report:
         items=tuple(results[number] for number in asked),
         supports=tuple(results[number] for number in examined if number in supports),
         errors=tuple(dict.fromkeys(errors)),
+        papers=tuple(_paper(paper) for paper in selection.papers if set(paper.items) <= set(selection.items)),
     )
+
+
+def _paper(paper: Paper) -> PaperEntry:
+    return PaperEntry(paper.name, paper.source, tuple(map(_claim, paper.claims)))
+
+
+def _claim(claim: Claim) -> ClaimEntry:
+    qualifiers = tuple(
+        QualifierEntry(QualifierKind(each.kind), each.text, tuple(item.id for item in each.evidence))
+        for each in claim.qualifiers
+    )
+    statements = tuple(item.id for item in claim.statements)
+    return ClaimEntry(claim.label, claim.title, claim.is_remark, statements, claim.unchecked, qualifiers)
 
 
 def _result(
@@ -67,6 +94,8 @@ def _result(
         fault=judgement.fault,
         seconds=findings.seconds,
         cached=entry.cached,
+        is_pitfall=item.is_pitfall,
+        in_library=Path(item.span.file).is_relative_to(LIBRARY),
     )
 
 

@@ -34,6 +34,7 @@ class Description(Struct, frozen=True):
     in_foundation: bool
     statement: str
     statement_span: Span
+    is_pitfall: bool
 
 
 class Examined(Struct, frozen=True):
@@ -128,7 +129,7 @@ def examine_all(
 
 def _description(item: Item) -> Description:
     told = item.name, item.kind, item.title, item.span, item.source, item.notes, item.repair, item.in_foundation
-    return Description(*told, item.shows.text, item.shows.span)
+    return Description(*told, item.shows.text, item.shows.span, item.is_pitfall)
 
 
 def _reached(roots: Iterable[Item], identity_of: Callable[[Item], Identity]) -> list[Item]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from report.model import Entry, InputError, Place
 from verifier.elaboration.loader import Loader, Module, declared_in, text_of
 from verifier.logic.foundation import Foundation, Joined
-from verifier.logic.items import Item, Span
+from verifier.logic.items import Item, Paper, Span
 from verifier.runtime.library_files import LIBRARY, path_in
 from verifier.syntax.errors import BadInput, Source, did_you_mean
 
@@ -25,6 +25,7 @@ class Selection:
     errors: tuple[InputError, ...]
     modules: Mapping[str, Module]  # by file
     loader: Loader
+    papers: tuple[Paper, ...] = ()  # of the files that were asked for; their items are among the `items`
 
 
 def select(targets: Sequence[str], *, with_neighbours: bool = False) -> Selection:
@@ -32,8 +33,9 @@ def select(targets: Sequence[str], *, with_neighbours: bool = False) -> Selectio
     reader = _Reader()
     if with_neighbours and not all(map(path_in, targets)):
         reader.library()
-    items = [item for target in targets for item in reader.target(target)] if targets else _items(reader.library())
-    return reader.selection(items)
+    if not targets:
+        return reader.selection(reader.whole(reader.library()))
+    return reader.selection([item for target in targets for item in reader.target(target)])
 
 
 def select_text(
@@ -41,8 +43,8 @@ def select_text(
 ) -> Selection:
     """With the `loader` of another selection, the two share what they import."""
     reader = _Reader(loader)
-    items = _items(reader.attempt(lambda: reader.loader.load_text(text, file, folder)))
-    return reader.selection(item for item in items if only in (None, item.name))
+    modules = reader.attempt(lambda: reader.loader.load_text(text, file, folder))
+    return reader.selection(reader.whole(modules) if only is None else (i for i in _items(modules) if i.name == only))
 
 
 def select_copy(path: Path, folder: Path, loader: Loader) -> Selection:
@@ -73,11 +75,6 @@ def _items(modules: Iterable[Module]) -> list[Item]:
     return [item for module in modules for item in module.items]
 
 
-def _named(name: str, modules: Mapping[str, Module]) -> list[Item]:
-    found = [item for item in _items(modules.values()) if item.name == name]
-    return found or _items(module for key, module in modules.items() if _is_within(key, name))
-
-
 def _is_within(module: str, package: str) -> bool:
     return f"{module}.".startswith(f"{package}.")
 
@@ -94,6 +91,17 @@ class _Reader:
         self.loader = loader or Loader()
         self.errors: dict[InputError, None] = {}  # two files may fail on the same import
         self._modules: dict[str, Module] = {}  # each after those that it imports
+        self._papers: list[Paper] = []
+
+    def whole(self, modules: Sequence[Module]) -> list[Item]:
+        """The items of these files, and those that their papers name."""
+        papers = [paper for module in modules for paper in module.papers]
+        self._papers += papers
+        return [*_items(modules), *(item for paper in papers for item in paper.items)]
+
+    def _named(self, name: str, modules: Mapping[str, Module]) -> list[Item]:
+        found = [item for item in _items(modules.values()) if item.name == name]
+        return found or self.whole([module for key, module in modules.items() if _is_within(key, name)])
 
     def attempt(self, load: Callable[[], Module]) -> list[Module]:
         try:
@@ -134,13 +142,13 @@ class _Reader:
             self.errors[InputError(target, None, "this folder has no .proof files")] = None
         modules = self.files(paths)
         if name is None or not modules:
-            return _items(modules)
+            return self.whole(modules)
         found = [item for item in _items(modules) if item.name == name]
         return found or self._unknown(str(path), f"no item is named {name}", name, (i.name for i in _items(modules)))
 
     def _from_library(self, name: str) -> list[Item]:
         likely = self.named_library(lambda key, path: _is_within(key, name) or _declares(path, name))
-        if found := _named(name, likely) or _named(name, modules := self.named_library()):
+        if found := self._named(name, likely) or self._named(name, modules := self.named_library()):
             return found
         known = [*(item.name for item in _items(modules.values())), *modules, *(key.split(".")[0] for key in modules)]
         return self._unknown(name, "this is no file, no folder and no name in the library", name, known)
@@ -160,4 +168,5 @@ class _Reader:
             errors=tuple(self.errors),
             modules=self._modules,
             loader=self.loader,
+            papers=tuple(dict.fromkeys(self._papers)),
         )

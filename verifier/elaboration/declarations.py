@@ -13,12 +13,13 @@ from verifier.elaboration import sorts, templates
 from verifier.elaboration.citations import Citable, Fact, Result
 from verifier.elaboration.expressions import Elaborator
 from verifier.elaboration.instances import instance
+from verifier.elaboration.papers import read_paper
 from verifier.elaboration.scope import Meaning, Scope, Value
 from verifier.elaboration.sorts import Sort
 from verifier.elaboration.steps import StepReader
 from verifier.elaboration.type_expressions import read_type
 from verifier.logic.forms import TRUE
-from verifier.logic.items import Assume, Formula, Given, Have, Header, Instance, Item, Let, Proof, Span
+from verifier.logic.items import Assume, Formula, Given, Have, Header, Instance, Item, Let, Paper, Proof, Span
 from verifier.logic.terms import make
 from verifier.logic.types import IllFormed
 from verifier.printing.printer import show
@@ -46,6 +47,7 @@ class Names(Struct):
     results: dict[str, Result] = field(default_factory=dict)
     settings: dict[str, Heading] = field(default_factory=dict)
     definitions: dict[str, Meaning] = field(default_factory=dict)
+    papers: tuple[Paper, ...] = ()  # of the file itself; an import does not pass them on
 
     def __or__(self, other: Names) -> Names:
         return Names(self.results | other.results, self.settings | other.settings, self.definitions | other.definitions)
@@ -64,13 +66,14 @@ def read_declarations(
         if (first := seen.setdefault((node.data, name), name)) is not name:
             raise source.error(name, f"{name} is already declared on line {first.line}")
     reader.ahead.update(name for kind, name in seen if kind == "item")
-    for node in nodes:
+    for node in (node for node in nodes if node.data != "paper"):
         try:
             getattr(reader, node.data)(*node.children)
         except RecursionError:
             raise source.error(node.children[1], limits.TOO_DEEP) from None
         except IllFormed as error:
             raise source.error(node.children[1], f"the types in {node.children[1]} do not fit: {error}") from None
+    reader.own.papers = tuple(read_paper(source, n, reader.visible.results) for n in nodes if n.data == "paper")
     items = [result.item for result in reader.own.results.values()]
     for name, heading in reversed(reader.own.settings.items()):
         span = source.span(seen["setting", name])
@@ -122,6 +125,8 @@ class _Reader(Struct):
         self.visible.definitions[str(name)] = self.own.definitions[str(name)] = meaning
 
     def setting(self, _keyword: Token, name: Token, _title: Token | None, headers: list[Node]) -> None:
+        for word in (node.children[0] for node in headers if node.data == "pitfall"):
+            raise self.source.error(word, "a pitfall is an erratum, not a setting")
         heading = self._heading(self._block(f"setting.{name}"), headers)
         if name in heading.settings:
             raise self.source.error(name, f"this setting includes another named {name}; rename it")
@@ -137,6 +142,9 @@ class _Reader(Struct):
             raise self.source.error(kind, "an axiom has no proof; call it a theorem or a lemma")
         if written_proof and reason.references:
             raise self.source.error(reason.references[0].children[0], "with a proof, the reasons go after its qed")
+        pitfall = next((node.children[0] for node in headers if node.data == "pitfall"), None)
+        if pitfall and (kind != "erratum" or any(node.data == "source" for node in headers)):
+            raise self.source.error(pitfall, "a pitfall is an erratum that names no source")
         block = self._block(name)
         heading = self._heading(block, headers)
         shows = block.formula(claim)
@@ -155,10 +163,11 @@ class _Reader(Struct):
             header=tuple(heading.entries),
             shows=shows,
             proof=proof,
-            source=heading.source,
+            source=None if pitfall else heading.source,
             notes=tuple(heading.notes),
             instances=tuple(heading.instances),
             is_rule=any(node.data == "rule" for node in headers),
+            is_pitfall=bool(pitfall),
         )
         result = Result(item, {given.name: meaning for given, meaning in heading.givens.items()})
         self.visible.results[item.name] = self.own.results[item.name] = result

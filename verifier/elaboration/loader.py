@@ -18,7 +18,7 @@ from verifier.elaboration.contents import Declaration, contents
 from verifier.elaboration.declarations import Names, read_declarations
 from verifier.elaboration.foundation import FoundationFiles
 from verifier.logic.foundation import Foundation
-from verifier.logic.items import Item
+from verifier.logic.items import Item, Paper
 from verifier.syntax import limits
 from verifier.syntax.errors import BadInput, Source, did_you_mean
 from verifier.syntax.parser import Node, names_in, parse
@@ -32,6 +32,7 @@ class Module(Struct, frozen=True, eq=False):
     items: tuple[Item, ...]
     imports: tuple[Module, ...]
     unread: tuple[Path, ...] = ()  # library files that it imports, but whose names it never writes
+    papers: tuple[Paper, ...] = ()
 
 
 class Loader:
@@ -115,7 +116,7 @@ class Loader:
                 imported |= offer | _qualified(name, offer)
         declarations = [node for node in nodes if node.data != "import_"]
         own, items = read_declarations(source, declarations, basis | imported, in_foundation=False)
-        module = Module(source.file, source.text, items, tuple(imports), tuple(unread))
+        module = Module(source.file, source.text, items, tuple(imports), tuple(unread), own.papers)
         self._offers[module] = own
         return module
 
@@ -181,7 +182,8 @@ def _tables(names: Names) -> tuple[dict[str, Any], ...]:
 
 
 def _qualified(prefix: str, names: Names) -> Names:
-    return Names(*({f"{prefix}.{name}": each for name, each in table.items()} for table in _tables(names)))
+    results, settings, definitions = ({f"{prefix}.{name}": table[name] for name in table} for table in _tables(names))
+    return Names(results, settings, definitions)
 
 
 def _clash(old: Names, new: Names) -> str | None:

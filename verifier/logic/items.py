@@ -188,6 +188,7 @@ class Item(Struct, frozen=True, eq=False):
     notes: tuple[str, ...]
     instances: tuple[Instance, ...]
     is_rule: bool = False  # it is used without being cited
+    is_pitfall: bool = False  # an erratum that no source claims
 
     @property
     def id(self) -> str:
@@ -202,6 +203,41 @@ class Item(Struct, frozen=True, eq=False):
     def statement(self) -> Term:
         """What a citation may use. Its free variables are the `given`s, and it holds for all their values."""
         return implies(conjunction(self.hypotheses), self.shows.term)
+
+
+class Qualifier(Struct, frozen=True, eq=False):
+    kind: str  # provided, step, edge or copy
+    text: str
+    evidence: tuple[Item, ...]
+
+
+class Claim(Struct, frozen=True, eq=False):
+    label: str
+    title: str | None
+    is_remark: bool
+    statements: tuple[Item, ...]
+    unchecked: str | None  # why it has no statements
+    qualifiers: tuple[Qualifier, ...]
+
+
+class Paper(Struct, frozen=True, eq=False):
+    """What one source claims, in its own order. It is for the report, and no proof depends on it."""
+
+    name: str
+    source: str
+    claims: tuple[Claim, ...]
+    repairs: tuple[Item, ...] = ()  # what the errata among its items name with `of`
+
+    @property
+    def items(self) -> list[Item]:
+        """All that must be checked to say how its claims stand."""
+        named = [
+            item
+            for claim in self.claims
+            for group in (claim.statements, *(each.evidence for each in claim.qualifiers))
+            for item in group
+        ]
+        return [*named, *self.repairs]
 
 
 def hypothesis_of(entry: Header) -> Term | None:

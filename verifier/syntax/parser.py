@@ -78,11 +78,13 @@ def _parser() -> Lark:
 class _ContextualWords(PostLex):
     """These words start a line only after a token that no name can follow, so they stay free as names."""
 
-    _WORDS = frozenset({"suffices", "strong", "rule"})
+    _WORDS = frozenset(
+        {"suffices", "strong", "rule", "pitfall", "paper", "claim", "remark", "unchecked", "provided", "edge", "copy"}
+    )
     _ENDS = frozenset({"NAME", "NUMBER", "STRING", "RPAR", "RSQB", "RBRACE", "PROOF", "QED", "BASE", "STEP", "TODO"})
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
-        previous = ""
+        previous = "QED"  # a text starts as if an item had just ended
         for token in stream:
             if token.value in self._WORDS and previous in self._ENDS:
                 token.type = token.upper()
@@ -107,7 +109,7 @@ class _Builder(Transformer[Token, Any]):
     def _listed(self, children: list[Any]) -> list[Any]:
         return children
 
-    exprs = run = decls = assignments = references = headers = steps = _listed
+    exprs = run = decls = assignments = references = headers = steps = evidence = _listed
 
     def label(self, children: list[Token]) -> Token:
         return children[0]
