@@ -68,7 +68,7 @@ def diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Plac
     if item.verdict is Verdict.FLAWED and step and failure and item.witness:
         headline = f"the step {failure.undefined}" if failure.undefined else _FALSE.get(step.kind, "the step is false")
         details = [
-            *_case(item.witness),
+            *_case(item.witness, failure.caveat or "every hypothesis"),
             f"it needs {failure.claim}",
             *([] if failure.undefined else _sides(item.witness)),
         ]

@@ -70,6 +70,7 @@ class Failure:
     witness: Witness | None
     held_on: str  # the sizes at which small cases found nothing against it
     facts: tuple[str, ...] = ()  # at a hole: what is in scope
+    caveat: str | None = None  # what the witness meets, if that is not every hypothesis
 
 
 @dataclass(frozen=True)

@@ -213,7 +213,7 @@ class Context(Struct, frozen=True, eq=False):
         if not suits(goal, mode):
             return None
         facts = facts if mode == "linear" else [fact for fact in facts if suits(fact.claim, mode)]
-        answer = self.search.answers.ask(facts, goal, mode, scale, watched)
+        answer = self.search.answers.ask(facts, goal, mode, scale * _room(facts, mode), watched)
         self.search.budget -= 15 * scale if answer is None else mode != "linear"
         return self.tidied(answer) if isinstance(answer, Theorem) else answer
 
@@ -240,6 +240,11 @@ class Context(Struct, frozen=True, eq=False):
             return rules.generalise(point, domain, self.tidied(theorem))
         except Refused:
             return None
+
+
+def _room(facts: Sequence[Theorem], mode: str) -> int:
+    """A long chain of linear facts is no harder than a short one, but takes z3 more of its units."""
+    return 1 + (len(facts) // 200) ** 2 if mode == "linear" else 1
 
 
 def suits(formula: Term, mode: str) -> bool:

@@ -1,5 +1,8 @@
 """Taking logarithms, which turns products, quotients and powers of positive terms into sums."""
 
+from itertools import count
+from math import log
+
 from verifier.automation.algebra import atoms_of, gap, is_comparison, surface, term_of
 from verifier.automation.context import Context, Level
 from verifier.kernel import rules
@@ -61,7 +64,12 @@ def _as_product(numeral: Term) -> tuple[str, tuple[Term, ...]]:
     if bottom > 1:
         return ("inv", (number(bottom),)) if top == 1 else ("mul", (number(top), number(numeral.data / top)))
     factor = next((each for each in range(2, min(top, LARGEST_FACTOR)) if top % each == 0), None)
-    return ("mul", (number(factor), number(top // factor))) if factor else ("num", ())
+    if not factor:
+        return "num", ()
+    power = next(factor**times for times in count(1) if top % factor ** (times + 1))
+    half = factor ** (round(log(power, factor)) // 2)
+    part = power if power < top else half  # halving keeps the recursion shallow
+    return "mul", (number(part), number(top // part))
 
 
 def _is_exponential(term: Term) -> bool:

@@ -111,6 +111,7 @@ def _failure(step: StepOutcome, duty: Obligation, trial: Trial, identity: Identi
         witness=_witness(trial.counterexample),
         held_on=trial.sizes if trial.held else "",
         facts=worded_facts((*duty.assumptions, *duty.earlier), identity) if step.hole else (),
+        caveat=duty.caveat,
     )
 
 

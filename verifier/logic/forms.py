@@ -8,6 +8,7 @@ from verifier.logic.types import REAL, Type
 
 TRUE, FALSE = make("true"), make("false")
 ZERO, ONE, MINUS_ONE = number(0), number(1), number(-1)
+_LONGEST_CHAIN = 32
 
 
 def fresh(type_: Type, *avoiding: Term, name: str = "x") -> Term:
@@ -37,13 +38,19 @@ def implies(premise: Term, conclusion: Term) -> Term:
 
 
 def conjunction(formulas: Iterable[Term]) -> Term:
-    parts = list(formulas)
-    return reduce(lambda rest, first: make("and", first, rest), reversed(parts)) if parts else TRUE
+    return _joined("and", list(formulas)) or TRUE
 
 
 def disjunction(formulas: Iterable[Term]) -> Term:
-    parts = list(formulas)
-    return reduce(lambda rest, first: make("or", first, rest), reversed(parts)) if parts else FALSE
+    return _joined("or", list(formulas)) or FALSE
+
+
+def _joined(op: str, parts: list[Term]) -> Term | None:
+    """Nested to the right, as in the language. A long list is halved first, so that the term stays shallow."""
+    if len(parts) > _LONGEST_CHAIN:
+        middle = len(parts) // 2
+        parts = [half for each in (parts[:middle], parts[middle:]) if (half := _joined(op, each))]
+    return reduce(lambda rest, first: make(op, first, rest), reversed(parts)) if parts else None
 
 
 def equal(a: Term, b: Term) -> Term:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct, field
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from verifier.automation.algebra import mentions
+from verifier.automation.algebra import conjuncts, mentions, shifted
 from verifier.automation.context import Context, Search
 from verifier.kernel import rules
 from verifier.kernel.rules import Refused, Theorem
@@ -242,9 +242,8 @@ class Block(Struct):
 
     def _induction(self, induction: items.Induction, proof: items.Proof) -> Theorem:
         var, goal = induction.variable, self.goal
-        line = self.line(
-            "induction", induction.span, text=show_term(var), note="Strong induction." if induction.strong else None
-        )
+        text = show_term(var) + (f" from {induction.start.text}" if induction.start else "")
+        line = self.line("induction", induction.span, text=text, note="Strong induction." if induction.strong else None)
         start = induction.start.term if induction.start else ZERO
         self.define(line, induction.start.conditions if induction.start else ())
         if var.op != "var" or var.type is not INT or start.type is not INT or mentions(start, var):
@@ -252,7 +251,10 @@ class Block(Struct):
             return rules.assume(goal)
         reached = line.prove(make("le", start, var), self.scope)
         moving = [fact for fact in self.scope.facts if mentions(fact.formula, var) and not fact.derived]
-        moving = [fact for fact in moving if not isinstance(fact.source, items.Obtain)]
+        obtained = [fact.source for fact in moving if isinstance(fact.source, items.Obtain)]
+        written = goal.variables | _variables_in([*induction.base, *induction.step])
+        if written.isdisjoint(binding.variable.data for step in obtained for binding in step.bindings):
+            moving = [fact for fact in moving if fact.source not in obtained]  # they would only weaken `ih`
         still = replace(self.scope, facts=tuple(fact for fact in self.scope.facts if not mentions(fact.formula, var)))
         claim = implies(conjunction(fact.formula for fact in moving), goal)
 
@@ -260,7 +262,7 @@ class Block(Struct):
             premises = [replace(fact, formula=substitute(fact.formula, {var: value})) for fact in moving]
             end = self.line(kind, induction.span, by=proof.by)
             block = self.inner(substitute(goal, {var: value}), still.plus(*premises, *supposed))
-            if kind == "step" and not induction.strong:
+            if kind == "step":
                 block._open_hypothesis(claim, induction)
             theorem = block.run(steps, proof, branches=False, end=end)
             for fact in [*premises, *supposed]:
@@ -291,7 +293,9 @@ class Block(Struct):
         """Puts the conclusion of the induction hypothesis in scope, if its premises follow from those at n + 1."""
         trial = Line(self.search, "step", induction.span, 0, reported=False)
         premises = trial.prove(claim.args[0], replace(self.scope, strict=False))
-        if not trial.problem:
+        if trial.problem:
+            self.scope = replace(self.scope, caveat=self._early_start(claim.args[0], induction.variable))
+        elif not induction.strong:
             self.scope = replace(
                 self.scope,
                 facts=tuple(
@@ -299,6 +303,33 @@ class Block(Struct):
                 ),
             )
             self.learn(rules.modus_ponens(rules.assume(claim), premises), induction)
+
+    def _early_start(self, premises: Term, var: Term) -> str:
+        """What to say of a witness in an induction step whose hypotheses are known at n + 1 only."""
+        name, known = show_term(var), [rules.assume(fact.formula) for fact in self.scope.facts]
+        self.search.budget = BUDGET
+        for premise in conjuncts(premises):
+            is_floor = premise.op in ("le", "lt") and premise.args[1] is var and premise.args[0].type is INT
+            if is_floor and not Context(self.search).follows(known, premise):
+                start = show_term(shifted(premise.args[0], premise.op == "lt"))
+                return (
+                    f"the hypotheses at {name} + 1; the induction starts before {name} ≥ {start} holds, "
+                    f"so write `induction {name} from {start}`"
+                )
+        return f"the hypotheses at {name} + 1, as the step of an induction supposes"
+
+
+def _variables_in(steps: Sequence[items.Step]) -> set[str]:
+    """The names of the variables that some steps write, in nested proofs too."""
+    found, pending = set[str](), list[object](steps)
+    for part in pending:
+        if isinstance(part, Term):
+            found |= part.variables
+        elif isinstance(part, items.Reference):
+            pending += part.arguments.values()
+        elif isinstance(part, Struct | tuple | list):
+            pending += astuple(part) if isinstance(part, Struct) else part
+    return found
 
 
 def _denial(formula: Term) -> Term:

@@ -1,6 +1,6 @@
 """Checks one item: its header, the definedness of its statement, and its proof."""
 
-from functools import cache
+from functools import cache, reduce
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,7 +19,7 @@ from verifier.proofs.outcome import ProofOutcome
 from verifier.proofs.steps import Fact, KnownFacts, Line
 
 
-class _Header(Struct, frozen=True):
+class _Header(Struct, frozen=True, eq=False):
     """The state after some header entries. Items within one setting share it."""
 
     block: Block
@@ -43,10 +43,12 @@ def _define(block: Block, line: Line, formula: items.Formula) -> dict[Condition,
 
 
 @cache
-def _header(entries: tuple[items.Header, ...], foundation: Foundation, laws: frozenset[str]) -> _Header:
-    if not entries:
-        return _Header(Block(Search(Laws(foundation, laws), prove), [], KnownFacts(), FALSE), {})
-    before, entry = _header(entries[:-1], foundation, laws), entries[-1]
+def _no_header(foundation: Foundation, laws: frozenset[str]) -> _Header:
+    return _Header(Block(Search(Laws(foundation, laws), prove), [], KnownFacts(), FALSE), {})
+
+
+@cache
+def _extended(before: _Header, entry: items.Header) -> _Header:
     block, defined = before.continued(), dict(before.defined)
     if isinstance(entry, items.Given):
         block.line("given", entry.span, name=entry.name, text=entry.text, note=entry.note)
@@ -65,7 +67,7 @@ def _header(entries: tuple[items.Header, ...], foundation: Foundation, laws: fro
 
 
 def _header_of(item: Item, foundation: Foundation) -> _Header:
-    return _header(item.header, foundation, foundation.usable_by(item))
+    return reduce(_extended, item.header, _no_header(foundation, foundation.usable_by(item)))
 
 
 def check_item(

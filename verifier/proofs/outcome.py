@@ -18,6 +18,7 @@ class Obligation(Struct, frozen=True, eq=False):
     proved: bool
     condition: Condition | None = None  # set when this is about definedness
     retry: Callable[[Reference, int], bool] | None = None  # whether one more citation proves it, within a budget
+    caveat: str | None = None  # what a witness meets, if that is not every hypothesis
 
 
 class StepOutcome(Struct, frozen=True, eq=False):

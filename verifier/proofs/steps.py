@@ -44,6 +44,7 @@ class KnownFacts(Struct, frozen=True):
     facts: tuple[Fact, ...] = ()
     depth: int = 0
     strict: bool = False
+    caveat: str | None = None  # what a witness meets here, if that is not every hypothesis
 
     def plus(self, *facts: Fact) -> KnownFacts:
         return replace(self, facts=(*self.facts, *facts))
@@ -108,7 +109,7 @@ class Line(Struct):
         strict = scope.strict and not condition and self.kind in _CITING
         assumptions = tuple(fact.formula for fact in scope.facts if not fact.derived)
         earlier = tuple(fact.formula for fact in scope.facts if fact.derived and not fact.silent)
-        duty = Obligation(claim, assumptions, earlier, False, condition)
+        duty = Obligation(claim, assumptions, earlier, False, condition, caveat=scope.caveat)
         try:
             usable = scope.open_to(self.by, closing) if strict else scope
             with self.search.attempting(duty):
