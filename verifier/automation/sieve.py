@@ -21,12 +21,17 @@ def survivors(facts: Sequence[Theorem], claims: Sequence[Term], mode: str, conte
         answer = context.ask(facts, conjunction(group), mode, watched=group if len(group) > 1 else (), again=again)
         again = True
         if isinstance(answer, Theorem):
-            for claim in group[:-1]:
-                found[claim], answer = rules.separate(answer)
-            found[group[-1]] = answer
+            found |= _separated(answer, set(group))
         elif answer:
             groups.append([claim for claim in group if claim not in answer])
         else:
             undecided += answer is None
             groups += [group[len(group) // 2 :], group[: len(group) // 2]] if len(group) > 1 else []
+    return found
+
+
+def _separated(theorem: Theorem, claims: set[Term]) -> dict[Term, Theorem]:
+    found = {theorem.claim: theorem} if theorem.claim in claims else {}
+    for part in rules.separate(theorem) if theorem.claim.op == "and" else ():
+        found |= _separated(part, claims)
     return found
