@@ -1,11 +1,51 @@
 """What the teaching commands add to a report: the checker's workings, values in an instance, and grades."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from report.model import ItemResult, Report, Verdict
 
 BREAK = r"\allowbreak "  # in a typeset formula: a line may end here
+
+
+def linked_name(name: str, latex: str) -> str:
+    """Marks a name in a formula. In MathML it becomes an element whose `href` is the name in hexadecimal."""
+    return rf"\href{{{name.encode().hex()}}}{{{latex}}}"
+
+
+@dataclass(frozen=True)
+class Typeset:
+    """A formula that can be broken across lines."""
+
+    latex: str
+    linked: str  # the same, with each free name marked by `linked_name`
+    free: tuple[str, ...]
+    bound: tuple[str, ...]  # by the quantifier that it starts with
+
+
+Parameters = tuple[tuple[str, str], ...]  # each name with its type
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A `define`, as written."""
+
+    name: str
+    file: str
+    line: int
+    head: str  # "risk(D, h)"
+    body: str
+    parameters: Parameters  # type variables first
+    note: str | None
+
+
+@dataclass(frozen=True)
+class Glossary:
+    """What the files say about names, beyond the lines of their items."""
+
+    definitions: Mapping[str, Sequence[Definition]] = field(default_factory=dict)  # by file
+    visible: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the files whose definitions a file may use
+    parameters: Mapping[tuple[str, int, int], Parameters] = field(default_factory=dict)  # of the `let` at each place
 
 
 @dataclass(frozen=True)
@@ -40,7 +80,8 @@ class Sweep:
 
 @dataclass(frozen=True)
 class StepWorkings:
-    facts: tuple[str, ...]  # in scope, beyond the hypotheses
+    facts: tuple[str, ...]  # the latest in scope, beyond the hypotheses
+    older_facts: int  # how many more there are
     claims: tuple[str, ...]  # as the kernel had them, with every `let` written out
     conditions: tuple[str, ...]  # of definedness
     reading: Reading | None
@@ -48,6 +89,8 @@ class StepWorkings:
 
 @dataclass(frozen=True)
 class Workings:
+    """The readings are taken at the item's counterexample if it has one, and otherwise in its instance."""
+
     steps: tuple[StepWorkings, ...]  # one for each line of the item's outline
     sweep: Sweep | None
 
@@ -58,6 +101,8 @@ class Document:
 
     report: Report
     latex_of: Callable[[str], str | None]  # None for text that is no formula
+    typeset: Callable[[str], Typeset | None]
+    glossary: Glossary = field(default_factory=Glossary)
     workings: Mapping[str, Workings] = field(default_factory=dict)  # by the item's id
     engines: Mapping[str, str] = field(default_factory=dict)  # with their versions
 

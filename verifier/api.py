@@ -80,11 +80,10 @@ def library(word: str = "") -> tuple[list[Entry], list[InputError]]:
 
 def document(*targets: Target, workings: bool = True, options: Options = _DEFAULTS) -> Document:
     """What `report.pages` renders. The workings, which only the HTML shows, take a second pass over the proofs."""
-    from verifier.teaching.documents import plain_document, worked_document
+    from verifier.teaching.documents import document_with_definitions, worked_document
 
-    if not workings:
-        return plain_document(check(*targets, options=options))
-    return worked_document(*_check(_spelled(targets), options), options)
+    checked = _check(_spelled(targets), options)
+    return worked_document(*checked, options) if workings else document_with_definitions(*checked)
 
 
 def explain(

@@ -1,68 +1,96 @@
 """Gathers what a page shows beyond the verdicts, in a pass of its own, so that it can neither slow nor sway a check."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 
 from report.document import Document, Reading, StepWorkings, Workings
-from report.model import Report
+from report.model import ItemResult, Report, Verdict
 from verifier.checking.examine import worded_facts
 from verifier.checking.identity import Identity
 from verifier.checking.targets import Selection
-from verifier.logic.foundation import Foundation
-from verifier.logic.items import Item
+from verifier.logic.items import Item, Span
 from verifier.logic.terms import Term
 from verifier.options import Options
 from verifier.printing.latex import latex_of
 from verifier.printing.printer import show_term
+from verifier.printing.typesetting import typeset
 from verifier.proofs.check import check_item
 from verifier.proofs.outcome import StepOutcome
 from verifier.runtime import cache
 from verifier.runtime.cached_tasks import run_cached
 from verifier.runtime.workers import Lost
+from verifier.teaching.counterexamples import case_at
+from verifier.teaching.definitions import glossary
 from verifier.teaching.readings import instance_of, readings
 from verifier.teaching.sweeps import sweep
 
 _LONGEST_TERM = 600  # characters
+_LATEST_FACTS = 5  # of what is supposed, and of what is derived; listing all would make a page quadratic in its proof
+
+
+@dataclass(frozen=True)
+class _Counterexample:
+    values: dict[str, str]
+    step: int | None  # its place in the outline, if a step is false and not the statement
 
 
 def plain_document(report: Report) -> Document:
-    return Document(report, latex_of, engines={engine: version(engine) for engine in cache.ENGINES})
+    """For a report whose files are not at hand, so that it has no definitions."""
+    return Document(report, latex_of, typeset, engines={engine: version(engine) for engine in cache.ENGINES})
+
+
+def document_with_definitions(selection: Selection, report: Report) -> Document:
+    return replace(plain_document(report), glossary=glossary(selection))
 
 
 def worked_document(selection: Selection, report: Report, options: Options) -> Document:
-    """An item whose workings run out of time is shown without them."""
+    """With definitions and workings. An item whose workings run out of time is shown without them."""
     pairs = zip(selection.items, report.items, strict=True)
-    wanted = [item for item, r in pairs if r.outline and not (report.whole_library and item.in_foundation)]
-    keys = [cache.key_of("workings", selection.foundation.digest, Identity(item, ()).digest) for item in wanted]
+    wanted = [(i, _counterexample(r)) for i, r in pairs if r.outline and not (report.whole_library and i.in_foundation)]
+    keys = [cache.key_of("workings", selection.foundation.digest, Identity(i, ()).digest, at) for i, at in wanted]
 
     def work(number: int) -> Workings:
-        return _workings(wanted[number], selection.foundation)
+        return _workings(*wanted[number], selection)
 
     def on_loss(number: int, lost: Lost) -> None:
         if lost.traceback:
-            raise RuntimeError(f"the workings of {wanted[number].id} raised an exception:\n{lost.traceback}")
+            raise RuntimeError(f"the workings of {wanted[number][0].id} raised an exception:\n{lost.traceback}")
 
     found = run_cached(work, keys, Workings, options, progress=options.progress, on_loss=on_loss)
-    return replace(plain_document(report), workings={wanted[number].id: each for number, each in found.items()})
+    workings = {wanted[number][0].id: each for number, each in found.items()}
+    return replace(document_with_definitions(selection, report), workings=workings)
 
 
-def _workings(item: Item, foundation: Foundation) -> Workings:
-    case = instance_of(item)
-    values = readings(item, case) if case else {}
-    identity = Identity(item, ())
-    steps = check_item(item, foundation, budget=0).steps  # for what each line has to prove, and not the proofs
+def _counterexample(result: ItemResult) -> _Counterexample | None:
+    step = result.outline.index(result.culprit) if result.culprit and result.verdict is Verdict.FLAWED else None
+    return _Counterexample(result.witness.values, step) if result.witness else None
+
+
+def _workings(item: Item, counterexample: _Counterexample | None, selection: Selection) -> Workings:
+    steps = check_item(item, selection.foundation, budget=0).steps  # for what each line has to prove, not the proofs
+    values: dict[Span, Reading] = {}
+    plot = None
+    if counterexample:
+        duties = () if counterexample.step is None else steps[counterexample.step].obligations
+        scope = [term for duty in duties for term in (*duty.assumptions, duty.claim)]
+        if case := case_at(counterexample.values, item, scope, selection):
+            values = readings(item, case, is_counterexample=True)
+    elif case := instance_of(item):
+        values, plot = readings(item, case), sweep(item, case)
+    identity, hypotheses = Identity(item, ()), set(item.hypotheses)
     return Workings(
-        tuple(_step(step, item, identity, values.get(step.span) if step.text else None) for step in steps),
-        sweep(item, case) if case else None,
+        tuple(_step(step, hypotheses, identity, values.get(step.span) if step.text else None) for step in steps), plot
     )
 
 
-def _step(step: StepOutcome, item: Item, identity: Identity, reading: Reading | None) -> StepWorkings:
-    in_scope = [fact for duty in step.obligations[-1:] for fact in (*duty.assumptions, *duty.earlier)]
-    facts = worded_facts((fact for fact in in_scope if fact not in item.hypotheses), identity)
+def _step(step: StepOutcome, hypotheses: set[Term], identity: Identity, reading: Reading | None) -> StepWorkings:
+    supposed = [fact for duty in step.obligations[-1:] for fact in duty.assumptions if fact not in hypotheses]
+    derived = step.obligations[-1].earlier if step.obligations else ()
+    latest = [*supposed[-_LATEST_FACTS:], *derived[-_LATEST_FACTS:]]
     return StepWorkings(
-        facts=tuple(map(_shortened, facts)),
+        facts=tuple(map(_shortened, worded_facts(latest, identity))),
+        older_facts=len(supposed) + len(derived) - len(latest),
         claims=_shown([duty.claim for duty in step.obligations if not duty.condition]),
         conditions=_shown([duty.claim for duty in step.obligations if duty.condition]),
         reading=reading,

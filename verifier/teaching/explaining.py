@@ -1,6 +1,5 @@
 """One proof, worked in one instance that the reader may change."""
 
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -19,6 +18,7 @@ from verifier.small_cases.search.case import Case
 from verifier.small_cases.search.instances import BadInstance, read_instance
 from verifier.small_cases.search.witness import describe
 from verifier.syntax.errors import did_you_mean
+from verifier.teaching.counterexamples import in_written_order
 from verifier.teaching.readings import instance_of, readings, value_of
 from verifier.teaching.source_tree import Edit, Original, edited, extent, tokens
 
@@ -70,13 +70,9 @@ def _case(original: Original, result: ItemResult, settings: Mapping[str, str]) -
 def _written_case(original: Original, values: Mapping[str, str]) -> Case:
     """Unlike an author's instance, this one may break a hypothesis."""
     item = original.item
-    authored = item.instances[0].text if item.instances else ""
-    order = {name: place for place, name in reversed(list(enumerate(re.findall(r"(?:^|, )(\S+) = ", authored))))}
-    declared = [given.name for given in _givens(item)]
-    names = sorted(values, key=lambda name: order.get(name, declared.index(name)))  # a value may use those before it
-    instance = _with_header(original, "instance " + ", ".join(f"{n} = {values[n]}" for n in names), "--set").instances[
-        -1
-    ]
+    names = in_written_order(item, list(dict.fromkeys(given.name for given in _givens(item) if given.name in values)))
+    written = "instance " + ", ".join(f"{name} = {values[name]}" for name in names)
+    instance = _with_header(original, written, "--set").instances[-1]
     try:
         with ctx.workprec(PRECISION):
             case = read_instance(replace(item, header=tuple(_givens(item))), instance)

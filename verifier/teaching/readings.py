@@ -11,9 +11,9 @@ from flint import ctx
 
 from report.document import Reading
 from verifier.logic import items
-from verifier.logic.forms import ZERO, apply, member, minus, negation
+from verifier.logic.forms import ONE, ZERO, apply, member, minus, negation, universe
 from verifier.logic.items import Binding, Formula, Item, Span
-from verifier.logic.terms import Term, make
+from verifier.logic.terms import Term, make, substitute
 from verifier.logic.types import INT, REAL, is_number
 from verifier.printing.latex import read_expressions
 from verifier.printing.printer import Printer
@@ -26,7 +26,7 @@ from verifier.small_cases.evaluation.numbers import PRECISION, Unknown, enclosur
 from verifier.small_cases.evaluation.surroundings import Value
 from verifier.small_cases.evaluation.symbolic import Expr
 from verifier.small_cases.search.case import Case
-from verifier.small_cases.search.requirements import conjuncts
+from verifier.small_cases.search.requirements import conjuncts, types_of, variables_of
 
 STEPS = 1_000_000  # for one line
 _INTEGERS = (1, 2, 3, 0, 4, 5, 6, 7, 8, -1, -2)
@@ -71,10 +71,13 @@ def value_of(term: Term, case: Case) -> str | None:
     return None
 
 
-def readings(item: Item, case: Case) -> dict[Span, Reading]:
-    """By the span of each line's formula."""
+def readings(item: Item, case: Case, *, is_counterexample: bool = False) -> dict[Span, Reading]:
+    """The value of each line, by the span of its formula.
+
+    A counterexample may lack some givens and fix some local variables, and an induction keeps to its values.
+    """
     found: dict[Span, Reading] = {}
-    scope = _Scope(case, found)
+    scope = _Scope(case, found, tuple(item.hypotheses), is_counterexample)
     with ctx.workprec(PRECISION):
         for entry in item.header:
             if isinstance(entry, items.Assume):
@@ -90,6 +93,8 @@ def readings(item: Item, case: Case) -> dict[Span, Reading]:
 class _Scope:
     case: Case
     found: dict[Span, Reading]
+    hypotheses: tuple[Term, ...]
+    is_counterexample: bool
     bindings: tuple[Binding, ...] = ()
     supposed: tuple[Term, ...] = ()
 
@@ -101,12 +106,25 @@ class _Scope:
             return
         scope = self.steps(proof.steps)
         if isinstance(induction := proof.branches, items.Induction):
-            start = induction.start.term if induction.start else ZERO
-            scope.within(make("eq", induction.variable, start)).steps(induction.base)
-            scope.within(make("le", start, induction.variable)).steps(induction.step)
+            scope.induction(induction)
         for case in proof.branches if isinstance(proof.branches, tuple) else ():
             scope.within(case.formula.term).read(case.formula)
             scope.within(case.formula.term).steps(case.steps)
+
+    def induction(self, induction: items.Induction) -> None:
+        """What is known of the variable is known of the start in the base, and of its successor in the step."""
+        var, start = induction.variable, induction.start.term if induction.start else ZERO
+        if var.op != "var" or var.type is not INT:
+            return
+        ranges = (member(each.variable, each.domain.term) for each in self.bindings)
+        moving = [term for term in (*self.hypotheses, *ranges, *self.supposed) if var.data in term.variables]
+        anywhere = Binding(var, Formula(universe(INT), (), induction.span, ""))
+        bindings = [anywhere, *(each for each in self.bindings if each.variable is not var)]
+        still = tuple(term for term in self.supposed if term not in moving)
+        scope = replace(self, bindings=tuple(bindings), supposed=still)
+        scope.within(make("eq", var, start), *moving).steps(induction.base)
+        at_next = (substitute(term, {var: make("add", var, ONE)}) for term in moving)
+        scope.within(make("le", start, var), *at_next).steps(induction.step)
 
     def steps(self, steps: Sequence[items.Step]) -> _Scope:
         scope = self
@@ -138,10 +156,16 @@ class _Scope:
     def read(self, formula: Formula) -> None:
         """At the first values of the local variables that meet what is supposed of them."""
         budget, reading = Budget(STEPS), _OUT_OF_REACH
+        if not self._has_values_for(*self.supposed, *(each.domain.term for each in self.bindings)):
+            return
         with budget.at_most(STEPS), suppress(Unknown):
             world = next(self._worlds(self.case.values, self.bindings, budget), None)
             reading = self._reading(formula, world) if world else Reading(None, "not reached at the values tried")
         self.found[formula.span] = reading
+
+    def _has_values_for(self, *terms: Term) -> bool:
+        known = {*self.case.values, *(each.variable for each in self.bindings), *self.case.carriers}
+        return all(known.issuperset((*variables_of(term), *types_of(term))) for term in terms)
 
     def _worlds(self, values: Values, unset: Sequence[Binding], budget: Budget) -> Iterator[World]:
         world = World(self.case.carriers, values, budget, thorough=True)
@@ -151,7 +175,8 @@ class _Scope:
                 yield world
             return
         var, domain = unset[0].variable, unset[0].domain.term
-        for value in _candidates(world, var, domain):
+        own = [self.case.values[var]] if var in self.case.values else []
+        for value in own if own and self.is_counterexample else [*own, *_candidates(world, var, domain)]:
             extended = {**values, var: value}
             if World(self.case.carriers, extended, budget, thorough=True).truth(member(var, domain), STEPS):
                 yield from self._worlds(extended, unset[1:], budget)
@@ -160,8 +185,10 @@ class _Scope:
         local = (binding.variable for binding in self.bindings if binding.variable.data in formula.term.variables)
         at = {shown_name(var.data): _shown(world, var) or "…" for var in local}
         for condition in formula.conditions:
-            if world.truth(condition.term, STEPS // 20) is False:
+            if self._has_values_for(condition.term) and world.truth(condition.term, STEPS // 20) is False:
                 return Reading(None, f"has no meaning: it {condition.fault.replace('may be', 'is')}", None, at, True)
+        if not self._has_values_for(formula.term):
+            return _OUT_OF_REACH
         holds = world.truth(formula.term, STEPS // 2)
         compared = comparison(formula)
         values = [_shown(world, side) for side in compared.sides] if compared else []
