@@ -1,11 +1,10 @@
 """What a check yields. Every rendering starts from these objects."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import ClassVar
 
 
 class Verdict(StrEnum):
@@ -224,11 +223,11 @@ class Report:
     whole_library: bool = False
     papers: tuple[PaperEntry, ...] = ()
 
-    typeset: ClassVar[Callable[["Report"], str]]  # set by `verifier.api`, as typesetting needs the checker's printer
-
     def _repr_html_(self) -> str:
         """What Jupyter displays."""
-        return Report.typeset(self)
+        from verifier.api import notebook_html  # typesetting needs the checker's printer
+
+        return notebook_html(self)
 
     def __getitem__(self, name: str) -> ItemResult:
         """The first item of that name among those asked for."""

@@ -141,6 +141,7 @@ def steps(**_: Any) -> Iterator[str]:
     from verifier.checking.examine import examine
     from verifier.checking.identity import Identity
     from verifier.elaboration.loader import Loader
+    from verifier.options import Options
     from verifier.proofs.steps import Line
     from verifier.runtime.workers import Lost, Workers
 
@@ -160,8 +161,8 @@ def steps(**_: Any) -> Iterator[str]:
         return [(step.verdict, at[key]) for step in found.outline if (key := (step.place, step.kind)) in at]
 
     def measured(name: str, items: Sequence[Any]) -> Iterator[str]:
-        with Workers(lambda number: step_times(items[number]), 2, 120) as workers:
-            answers = [answer for _, answer in workers.each(len(items), lambda *_: None)]
+        with Workers(lambda number: step_times(items[number]), Options(jobs=2, time_limit=120)) as workers:
+            answers = [answer for _, answer in workers.each(len(items))]
         times = [each for answer in answers if not isinstance(answer, Lost) for each in answer]
         for what, verdicts in _STEPS.items():
             if len(seconds := [each for verdict, each in times if verdict in verdicts]) > 1:
@@ -169,6 +170,7 @@ def steps(**_: Any) -> Iterator[str]:
         yield f"{name}, items that did not finish: {sum(isinstance(answer, Lost) for answer in answers)}"
 
     Line.prove = timed
+    os.environ["VERIFIER_WORKERS"] = "fork"  # so that the workers have that change
     for folders in (("core", "textbook", "faulty"), ("topics",)):
         paths = sorted(path for folder in folders for path in (ROOT / "tests/cases" / folder).rglob("*.proof"))
         yield from measured(", ".join(folders), [item for path in paths for item in loader.load_path(path).items])

@@ -11,6 +11,7 @@ def _session_cache(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
     """Tests never touch the user's cache. They share one, so that the foundation is checked once."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VERIFIER_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("VERIFIER_WORKERS", "fork")  # so that a patch reaches the workers, whatever threads a test leaves
         patch.setenv("COLUMNS", "80")
         for name in ("FORCE_COLOR", "NO_COLOR", "TTY_COMPATIBLE"):
             patch.delenv(name, raising=False)

@@ -18,6 +18,7 @@ from msgspec.structs import replace
 from verifier.elaboration.loader import Loader, Module
 from verifier.logic.items import Assume, Item, Let, hypothesis_of
 from verifier.logic.terms import Term
+from verifier.options import Options
 from verifier.proofs.check import check_item
 from verifier.runtime.workers import Lost, Workers
 from verifier.small_cases.cases import SmallCases
@@ -121,10 +122,11 @@ def outcome(loader: Loader, mutant: Mutant) -> str:
 @click.option("--jobs", default=os.cpu_count() or 1)
 @click.option("--time-limit", default=60.0, show_default=True, help="Seconds of processor time for one mutant.")
 def main(names: tuple[str, ...], count: int, seed: int, jobs: int, time_limit: float) -> None:
+    os.environ["VERIFIER_WORKERS"] = "fork"  # the mutants refer to this process's loader
     loader, tally = Loader(), Counter[str]()
     chosen = sample(loader, names, count, seed)
-    with Workers(lambda number: outcome(loader, chosen[number]), jobs, time_limit) as workers:
-        for number, answer in workers.each(len(chosen), lambda *_: None):
+    with Workers(lambda number: outcome(loader, chosen[number]), Options(jobs=jobs, time_limit=time_limit)) as workers:
+        for number, answer in workers.each(len(chosen)):
             kind = answer if isinstance(answer, str) else "CRASH" if answer.traceback else "unfinished"
             tally[kind] += 1
             click.echo(f"{kind}: {chosen[number]}")

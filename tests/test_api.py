@@ -11,10 +11,11 @@ from msgspec import structs
 
 from report.model import Need, Verdict
 from verifier import api
-from verifier.automation import solver_accidents
+from verifier.automation import answers
 from verifier.checking import examine
 from verifier.kernel.z3_door import Solver
 from verifier.options import Options
+from verifier.runtime import backstop
 
 TRUE = "theorem square given x: Real shows x^2 >= 0\n"
 FALSE = "theorem cube given x: Real shows x^3 >= 0\n"
@@ -121,7 +122,8 @@ def test_an_accident_costs_one_item_and_is_not_remembered(accident: Any, exit_co
 def test_a_solver_that_dies_or_hangs_costs_one_step(accident: Any) -> None:
     text, real = "lemma steps given x: Real shows x < x + 2 proof have x < x + 77 have x < x + 1 qed", Solver.solve
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(solver_accidents, "PATIENCE", 1)
+        patch.setattr(backstop, "PATIENCE", 0.2)
+        patch.setattr(answers, "SECONDS", dict.fromkeys(answers.SECONDS, 0.3))
         patch.setattr(Solver, "solve", lambda *query: accident() if "77" in repr(query[2]) else real(*query))
         (item,) = api.check_text(text).items
     assert item.verdict is Verdict.UNPROVED

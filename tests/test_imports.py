@@ -2,10 +2,13 @@
 
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import grimp
 import pytest
+
+from verifier.runtime import cache
 
 ROOT = Path(__file__).parent.parent
 # What each package may import of `verifier`. All but the layers below `checking` may also use `report` and the options.
@@ -14,9 +17,9 @@ BELOW = {
     "kernel": "logic",
     "syntax": "logic runtime.cache",
     "elaboration": "logic syntax printing.printer runtime.cache runtime.library_files",
-    "small_cases": "logic",
+    "small_cases": "logic runtime.backstop",
     "models": "small_cases",
-    "automation": "logic kernel",
+    "automation": "logic kernel runtime.backstop",
     "proofs": "logic kernel automation printing",
 }
 ENGINE = " ".join(BELOW.keys() - {"models"} | {"printing"})
@@ -34,7 +37,7 @@ LAYERS = {
         for layer, names in ABOVE.items()
     },
     "verifier.printing": {"verifier.logic", "verifier.syntax", "report.document"},
-    "report": set(),
+    "report": {"verifier.api"},  # for Jupyter alone
 }
 PUBLIC_NAMES = {"verifier.syntax.loader"}
 
@@ -59,18 +62,17 @@ def test_the_command_starts_without_the_heavy_libraries() -> None:
     assert {"z3", "sympy", "flint", "lark", "rich", "jinja2", "verifier.teaching"}.isdisjoint(loaded)
 
 
-def test_a_deferred_engine_is_whole_when_more_of_it_is_asked_for() -> None:
-    script = """
-import sys
-from verifier.cli.deferring import defer_engines
-defer_engines()
-import verifier.checking.examine
-print(*sys.modules)
-import flint, sympy, z3
-from flint import fmpq
-print(z3.simplify(z3.IntVal(1) + 1), flint.acb(3), sympy.QQ(8, 2), fmpq is flint.fmpq_mat([[1]])[0, 0].__class__)
-"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    loaded, results = done.stdout.splitlines()
-    assert {"z3.z3", "flint.types.acb_mat", "sympy"}.isdisjoint(loaded.split()) and "z3.z3core" in loaded.split()
-    assert results == "2 3.00000000000000 4 True"
+def test_only_the_notebook_display_reaches_from_the_report_to_the_checker() -> None:
+    graph = grimp.build_graph("verifier", "report", cache_dir=None)
+    assert {name for name in graph.find_modules_that_directly_import("verifier.api") if "report" in name} == {
+        "report.model"
+    }
+
+
+def test_the_cache_key_covers_all_the_code_that_finds_anything() -> None:
+    graph = grimp.build_graph("verifier", "report", cache_dir=None)
+    graph.remove_import(importer="report.model", imported="verifier.api")
+    reached = {"verifier.checking.runner"} | graph.find_upstream_modules("verifier.checking.runner")
+    covered = set(cache.checker_files())
+    assert {find_spec(name).origin for name in reached} - covered <= {find_spec("report").origin}
+    assert covered.isdisjoint(find_spec(name).origin for name in ("verifier.cli.main", "report.terminal"))

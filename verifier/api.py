@@ -32,8 +32,9 @@ def check(*targets: Target, options: Options = _DEFAULTS) -> Report:
         return _check(names, options)[1]
     if options.cache and (known := cache.load(key, Report)):
         return known
+    accidents = cache.accidents
     _, report = _check(names, options)
-    finished = not report.errors and not any(item.problem for item in (*report.items, *report.supports))
+    finished = not report.errors and cache.accidents == accidents
     if finished and key == library_files.report_key(names, options):
         items, supports = (tuple(replace(r, cached=True) for r in group) for group in (report.items, report.supports))
         cache.store(key, replace(report, items=items, supports=supports))
@@ -108,14 +109,12 @@ def grade(sheet: Target, folder: Target, *, options: Options = _DEFAULTS) -> lis
     return grading.grade(Path(sheet), Path(folder), options)
 
 
-def _typeset(report: Report) -> str:
+def notebook_html(report: Report) -> str:
+    """What Jupyter displays for a report."""
     from report.pages import to_notebook
     from verifier.teaching.documents import plain_document
 
     return to_notebook(plain_document(report))
-
-
-Report.typeset = _typeset
 
 
 def _spelled(targets: tuple[Target, ...]) -> list[str]:

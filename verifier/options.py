@@ -3,6 +3,15 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from threading import Event
+
+
+class Cancelled(Exception):
+    """Raised by a check whose `Options.cancel` was set. Its workers have ended, and what was finished is cached."""
+
+
+def _ignore_progress(done: int, total: int) -> None:
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,7 +25,8 @@ class Options:
     small_cases: bool = True  # off only to test the kernel without its second opinion; the foundation keeps it
     hasty: bool = False  # for an audit: leave what is asked for at its first step that fails, with no long search
     isolate: bool = True  # off only inside a worker, whose parent then answers for a crash or a hang
-    progress: Callable[[int, int], None] = field(default=lambda done, total: None, repr=False)
+    progress: Callable[[int, int], None] = field(default=_ignore_progress, repr=False)
+    cancel: Event | None = field(default=None, repr=False)  # another thread sets it to end the check
 
     def __post_init__(self) -> None:
         if self.jobs < 1 or not 0 < self.time_limit < 1e6:

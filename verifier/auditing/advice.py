@@ -10,7 +10,9 @@ from pathlib import Path
 
 from report.model import ItemResult, Report, Suggestion, Verdict
 from verifier.checking.identity import Identity
+from verifier.checking.parcel import Parcel
 from verifier.checking.targets import Selection
+from verifier.elaboration.loader import Loader
 from verifier.logic.items import Item
 from verifier.options import Options
 from verifier.runtime import cache, library_files
@@ -40,23 +42,28 @@ def _is_stuck(result: ItemResult) -> bool:
 
 def _advice(stuck: Mapping[Item, ItemResult], selection: Selection, options: Options) -> Mapping[Item, Advice]:
     items = list(stuck)
-
-    def work(number: int) -> Advice:
-        from verifier.proofs.check import check_item
-        from verifier.proofs.suggestions import Ranking, closing_results
-
-        library = [result for module in selection.loader.library() for result in module.items]
-        ranking = Ranking([result for result in library if _is_citable(result)])
-        steps = check_item(items[number], selection.foundation, strict=options.strict, budget=0).steps
-        found = (
-            closing_results(step, [step.obligations[index] for index in result.unproved], ranking)
-            for step, result in zip(steps, stuck[items[number]].outline, strict=True)
-        )
-        return tuple(tuple((each.span.file, each.name) for each in results) for results in found)
-
+    open_steps = [[step.unproved for step in result.outline] for result in stuck.values()]
+    work = Parcel(_search, selection.foundation, items, open_steps, selection.loader, options.strict)
     ground = library_files.key_of(options.strict)
     keys = [cache.key_of("advice", ground, Identity(item, selection.foundation).digest) for item in items]
     return {items[number]: advice for number, advice in run_cached(work, keys, Advice, options).items()}
+
+
+def _search(
+    number: int, items: list[Item], opened: list[list[tuple[int, ...]]], loader: Loader, strict: bool
+) -> Advice:
+    """A worker's task. For each item, `opened` has the unproved obligations of each line."""
+    from verifier.proofs.check import check_item
+    from verifier.proofs.suggestions import Ranking, closing_results
+
+    library = [result for module in loader.library() for result in module.items]
+    ranking = Ranking([result for result in library if _is_citable(result)])
+    steps = check_item(items[number], loader.foundation(), strict=strict, budget=0).steps
+    found = (
+        closing_results(step, [step.obligations[index] for index in unproved], ranking)
+        for step, unproved in zip(steps, opened[number], strict=True)
+    )
+    return tuple(tuple((each.span.file, each.name) for each in results) for results in found)
 
 
 def _is_citable(result: Item) -> bool:

@@ -6,16 +6,21 @@ This is a pass of its own, and never cached, so that it repeats the proofs that 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
 from report.model import InputError, ItemResult, Report, UnusableInput, Verdict
+from verifier.checking.parcel import Parcel
 from verifier.checking.targets import Selection
 from verifier.checking.trials import Trials
 from verifier.kernel.rules import Query, Theorem
 from verifier.kernel.smtlib import PREAMBLE, definitions, in_mode, lemmas, node
+from verifier.logic.foundation import Foundation
+from verifier.logic.items import Item
 from verifier.options import Options
 from verifier.proofs.check import check_item
+from verifier.runtime.processes import preload
 from verifier.runtime.workers import Lost, Workers
 from verifier.small_cases.cases import SmallCases
 
@@ -59,23 +64,24 @@ def second_opinion(
 def _scripts(selection: Selection, report: Report, options: Options) -> tuple[Scripts, dict[str, str]]:
     by_id = {item.id: item for item in selection.loaded}
     keys = [result.id for result in (*report.items, *report.supports) if result.verdict in _CERTIFIED]
-
-    def work(number: int) -> tuple[str, ...] | None:
-        item = by_id[keys[number]]
-        strict = options.strict and item in selection.items and not item.in_foundation
-        referee = Trials(item, SmallCases(item))
-        outcome = check_item(item, selection.foundation, strict=strict, referee=referee)
-        return tuple(dict.fromkeys(map(script_of, behind(outcome.theorems)))) if outcome.certified else None
-
+    strict = {item for item in selection.items if options.strict and not item.in_foundation}
+    work = Parcel(_proof_scripts, selection.foundation, [by_id[key] for key in keys], strict, selection.foundation)
     scripts, faults = {}, {}
-    with Workers(work, options.jobs, options.time_limit) as workers:
-        for number, answer in workers.each(len(keys), options.progress):
+    with Workers(work, options) as workers:
+        for number, answer in workers.each(len(keys)):
             if isinstance(answer, tuple):
                 scripts[keys[number]] = answer
             else:
                 cause = (answer.traceback or answer.reason) if answer else "it was not found again"
                 faults[keys[number]] = f"its proof could not be repeated to get its queries: {cause}"
     return {key: scripts[key] for key in keys if key in scripts}, faults
+
+
+def _proof_scripts(number: int, items: list[Item], strict: set[Item], foundation: Foundation) -> tuple[str, ...] | None:
+    """A worker's task: proves the item again. None if that fails."""
+    item = items[number]
+    outcome = check_item(item, foundation, strict=item in strict, referee=Trials(item, SmallCases(item)))
+    return tuple(dict.fromkeys(map(script_of, behind(outcome.theorems)))) if outcome.certified else None
 
 
 def behind(theorems: Iterable[Theorem]) -> Iterator[Query]:
@@ -108,7 +114,7 @@ def _write(scripts: Scripts, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for key, each in scripts.items():
             for script in each:
-                (folder / _file_name(key, script)).write_text(script, encoding="utf-8")
+                (folder / _file_name(key, script)).write_text(script, encoding="utf-8", newline="\n")
     except OSError as error:
         raise UnusableInput(InputError(str(folder), None, f"cannot write the queries: {error.strerror}")) from None
 
@@ -117,12 +123,17 @@ def _file_name(key: str, script: str) -> str:
     return f"{key.rpartition(':')[2]}-{sha256(script.encode()).hexdigest()[:12]}.smt2"
 
 
-def _answers(scripts: list[str], options: Options) -> dict[str, str]:
+def _ask_cvc5(scripts: list[str], number: int) -> str:
     from verifier.auditing.cvc5_door import ask
 
+    return ask(scripts[number])
+
+
+def _answers(scripts: list[str], options: Options) -> dict[str, str]:
+    preload("verifier.auditing.cvc5_door")
     answers = {}
-    with Workers(lambda number: ask(scripts[number]), options.jobs, SECONDS) as workers:
-        for number, answer in workers.each(len(scripts), options.progress):
+    with Workers(partial(_ask_cvc5, scripts), replace(options, time_limit=SECONDS)) as workers:
+        for number, answer in workers.each(len(scripts)):
             if isinstance(answer, Lost) and answer.traceback:
                 raise RuntimeError(f"cvc5 did not take a query:\n{answer.traceback}")
             answers[scripts[number]] = "unknown" if isinstance(answer, Lost) else answer

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
-from verifier.automation.solver_accidents import inside_solver, is_avoided
 from verifier.kernel.rules import Theorem
 from verifier.kernel.z3_door import Gap, Solver
 from verifier.logic.terms import Term
+from verifier.runtime import backstop
 
 EFFORT = {"linear": 300_000, "nonlinear": 30_000, "algebraic": 60_000}  # z3's resource units
+SECONDS = {"linear": 8, "nonlinear": 4, "algebraic": 4}  # of processor time, for a query that ignores its effort
 
 
 class Answers:
@@ -25,8 +27,6 @@ class Answers:
     def ask(
         self, facts: Sequence[Theorem], goal: Term, mode: str, scale: int, watched: Sequence[Term]
     ) -> Theorem | Gap | None:
-        if is_avoided(goal):
-            return None
         given = {fact.claim: fact for fact in facts}
         for proof in self._proofs[goal]:
             if all(fact.claim in given and fact.hypotheses <= given[fact.claim].hypotheses for fact in proof.premises):
@@ -35,8 +35,12 @@ class Answers:
         for known, failure in failures:
             if claims == known or (failure is not None and claims <= known):
                 return failure
-        with inside_solver(goal):
-            answer = self._solver.solve(facts, goal, mode, EFFORT[mode] * scale, watched)
+        query = partial(self._solver.solve, facts, goal, mode, EFFORT[mode] * scale, watched)
+        try:
+            answer = backstop.current.run(query, self._solver.interrupt, SECONDS[mode], name=goal.rank)
+        except backstop.CutShort:
+            self._solver.close()
+            answer = None
         if isinstance(answer, Theorem):
             self._proofs[goal].append(answer)
         else:

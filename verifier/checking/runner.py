@@ -6,18 +6,18 @@ so a run reads only the laws that it checks.
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache as memoised
-from importlib import import_module
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from verifier.automation.solver_accidents import SolverAccidents
 from verifier.checking.findings import Findings
 from verifier.checking.identity import Identity
+from verifier.checking.parcel import Parcel
 from verifier.logic.foundation import Foundation, Joined
 from verifier.logic.items import Item, Span
 from verifier.options import Options
 from verifier.runtime import cache
+from verifier.runtime.processes import preload
 from verifier.runtime.workers import Lost, Workers
 
 
@@ -45,19 +45,33 @@ class Examined(Struct, frozen=True):
     cached: bool
 
 
+class _Manner(Struct, frozen=True):
+    """How to check each item. The options bear on what was asked for, and never on a law."""
+
+    laws: int
+    chosen: frozenset[int]
+    small_cases: bool
+    strict: bool
+    hasty: bool
+
+    def of(self, number: int) -> dict[str, bool]:
+        is_law = number < self.laws
+        own = number in self.chosen and not is_law
+        return {"small_cases": self.small_cases or is_law, "strict": self.strict and own, "hasty": self.hasty and own}
+
+
 def examine_all(
     asked: Sequence[Item], foundation: Foundation, options: Options
 ) -> tuple[list[int], dict[int, Examined]]:
-    """With the numbers of the items asked for."""
+    """The numbers of the items asked for, and the findings of those and of all that they use, by number."""
 
     @memoised
     def identity_of(item: Item) -> Identity:
         return Identity(item, foundation)
 
-    # Workers know only what exists when they are forked, and can read the foundation, so the rest is numbered first.
+    # Workers know only what exists when they start, and can read the foundation, so the rest is numbered first.
     others = _reached(asked, identity_of)
     items, numbers = Joined(foundation, others), {item: len(foundation) + n for n, item in enumerate(others)}
-    accidents = SolverAccidents(len(items))
 
     def number_of(item: Item) -> int:
         return numbers[item] if item in numbers else foundation.index(item)
@@ -68,14 +82,12 @@ def examine_all(
     def is_law(number: int) -> bool:
         return number < len(foundation)
 
-    def manner(number: int) -> dict[str, bool]:
-        own = number in chosen and not is_law(number)
-        small_cases = options.small_cases or is_law(number)
-        return {"small_cases": small_cases, "strict": options.strict and own, "hasty": options.hasty and own}
+    manner = _Manner(len(foundation), frozenset(chosen), options.small_cases, options.strict, options.hasty)
+    work = Parcel(_examine, foundation, foundation, others, [identity_of(item).digest for item in others], manner)
 
     def key(number: int) -> str:
         identity = number if is_law(number) else identity_of(items[number]).digest
-        return cache.key_of(foundation.digest, identity, manner(number))
+        return cache.key_of(foundation.digest, identity, manner.of(number))
 
     def described(number: int, findings: Findings, *, cached: bool) -> Examined:
         identity = identity_of(items[number])
@@ -89,12 +101,6 @@ def examine_all(
         findings = cache.load(key(number), Findings)
         return described(number, findings, cached=True) if findings else None
 
-    def work(number: int) -> Findings:
-        from verifier.checking.examine import examine
-
-        accidents.watch(number)
-        return examine(items[number], foundation, identity_of(items[number]), **manner(number))
-
     examined: dict[int, Examined] = {}
     pending, started = wanted[::-1], set[int]()
 
@@ -102,21 +108,17 @@ def examine_all(
         examined[number] = entry
         pending.extend(entry.needs.values())
 
-    with Workers(work, options.jobs if options.isolate else 0, options.time_limit) as workers:
+    with Workers(work, options) as workers:
         while pending or workers.unfinished:
             if not pending:
-                import_module(
-                    "verifier.checking.examine"
-                )  # loads the solvers once for all workers, and only if there is work
-                number, answer = workers.next_result(lambda: options.progress(len(examined), len(started)))
-                if isinstance(answer, Lost) and accidents.avoid_last_goal(number):
-                    workers.submit(number)
-                    continue
+                preload("verifier.checking.examine")
+                finished = workers.next_result(lambda: options.progress(len(examined), len(started)))
+                number, answer = finished.task, finished.answer
                 findings = (
                     Findings(problem=answer.reason, crash=answer.traceback) if isinstance(answer, Lost) else answer
                 )
                 record(number, entry := described(number, findings, cached=False))
-                if not isinstance(answer, Lost) and not accidents.had_accident(number):
+                if finished.is_repeatable:
                     cache.store(key(number), replace(entry, cached=True) if is_law(number) else findings)
             elif (number := pending.pop()) not in started:
                 started.add(number)
@@ -125,6 +127,17 @@ def examine_all(
                 else:
                     workers.submit(number)
     return wanted, {number: examined[number] for number in sorted(examined, key=lambda each: (is_law(each), each))}
+
+
+def _examine(number: int, foundation: Foundation, others: list[Item], digests: list[str], manner: _Manner) -> Findings:
+    """A worker's task. The digests show that the items have reached it unchanged."""
+    from verifier.checking.examine import examine
+
+    item = Joined(foundation, others)[number]
+    identity = Identity(item, foundation)
+    if number >= len(foundation) and identity.digest != digests[number - len(foundation)]:
+        raise RuntimeError(f"{item.id} was changed on its way to a worker")
+    return examine(item, foundation, identity, **manner.of(number))
 
 
 def _description(item: Item) -> Description:

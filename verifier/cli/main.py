@@ -17,7 +17,6 @@ import click
 from report.model import Report, UnusableInput
 from verifier import api
 from verifier.cli import teaching
-from verifier.cli.deferring import defer_engines
 from verifier.cli.replaying import replayed
 from verifier.cli.shared import checking_options, print_blocks, print_errors, with_progress
 from verifier.options import Options
@@ -143,7 +142,6 @@ def list_library(word: str) -> int:
 
 def main() -> None:
     gc.set_threshold(500_000)  # modules and terms live to the end, so frequent collections find nothing
-    defer_engines()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # a terminal may lack ≤ or ε
     try:

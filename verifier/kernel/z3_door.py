@@ -1,6 +1,7 @@
 """The door to z3. Only `unsat` makes a theorem."""
 
 import re
+import threading
 import weakref
 from collections.abc import Sequence
 from typing import Any
@@ -11,13 +12,7 @@ from verifier.kernel.rules import Query, Theorem, _derived
 from verifier.kernel.smtlib import MODES, PREAMBLE, definitions, in_mode, lemmas, node
 from verifier.logic.terms import Term
 
-BACKSTOP_MS = 4000  # `effort` is the limit that repeats exactly; this one ends a non-linear query that ignores it
-_TIMED = f"(set-option :timeout {BACKSTOP_MS}){{}}(set-option :timeout 0)"  # the option holds for the whole process
-_CHECKS = {
-    "linear": "(check-sat)",
-    "nonlinear": _TIMED.format("(check-sat)"),
-    "algebraic": _TIMED.format("(check-sat-using qfnra-nlsat)"),
-}
+_CHECKS = {"linear": "(check-sat)", "nonlinear": "(check-sat)", "algebraic": "(check-sat-using qfnra-nlsat)"}
 
 
 class Gap(frozenset[Term]):
@@ -35,6 +30,7 @@ class Solver:
 
     def __init__(self) -> None:
         self._context: Any = None
+        self._closing = threading.Lock()
 
     def _open(self) -> None:
         self._context = z3core.Z3_mk_context(None)
@@ -44,9 +40,16 @@ class Solver:
 
     def close(self) -> None:
         """Frees the context, which holds 16 MiB. A later query opens another."""
-        if self._context is not None:
-            self._context = None
-            self._free()
+        with self._closing:
+            if self._context is not None:
+                self._context = None
+                self._free()
+
+    def interrupt(self) -> None:
+        """Makes the running query give up. Call it from another thread, and close the solver afterwards."""
+        with self._closing:
+            if self._context is not None:
+                z3core.Z3_interrupt(self._context)
 
     def _run(self, text: str) -> str:
         """An error in the text ends the process, so no answer is read from a query that z3 took only in part."""

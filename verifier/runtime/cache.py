@@ -2,7 +2,6 @@
 
 import os
 import sys
-import tempfile
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -19,6 +18,15 @@ import verifier
 Value = TypeVar("Value")
 
 ENGINES = {"z3-solver": "z3", "sympy": "sympy", "python-flint": "flint", "lark": "lark"}  # with their packages
+_SOURCE = (".py", ".lark")
+_BESIDE_THE_CHECKER = ("__main__.py", "api.py", "auditing", "cli", "models", "teaching")
+
+accidents = 0  # how many answers of this process were unfit to store. Nothing made from one may be stored either
+
+
+def note_accident() -> None:
+    global accidents
+    accidents += 1
 
 
 def folder() -> Path:
@@ -26,25 +34,51 @@ def folder() -> Path:
 
 
 def digest_of_files(root: Path, *suffixes: str) -> str:
+    """Changes with the name or the content of any file under `root` that has one of the suffixes."""
     files = []
+    for path in _files(str(root), suffixes):
+        with open(path, "rb", buffering=0) as file:
+            files.append((path, sha256(file.read()).hexdigest()))
+    return _digest(files)
+
+
+def _files(root: str, suffixes: tuple[str, ...]) -> list[str]:
+    found = []
     for inner, folders, names in os.walk(root):
         folders[:] = [name for name in folders if name != "__pycache__"]
-        for path in [os.path.join(inner, name) for name in names if name.endswith(suffixes)]:
-            with open(path, "rb", buffering=0) as file:
-                files.append((path.removeprefix(str(root)), sha256(file.read()).hexdigest()))
-    return _digest(sorted(files))
+        found += [inner + os.sep + name for name in names if name.endswith(suffixes)]
+    return sorted(found)
+
+
+def checker_files() -> list[str]:
+    """The source files that can change what is found for an item."""
+    ours, reports = verifier.__path__[0], report.__path__[0]
+    beside = tuple(os.path.join(ours, name) for name in _BESIDE_THE_CHECKER)
+    inside = [path for path in _files(ours, _SOURCE) if not path.startswith(beside)]
+    return [*inside, *(os.path.join(reports, name) for name in ("document.py", "model.py"))]
 
 
 @cache
 def checker_digest() -> str:
-    sources = [digest_of_files(Path(package.__path__[0]), ".py", ".lark") for package in (verifier, report)]
-    return _digest([sources, list(map(installation, ENGINES.values())), sys.version])
+    return _digest([list(map(_stamp, checker_files())), list(map(installation, ENGINES.values())), sys.version])
+
+
+@cache
+def program_digest() -> str:
+    """Covers all of the source. Put it in the key of anything but an item's findings, such as advice or a report."""
+    return _digest([_stamp(path) for package in (verifier, report) for path in _files(package.__path__[0], _SOURCE)])
+
+
+def _stamp(path: str) -> tuple[str, int, int]:
+    """Tells versions of a source file apart as Python's own cache of bytecode does."""
+    status = os.stat(path)
+    return path, status.st_size, status.st_mtime_ns
 
 
 def installation(package: str) -> object:
     """Changes whenever the package is installed anew. Reading its version would take longer than a small proof."""
     spec = find_spec(package)
-    return spec and spec.origin and (spec.origin, (status := os.stat(spec.origin)).st_size, status.st_mtime_ns)
+    return spec and spec.origin and _stamp(spec.origin)
 
 
 def key_of(*parts: object) -> str:
@@ -65,10 +99,12 @@ def store(key: str, value: object) -> None:
     with suppress(OSError, UnicodeError):
         payload = msgspec.json.encode(value)
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder()) as scratch:
-            draft = Path(scratch, "draft")
+        draft = folder() / f"{os.urandom(12).hex()}.draft"
+        try:
             draft.write_bytes(_seal(key, payload) + payload)
             draft.replace(folder() / f"{key}.jsonl")
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def _seal(key: str, payload: bytes) -> bytes:

@@ -16,19 +16,21 @@ def run_cached(
     progress: Callable[[int, int], None] = lambda *_: None,
     on_loss: Callable[[int, Lost], None] = lambda *_: None,
 ) -> dict[int, Result]:
-    """By the number of each key. A task that is lost has no answer."""
+    """The answers, by the number of each key. A task that is lost has none. `work` is as for Workers."""
+    keys = [cache.key_of(cache.program_digest(), key) for key in keys]
     found: dict[int, Result] = {}
-    with Workers(work, options.jobs, options.time_limit) as workers:
+    with Workers(work, options) as workers:
         for number, key in enumerate(keys):
             if options.cache and (known := cache.load(key, shape)):
                 found[number] = known
             else:
                 workers.submit(number)
         while workers.unfinished:
-            number, answer = workers.next_result(lambda: progress(len(found), len(keys)))
+            number, answer, is_repeatable = workers.next_result(lambda: progress(len(found), len(keys)))
             if isinstance(answer, Lost):
                 on_loss(number, answer)
             else:
-                cache.store(keys[number], answer)
                 found[number] = answer
+                if is_repeatable:
+                    cache.store(keys[number], answer)
     return found

@@ -4,17 +4,18 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-import theorems
 from report.model import NotChecked
 from verifier.options import Options
 from verifier.runtime import cache
 
-LIBRARY = Path(theorems.__path__[0]).resolve()
+LIBRARY = (
+    Path(__file__).resolve().parents[2] / "theorems"
+)  # not imported: the user may have a `theorems` too
 
 
 def key_of(*parts: object) -> str:
     """For a cache entry that holds until a file of the library changes."""
-    return cache.key_of(cache.digest_of_files(LIBRARY, ".proof", ".toml"), str(LIBRARY), *parts)
+    return cache.key_of(cache.program_digest(), cache.digest_of_files(LIBRARY, ".proof", ".toml"), *parts)
 
 
 def report_key(targets: Sequence[str], options: Options) -> str | None:

@@ -1,53 +1,92 @@
-"""Forked processes that run numbered tasks, so that one that hangs or dies costs only its own task."""
+"""Runs numbered tasks in other processes and watches their limits, so that one that hangs or dies costs only itself."""
 
-import multiprocessing
-import resource
-import signal
-import sys
-import traceback
+import time
 from bisect import bisect, insort
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from itertools import pairwise
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
-from typing import Generic, Self, TypeVar
+from multiprocessing.connection import wait
+from typing import Generic, NamedTuple, Self, TypeVar
 
-from msgspec import Struct
+from verifier.options import Cancelled, Options
+from verifier.runtime import backstop, cache
+from verifier.runtime.processes import MOST_WORKERS, Process, can_fork
+from verifier.runtime.serving import Done, Inside, Lost, Order, Started
 
-from verifier.runtime.tuning import repeat
+__all__ = ["Finished", "Lost", "Workers"]
 
 Result = TypeVar("Result")
 
-MEMORY_LIMIT = 4 << 30
-_MOST_BLOCKS = 6_000_000  # about 800 MiB. A worker forgets no term, so past this a new one takes its place
-_WALL_CLOCK_FACTOR = 10  # the limit is on processor time, so that load does not change it; this ends a task that sleeps
+MEMORY_LIMIT = 4 << 30  # bytes, beyond what a forked worker shares with its parent
+MOST_AVOIDED = 2  # queries of one task
+_TICK = 0.1  # seconds between looks at the workers
+_IDLE_FACTOR = 10  # a task may wait for this many times its limit on processor time
 
 
-class Lost(Struct, frozen=True):
-    reason: str
-    traceback: str | None = None  # when the task raised an exception
+class Finished(NamedTuple, Generic[Result]):
+    task: int
+    answer: Result | Lost
+    is_repeatable: bool  # no clock or accident had a say in the answer, so it may be cached
+
+
+class _Worker:
+    """The parent's record of one process."""
+
+    def __init__(self, work: Callable[[int], object], *, fork: bool) -> None:
+        self.process, self._is_forked = Process(work, fork=fork), fork
+        self.pid = self.process.pid
+        self.order: Order | None = None
+        self.latest: int | None = None
+        self.query: int | None = None  # that it is inside, where it has said so
+        self.time_before = self._time_seen = self._idle = 0.0
+        self._inherited: int | None = None
+
+    def give(self, order: Order) -> None:
+        self.order, self.latest, self.query, self._idle = order, order.task, None, 0.0
+        self.process.send(order)
+
+    def overrun(self, time_limit: float) -> str | None:
+        """`time` or `memory` if it is past that limit. Call it once a tick: a suspended machine counts no ticks."""
+        import psutil  # a small check is over before the first tick
+
+        if self._inherited is None:
+            self._inherited = psutil.Process().memory_info().rss if self._is_forked else 0
+        try:
+            process = psutil.Process(self.pid)
+            used, memory = sum(process.cpu_times()[:2]), process.memory_info().rss
+            if used == self._time_seen and process.status() != psutil.STATUS_STOPPED:
+                self._idle += _TICK
+        except psutil.Error:  # it has died, as its pipe will show
+            return None
+        self._time_seen = used
+        if used - self.time_before > time_limit or self._idle > _IDLE_FACTOR * time_limit:
+            return "time"
+        return "memory" if memory - self._inherited > MEMORY_LIMIT else None
 
 
 class Workers(Generic[Result]):
-    """Workers inherit `work` and all that it refers to, so terms keep their identity and only results are pickled.
+    """`work` must pickle, as must its results; wrap it in `checking.parcel.Parcel` if it holds items or terms.
 
-    With no jobs, the tasks run in this process, without protection.
+    A task whose worker dies is tried again, without the solver's query in which it died. Waiting for a result raises
+    Cancelled once `options.cancel` is set. Without `options.isolate` the tasks run in this process, unprotected.
     """
 
-    def __init__(self, work: Callable[[int], Result], jobs: int, time_limit: float) -> None:
-        self._work, self._jobs, self._time_limit = work, jobs, time_limit
+    def __init__(self, work: Callable[[int], Result], options: Options) -> None:
+        self._work, self._options = work, options
         self._waiting: list[int] = []
-        self._processes: dict[Connection, BaseProcess] = {}
-        self._busy: dict[Connection, int] = {}
-        self._latest: dict[Connection, int] = {}
+        self._retries: dict[int, Order] = {}
+        self._workers: list[_Worker] = []
+        self._next_tick = time.monotonic() + _TICK
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for pipe in list(self._processes):
-            self._retire(pipe)
+        for worker in list(self._workers):
+            self._retire(worker)
+
+    @property
+    def _busy(self) -> dict[_Worker, Order]:
+        return {worker: worker.order for worker in self._workers if worker.order}
 
     @property
     def unfinished(self) -> int:
@@ -56,96 +95,99 @@ class Workers(Generic[Result]):
     def submit(self, task: int) -> None:
         insort(self._waiting, task)
 
-    def each(self, count: int, progress: Callable[[int, int], None]) -> Iterator[tuple[int, Result | Lost]]:
-        """Runs the tasks numbered below `count`."""
+    def each(self, count: int) -> Iterator[tuple[int, Result | Lost]]:
+        """Runs the tasks numbered below `count`, and yields each number with its answer as it comes."""
         self._waiting = list(range(count))
         while self.unfinished:
-            yield self.next_result(lambda: progress(count - self.unfinished, count))
+            task, answer, _ = self.next_result(lambda: self._options.progress(count - self.unfinished, count))
+            yield task, answer
 
-    def next_result(self, meanwhile: Callable[[], object] = lambda: None) -> tuple[int, Result | Lost]:
-        """`meanwhile` is called once the workers have their tasks."""
-        if not self._jobs:
-            return self._waiting[0], self._work(self._waiting.pop(0))
-        while self._waiting and len(self._busy) < self._jobs:
-            pipe = next((idle for idle in self._processes if idle not in self._busy), None) or self._start()
-            self._busy[pipe] = self._latest[pipe] = self._waiting.pop(self._next_for(pipe))
-            with suppress(OSError):  # a dead worker shows when its answer is read
-                pipe.send(self._busy[pipe])
-        meanwhile()
-        ready = wait(list(self._busy))
-        pipe = next(busy for busy in self._busy if busy in ready)
-        task = self._busy.pop(pipe)
-        try:
-            answer, is_full = pipe.recv()
-        except (EOFError, OSError):
-            return task, self._cause_of_death(self._retire(pipe))
-        if is_full or isinstance(answer, Lost):  # an exception may have left its tables half written
-            self._retire(pipe)
-        return task, answer
+    def next_result(self, meanwhile: Callable[[], object] = lambda: None) -> Finished[Result]:
+        """Waits for a task to finish. `meanwhile` is called once the workers have their tasks."""
+        finished: Finished[Result] | None = None
+        is_first = True
+        while finished is None:
+            if self._options.cancel and self._options.cancel.is_set():
+                raise Cancelled
+            if not self._options.isolate:
+                task = self._waiting.pop(0)
+                finished = Finished(task, self._work(task), not backstop.current.has_cut)
+                break
+            self._hand_out()
+            if is_first:
+                is_first = False
+                meanwhile()
+            finished = self._read() or self._watch()
+        if not finished.is_repeatable:
+            cache.note_accident()
+        return finished
 
-    def _next_for(self, pipe: Connection) -> int:
+    def _hand_out(self) -> None:
+        while self._waiting and len(self._busy) < min(self._options.jobs, MOST_WORKERS):
+            worker = next((idle for idle in self._workers if idle.order is None), None)
+            if worker is None:
+                self._workers.append(worker := _Worker(self._work, fork=can_fork()))
+                self._next_tick = time.monotonic() + _TICK
+            task = self._waiting.pop(self._next_for(worker))
+            worker.give(self._retries.pop(task, Order(task)))
+
+    def _next_for(self, worker: _Worker) -> int:
         """A place in the queue. Neighbouring tasks share much of their work, so each worker keeps to a run of them."""
-        taken = {bisect(self._waiting, task) for task in self._busy.values()}
-        if pipe in self._latest:
-            place = bisect(self._waiting, self._latest[pipe])
+        taken = {bisect(self._waiting, order.task) for order in self._busy.values()}
+        if worker.latest is not None:
+            place = bisect(self._waiting, worker.latest)
             if place < len(self._waiting) and place not in taken:
                 return place
         cuts = sorted({0, len(self._waiting), *taken})
         start, end = max(pairwise(cuts), key=lambda run: run[1] - run[0])
-        return (start + end) // 2 if self._busy else start
+        return (start + end) // 2 if taken else start
 
-    def _start(self) -> Connection:
-        ours, theirs = multiprocessing.Pipe()
-        process = multiprocessing.get_context("fork").Process(target=self._serve, args=(theirs,))
-        # Ctrl-C is for the parent alone, and must not come before the parent knows of the child.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            self._processes[ours] = process
-            process.start()
-        finally:
-            theirs.close()
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        return ours
+    def _read(self) -> Finished[Result] | None:
+        """Takes the messages that come before the next tick, up to the first that finishes a task."""
+        busy = self._busy
+        ready = wait([worker.process.pipe for worker in busy], max(self._next_tick - time.monotonic(), 0))
+        for worker in [worker for worker in busy if worker.process.pipe in ready]:
+            try:
+                message: Started | Inside | Done = worker.process.pipe.recv()
+            except (EOFError, OSError):
+                reason = f"the process that checked it died with exit code {self._retire(worker)}"
+                return self._after_accident(busy[worker], worker.query, reason)
+            if isinstance(message, Started):
+                worker.pid = message.pid
+            elif isinstance(message, Inside):
+                worker.query = message.query
+            else:
+                worker.order, worker.time_before = None, message.processor_time
+                is_repeatable = message.is_repeatable and not isinstance(message.answer, Lost)
+                if message.is_full or not is_repeatable:  # what it remembers may be half written, or cut short
+                    self._retire(worker)
+                return Finished(busy[worker].task, message.answer, is_repeatable)
+        return None
 
-    def _retire(self, pipe: Connection) -> int | None:
-        process = self._processes.pop(pipe)
-        if process.pid:
-            process.kill()
-            process.join()
-        pipe.close()
-        return process.exitcode
+    def _watch(self) -> Finished[Result] | None:
+        """Once a tick, ends a worker that is past a limit."""
+        if time.monotonic() < self._next_tick:
+            return None
+        self._next_tick, limit = time.monotonic() + _TICK, self._options.time_limit
+        for worker, order in self._busy.items():
+            if overrun := worker.overrun(limit):
+                self._retire(worker)
+                if overrun == "memory":
+                    return self._after_accident(order, worker.query, "the check ran out of memory")
+                return Finished(order.task, Lost(f"the check was stopped at the time limit of {limit:g} s"), False)
+        return None
 
-    def _cause_of_death(self, exit_code: int | None) -> Lost:
-        if exit_code in (-signal.SIGPROF, -signal.SIGALRM, -signal.SIGVTALRM):
-            return Lost(f"the check was stopped at the time limit of {self._time_limit:g} s")
-        return Lost(f"the process that checked it died with exit code {exit_code}")
+    def _after_accident(self, order: Order, query: int | None, reason: str) -> Finished[Result] | None:
+        """Queues the task again if that could end differently, and otherwise gives it up."""
+        if query is not None and len(order.avoided) < MOST_AVOIDED:
+            self._retries[order.task] = Order(order.task, is_retry=True, avoided=order.avoided | {query})
+        elif not order.is_retry:
+            self._retries[order.task] = Order(order.task, is_retry=True)
+        else:
+            return Finished(order.task, Lost(reason), False)
+        self.submit(order.task)
+        return None
 
-    def _serve(self, pipe: Connection) -> None:
-        for parents_end in self._processes:
-            parents_end.close()  # or this worker would never see that the parent has gone
-        for timer in (signal.SIGPROF, signal.SIGALRM):
-            signal.signal(timer, signal.SIG_DFL)  # which ends the process, even inside a solver
-        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
-        if soft == resource.RLIM_INFINITY or soft > MEMORY_LIMIT:
-            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, hard))
-        with suppress(EOFError, OSError):
-            full = sys.getallocatedblocks() + _MOST_BLOCKS
-            repeat(lambda: pipe.send((self._attempt(pipe.recv()), sys.getallocatedblocks() > full)))
-
-    def _attempt(self, task: int) -> Result | Lost:
-        _set_timers(self._time_limit)
-        try:
-            return self._work(task)
-        except MemoryError:
-            return Lost("the check ran out of memory")
-        except RecursionError:
-            return Lost("its formulas are nested too deeply to check")
-        except Exception:
-            return Lost("the checker raised an exception", traceback.format_exc())
-        finally:
-            _set_timers(0)
-
-
-def _set_timers(seconds: float) -> None:
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    signal.setitimer(signal.ITIMER_REAL, seconds * _WALL_CLOCK_FACTOR)
+    def _retire(self, worker: _Worker) -> int | None:
+        self._workers.remove(worker)
+        return worker.process.end()

@@ -8,6 +8,7 @@ from report.document import Document, Reading, StepWorkings, Workings
 from report.model import ItemResult, Report, Verdict
 from verifier.checking.examine import worded_facts
 from verifier.checking.identity import Identity
+from verifier.checking.parcel import Parcel
 from verifier.checking.targets import Selection
 from verifier.logic.items import Item, Span
 from verifier.logic.terms import Term
@@ -49,9 +50,7 @@ def worked_document(selection: Selection, report: Report, options: Options) -> D
     pairs = zip(selection.items, report.items, strict=True)
     wanted = [(i, _counterexample(r)) for i, r in pairs if r.outline and not (report.whole_library and i.in_foundation)]
     keys = [cache.key_of("workings", selection.foundation.digest, Identity(i, ()).digest, at) for i, at in wanted]
-
-    def work(number: int) -> Workings:
-        return _workings(*wanted[number], selection)
+    work = Parcel(_workings_at, selection.foundation, wanted, selection)
 
     def on_loss(number: int, lost: Lost) -> None:
         if lost.traceback:
@@ -65,6 +64,10 @@ def worked_document(selection: Selection, report: Report, options: Options) -> D
 def _counterexample(result: ItemResult) -> _Counterexample | None:
     step = result.outline.index(result.culprit) if result.culprit and result.verdict is Verdict.FLAWED else None
     return _Counterexample(result.witness.values, step) if result.witness else None
+
+
+def _workings_at(number: int, wanted: Sequence[tuple[Item, _Counterexample | None]], selection: Selection) -> Workings:
+    return _workings(*wanted[number], selection)
 
 
 def _workings(item: Item, counterexample: _Counterexample | None, selection: Selection) -> Workings:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from importlib import import_module
+from functools import partial
 from pathlib import Path
 
 from report.document import Grade, Mark
@@ -10,11 +10,12 @@ from report.failures import diagnosis
 from report.model import InputError, ItemResult, UnusableInput, Verdict
 from verifier.checking.identity import Identity
 from verifier.checking.results import check_selection
-from verifier.checking.targets import Selection, select, select_copy
+from verifier.checking.targets import Selection, select, select_copy, select_text
 from verifier.logic.items import Assume, Given, Have, Item
 from verifier.logic.terms import Term, substitute, variable
 from verifier.logic.types import Type, substitute_type, type_variable
 from verifier.options import Options
+from verifier.runtime.processes import preload
 from verifier.runtime.workers import Lost, Workers
 
 PARTIAL_CREDIT = 0.5
@@ -23,29 +24,29 @@ _SOUND = (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.ASSUMED)
 
 def grade(sheet: Path, folder: Path, options: Options) -> list[Grade]:
     """Submissions are read and checked in workers, so that not even reading one can hold up the others."""
-    marker = _Marker(sheet, options)
+    marker = _marker(sheet, options)
     paths = [
         path for path in sorted(folder.rglob("*.proof")) if not path.is_dir() and path.resolve() != sheet.resolve()
     ]
     if not paths:
         raise UnusableInput(InputError(str(folder), None, "there are no .proof files here to grade"))
     marks: dict[int, dict[str, Mark]] = {}
-    import_module("verifier.checking.examine")  # loads the solvers once for all workers
-
-    def work(task: int) -> dict[str, Mark]:
-        """A submission that costs a worker is tried once more, so that a hang in one item spares its others."""
-        return marker.marks(paths[task % len(paths)], isolate=task >= len(paths))
-
-    with Workers(work, options.jobs, options.time_limit) as workers:
+    preload("verifier.checking.examine")
+    with Workers(partial(_marks, marker, paths), options) as workers:
         for number in range(len(paths)):
             workers.submit(number)
         while workers.unfinished:
-            task, answer = workers.next_result(lambda: options.progress(len(marks), len(paths)))
+            task, answer, _ = workers.next_result(lambda: options.progress(len(marks), len(paths)))
             if isinstance(answer, Lost) and task < len(paths):
                 workers.submit(task + len(paths))
             else:
                 marks[task % len(paths)] = marker.nothing(answer.reason) if isinstance(answer, Lost) else answer
     return [Grade(path.relative_to(folder).as_posix(), marks[number]) for number, path in enumerate(paths)]
+
+
+def _marks(marker: "_Marker", paths: list[Path], task: int) -> dict[str, Mark]:
+    """A worker's task. A submission that cost a worker comes again, so that a hang in one item spares its others."""
+    return marker.marks(paths[task % len(paths)], isolate=task >= len(paths))
 
 
 def _meaning(item: Item) -> Term:
@@ -62,20 +63,37 @@ def _facts(item: Item) -> list[tuple[str | None, str]]:
     return [(entry.name, entry.formula.text) for entry in item.header if isinstance(entry, Assume | Have)]
 
 
+def _marker(path: Path, options: Options) -> "_Marker":
+    """Checks the sheet, to see which of its items are set as exercises."""
+    sheet = select([str(path.absolute())])
+    report = check_selection(sheet, replace(options, strict=False))
+    if report.errors:
+        raise UnusableInput(*report.errors)
+    claims = [item for item in sheet.items if item.kind not in ("axiom", "erratum")]
+    # What the sheet already proves earns nothing, unless the sheet is a full solution.
+    names = [item.name for item in claims if report[item.name].verdict not in _SOUND] or [item.name for item in claims]
+    if not names:
+        raise UnusableInput(InputError(str(path), None, "this sheet has nothing to prove"))
+    return _Marker(path.absolute(), sheet, names, replace(options, jobs=1, progress=Options().progress, cancel=None))
+
+
+def _marker_from_text(path: Path, text: str, names: list[str], options: Options) -> "_Marker":
+    sheet = select_text(text, str(path), path.parent)
+    if sheet.errors:
+        raise UnusableInput(*sheet.errors)
+    return _Marker(path, sheet, names, options)
+
+
 class _Marker:
-    def __init__(self, path: Path, options: Options) -> None:
-        self.path, self.sheet = path, select([str(path.absolute())])
-        report = check_selection(self.sheet, replace(options, strict=False))
-        if report.errors:
-            raise UnusableInput(*report.errors)
-        claims = [item for item in self.sheet.items if item.kind not in ("axiom", "erratum")]
-        # What the sheet already proves earns nothing, unless the sheet is a full solution.
-        self.set = [item for item in claims if report[item.name].verdict not in _SOUND] or claims
-        if not self.set:
-            raise UnusableInput(InputError(str(path), None, "this sheet has nothing to prove"))
-        module = self.sheet.modules[self.set[0].span.file]
-        self.citable = {item for imported in self.sheet.loader.imports_of(module) for item in imported.items}
-        self.options = replace(options, jobs=1, progress=Options().progress)
+    def __init__(self, path: Path, sheet: Selection, names: list[str], options: Options) -> None:
+        self.path, self.sheet, self.options = path, sheet, options
+        self.set = [item for item in sheet.items if item.name in names]
+        self._module = sheet.modules[self.set[0].span.file]
+        self.citable = {item for imported in sheet.loader.imports_of(self._module) for item in imported.items}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A spawned worker reads the sheet again, as submissions must share their imports with it."""
+        return _marker_from_text, (self.path, self._module.text, [item.name for item in self.set], self.options)
 
     def nothing(self, fault: str) -> dict[str, Mark]:
         return {item.name: Mark("not checked", 0, fault) for item in self.set}
@@ -83,7 +101,7 @@ class _Marker:
     def marks(self, path: Path, *, isolate: bool) -> dict[str, Mark]:
         if path.is_symlink() or not path.is_file():
             return self.nothing("this is not an ordinary file")
-        submission = select_copy(path, self.path.absolute().parent, self.sheet.loader)
+        submission = select_copy(path, self.path.parent, self.sheet.loader)
         for error in submission.errors:
             return self.nothing((f"line {error.place.line}: " if error.place else "") + error.message)
         answers = _Answers(self, submission, replace(self.options, isolate=isolate))

@@ -10,10 +10,12 @@ from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from itertools import combinations, count
 from typing import Any
+from zlib import crc32
 
 from flint import fmpq
 from msgspec import Struct
 
+from verifier.runtime import backstop
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.combinations import ROOTS, terms_in
 from verifier.small_cases.evaluation.numbers import Ball, Number, is_rational
@@ -32,7 +34,7 @@ from verifier.small_cases.evaluation.symbolic import (
 
 CALL_COST = 12_000
 RESOURCE_LIMIT = 150_000
-BACKSTOP_MILLISECONDS = 1500
+BACKSTOP_SECONDS = 1.5  # of processor time, for a query that ignores the resource limit
 MAX_NODES = 3000
 MAX_INSTANCES = 24
 _OPERATORS = {
@@ -76,7 +78,10 @@ def solve(formula: Truth, budget: Budget, *, avoid_poles: bool = False) -> Answe
     symbols = [node for node in parts if node.op == "symbol"]
     whole = any(node.op == "floor" or (node.op == "symbol" and node.args[1] == "Int") for node in parts)
     wanted = tuple((names[id(node)], node.args[1]) for node in symbols)
-    status, values, work = _ask("\n".join([*lines, "(assert n0)"]), wanted, whole)
+    try:
+        status, values, work = _ask("\n".join([*lines, "(assert n0)"]), wanted, whole)
+    except backstop.CutShort:
+        status, values, work = "unknown", (), RESOURCE_LIMIT
     budget.charge(work)
     if status != "sat":
         return Answer(impossible=status == "unsat", has_poles=any(node.op == "inv" for node in parts))
@@ -89,9 +94,9 @@ def _ask(query: str, wanted: tuple[tuple[str, str], ...], integers: bool) -> tup
 
     context = z3.Context()  # a resource limit repeats exactly only in a new context
     solver = z3.SimpleSolver(ctx=context) if integers else z3.Tactic("qfnra-nlsat", ctx=context).solver()
-    solver.set(rlimit=RESOURCE_LIMIT, timeout=BACKSTOP_MILLISECONDS)
+    solver.set(rlimit=RESOURCE_LIMIT)
     solver.from_string(query)
-    status = str(solver.check())
+    status = str(backstop.current.run(solver.check, context.interrupt, BACKSTOP_SECONDS, name=crc32(query.encode())))
     if status != "sat":
         return status, (), RESOURCE_LIMIT if status == "unknown" else 0
     model = solver.model()
