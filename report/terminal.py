@@ -43,11 +43,11 @@ def progress_bar(console: Console) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
 
-def render(report: Report) -> Iterator[RenderableType]:
+def render(report: Report, *, details: bool = False) -> Iterator[RenderableType]:
     """The blocks of the report, to be printed with a blank line between them."""
     listed = [item for item in report.items if not (report.whole_library and item.in_foundation)]
     for source, items in by_source(listed, report.not_checked).items():
-        yield _table(source, items, brief=report.whole_library)
+        yield _table(source, items, brief=report.whole_library and not details)
     yield from problems(report)
     if report.whole_library or any(item.kind == "erratum" and item.source for item in listed):
         yield from _standings(standings(report))

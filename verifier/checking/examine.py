@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Sequence
 
-from report.model import Failure, StepResult, Verdict, Witness
+from report.model import Failure, StepResult, Value, Verdict, Witness
 from verifier.checking.findings import Findings
 from verifier.checking.identity import Identity
 from verifier.checking.trials import UNTRIED, HastyTrials, Trials
@@ -126,4 +126,10 @@ def worded_facts(facts: Iterable[Term], identity: Identity) -> tuple[str, ...]:
 
 
 def _witness(found: Found | None) -> Witness | None:
-    return Witness(dict(found.values), found.sides) if found else None
+    if found is None:
+        return None
+    relevant = tuple(
+        Value(each.name, found.values[each.name], each.table, each.is_distribution, each.decisive)
+        for each in found.relevant or ()
+    )
+    return Witness(dict(found.values), found.sides, relevant or None)

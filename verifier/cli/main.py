@@ -45,13 +45,20 @@ def cli(context: click.Context) -> None:
 @cli.command()
 @click.argument("targets", nargs=-1, metavar="[TARGET]...")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the report.")
+@click.option("--details", is_flag=True, help="List every item and erratum, with engines, cases and times.")
 @click.option("--watch", is_flag=True, help="Check again whenever a .proof file is saved.")
 @click.option("--suggest/--no-suggest", default=True, help="Look for library results that would close an open step.")
 @click.option("--recheck", is_flag=True, help="Give every z3 query behind a proof to cvc5.")
 @click.option("--export", type=click.Path(path_type=Path), metavar="DIR", help="Write those queries as SMT-LIB.")
 @checking_options
 def check(
-    targets: tuple[str, ...], as_json: bool, watch: bool, recheck: bool, export: Path | None, **settings: Any
+    targets: tuple[str, ...],
+    as_json: bool,
+    details: bool,
+    watch: bool,
+    recheck: bool,
+    export: Path | None,
+    **settings: Any,
 ) -> int:
     """Check the targets, or the whole library."""
     options = Options(**settings)
@@ -63,12 +70,12 @@ def check(
 
         for _ in saves(targets):
             click.clear()
-            _check(run, options, as_json=as_json)
+            _check(run, options, as_json=as_json, details=details)
             import_module("verifier.kernel.sympy_door")  # while nobody waits, and not in each worker after each save
             click.echo("Watching for changes. Ctrl-C stops.", err=True)
         return INTERRUPTED
-    once = partial(_check, run, options, as_json=as_json)
-    return once() if as_json or recheck or export else replayed(targets, options, once)
+    once = partial(_check, run, options, as_json=as_json, details=details)
+    return once() if as_json or details or recheck or export else replayed(targets, options, once)
 
 
 def _checked(targets: tuple[str, ...], cvc5: bool, export: Path | None, options: Options) -> tuple[Report, str]:
@@ -83,7 +90,7 @@ def _checked(targets: tuple[str, ...], cvc5: bool, export: Path | None, options:
     return report, said
 
 
-def _check(run: Callable[[Options], tuple[Report, str]], options: Options, *, as_json: bool) -> int:
+def _check(run: Callable[[Options], tuple[Report, str]], options: Options, *, as_json: bool, details: bool) -> int:
     if as_json:
         from report.data import to_json
 
@@ -95,7 +102,7 @@ def _check(run: Callable[[Options], tuple[Report, str]], options: Options, *, as
             report, remark = run(options)
         from report.terminal import render
 
-        print_blocks(render(report), report.errors)
+        print_blocks(render(report, details=details), report.errors)
     if remark:
         click.echo(remark, err=True)
     return report.exit_code

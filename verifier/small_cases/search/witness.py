@@ -21,6 +21,7 @@ from verifier.small_cases.evaluation.surroundings import Value
 from verifier.small_cases.evaluation.symbolic import Expr
 from verifier.small_cases.evaluation.values import Described
 from verifier.small_cases.search.case import Case
+from verifier.small_cases.search.relevance import Relevant, relevant
 from verifier.small_cases.search.requirements import bound_variable
 
 STEPS = 3_000_000
@@ -33,13 +34,14 @@ class Witness(Struct, frozen=True):
     values: dict[str, str]  # author's name -> value as text in the language's notation
     sides: tuple[str, str] | None  # the values of the two sides of the failing relation, if it is one
     relation: str | None = None  # what was claimed of the sides, in their order
+    relevant: tuple[Relevant, ...] | None = None  # of a counterexample
 
 
 def describe(case: Case, shown: Sequence[Term | Type], false_claim: Term | None = None, text: str = "") -> Witness:
     """`text` is the claim as the author wrote it, if the sides are to be in that order."""
     values = dict(case.values)
     world = World(case.carriers, values, Budget(STEPS), thorough=True)
-    sides, relation = None, None
+    sides, relation, atom = None, None, false_claim
     with world.budget.at_most(STEPS // 2), suppress(Unknown):
         if false_claim is not None:
             atom, claimed, later = _failing_part(world, values, false_claim)
@@ -48,12 +50,13 @@ def describe(case: Case, shown: Sequence[Term | Type], false_claim: Term | None 
                 if relation in _MIRRORED and _points_down(text, later):
                     sides, relation = (sides[1], sides[0]), _MIRRORED[relation]
     texts: dict[str, str] = {}
+    names: dict[Term | Type, str] = {}
     for entry in (*shown, *(var for var in values if var not in case.values)):
         name = shown_name(entry.name if isinstance(entry, Type) else entry.data)
         while name in texts:
             name += "'"
-        texts[name] = _text(world, entry, case.written)
-    return Witness(texts, sides, relation)
+        texts[name], names[entry] = _text(world, entry, case.written), name
+    return Witness(texts, sides, relation, relevant(world, names, false_claim, atom) if false_claim and atom else None)
 
 
 def _text(world: World, entry: Term | Type, written: Mapping[Term | Type, str]) -> str:
