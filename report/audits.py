@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from rich.console import Group, RenderableType
 from rich.table import Column, Table
 
+from report.counterexamples import inline
 from report.detail import heading
 from report.model import Audit, HypothesisAudit, Need, Report, Verdict, Witness
 from report.terminal import problems
-from report.text import Indented, plain, values
+from report.text import Indented, plain
 
 _STYLES = {Need.NEEDED: "green", Need.UNUSED: "yellow", Need.UNDECIDED: "dim"}
 
@@ -53,4 +54,4 @@ def _without(hypothesis: HypothesisAudit) -> str:
 
 
 def _at(witness: Witness) -> str:
-    return f" at {values(witness)}" if witness.values else ""
+    return f" at {', '.join(map(inline, witness.shown))}" if witness.values else ""

@@ -26,7 +26,10 @@ def render(report: Report) -> Iterator[RenderableType]:
 
 
 def title(item: ItemResult) -> Text:
-    name = plain(f"{item.kind} {item.name}" + (f" of {item.repair}" if item.repair else ""), "bold")
+    name = plain(
+        f"{'pitfall' if item.is_pitfall else item.kind} {item.name}" + (f" of {item.repair}" if item.repair else ""),
+        "bold",
+    )
     return Text("  ").join([name, verdict_text(item)])
 
 

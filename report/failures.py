@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from report.counterexamples import Counterexample
 from report.model import InputError, ItemResult, Place, StepResult, Verdict, Witness
-from report.text import Excerpt, Indented, Phrases, plain, printable, verdict_text, where, with_values
+from report.text import Excerpt, Indented, Phrases, plain, printable, verdict_text, where
 
-Detail = str | Phrases
+Detail = str | Counterexample
 
 _FALSE = {
     "cases": "the cases do not cover everything",
@@ -46,7 +47,24 @@ def _message(place: Place | str, label: Text, headline: str, details: list[Detai
     parts: list[RenderableType] = [Phrases([Text("  ").join([start, label]), plain(headline)], gap="  ", hang="   ")]
     if isinstance(place, Place) and place.line_text:
         parts.append(Excerpt(place))
-    return Group(*parts, *(Indented(plain(detail) if isinstance(detail, str) else detail) for detail in details))
+    return Group(*parts, *map(drawn, details))
+
+
+def drawn(detail: Detail) -> RenderableType:
+    return Indented(plain(detail) if isinstance(detail, str) else detail)
+
+
+def evidence(item: ItemResult) -> list[Detail]:
+    """The counterexample of an `undefined`, `refuted` or `flawed` item, as briefly as it can be said."""
+    witness, failure = item.witness, item.culprit and item.culprit.failure
+    if witness is None:
+        return []
+    subject = f"line {failure.place.line}" if failure and item.verdict is Verdict.FLAWED else "it"
+    if item.verdict is not Verdict.REFUTED and failure and failure.undefined:
+        outcome = f"{subject} {failure.undefined}"
+    else:
+        outcome = next(_sides(witness), f"{subject} fails")
+    return [Counterexample(witness, outcome) if witness.values else outcome]
 
 
 def diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Place, str, list[Detail]]:
@@ -86,7 +104,7 @@ def diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Plac
 
 
 def _case(witness: Witness, meets: str = "every hypothesis") -> list[Detail]:
-    return [with_values("with", witness, f"which meets {meets}")] if witness.values else []
+    return [Counterexample(witness, f"which meets {meets}")] if witness.values else []
 
 
 def _sides(witness: Witness) -> Iterator[str]:

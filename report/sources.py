@@ -18,6 +18,10 @@ class Standing(StrEnum):
     UNSETTLED = "unsettled"  # its items were neither proved nor refuted
     NOT_CHECKED = "not checked"
 
+    @property
+    def holds(self) -> bool:
+        return self in (Standing.HOLDS, Standing.PROVISO, Standing.WRONG_STEP)
+
 
 @dataclass(frozen=True)
 class Qualifier:
@@ -77,6 +81,11 @@ class Paper:
     source: str  # "Author, Title"
     claims: tuple[Claim, ...]  # in the source's order
     name: str | None = None  # None if no `paper` declares it, and it is read from the `source` lines of its items
+
+    @property
+    def author(self) -> str:
+        """What stands before the title."""
+        return self.source.partition(", ")[0]
 
     @property
     def results(self) -> list[Claim]:

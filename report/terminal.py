@@ -1,20 +1,18 @@
-"""The report of a check in the terminal: a table for each source, then what went wrong, then the totals."""
+"""The report of a check in the terminal: the items or the claims of each source, what went wrong, and the totals."""
 
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from rich import box
 from rich.cells import set_cell_size
 from rich.console import Console, Group, RenderableType
-from rich.table import Column, Table
 from rich.text import Text
 
-from report import failures
+from report import failures, summary
 from report.model import ItemResult, Report, Verdict
-from report.old_standings import Standing, by_source, standings
-from report.text import Indented, count, instance_line, plain, verdict_text
+from report.sources import by_source, papers
+from report.text import Indented, count, instance_line, plain, short_path, verdict_text
 
 _NAME_WIDTH = 26  # what 80 columns leave; a longer name gets a line of its own
 _COLUMNS = {"verdict": 11, "steps": 5, "checked by": 15, "cases": 5, "time": 6}
@@ -44,29 +42,53 @@ def progress_bar(console: Console) -> Iterator[Callable[[int, int], None]]:
 
 
 def render(report: Report, *, details: bool = False) -> Iterator[RenderableType]:
-    """The blocks of the report, to be printed with a blank line between them."""
+    """The blocks of the report, to be printed with a blank line between them.
+
+    Where a `paper` was checked its claims take the place of the items, unless `details` asks for both.
+    """
     listed = [item for item in report.items if not (report.whole_library and item.in_foundation)]
-    for source, items in by_source(listed, report.not_checked).items():
-        yield _table(source, items, brief=report.whole_library and not details)
-    yield from problems(report)
-    if report.whole_library or any(item.kind == "erratum" and item.source for item in listed):
-        yield from _standings(standings(report))
-    if report.items:
-        yield Group(*_foundation(report), totals(report))
+    in_brief = bool(report.papers) and not details
+    sources = papers(report)
+    declared = [paper for paper in sources if paper.name]
+    if not in_brief:
+        yield from (_table(source, items) for source, items in by_source(listed, report.papers).items())
+        yield from problems(report)
+    if declared or any(item.kind == "erratum" and item.source for item in listed):
+        yield from (summary.standing_of(paper, details=details) for paper in sources)
+    yield from summary.real_errors(declared)
+    if in_brief:
+        told = {item.id for paper in declared for claim in paper.claims for item in claim.items}
+        yield from problems(report, [i for i in report.items if not (i.ok and (i.id in told or i.is_pitfall))])
+    if report.items or declared:
+        lines = [*(_left_out(report) if in_brief else _foundation(report)), totals(report)]
+        if declared:
+            lines.insert(len(lines) if report.ok else -1, summary.conclusion(declared))
+        yield Group(*lines)
 
 
-def problems(report: Report) -> Iterator[RenderableType]:
+def problems(report: Report, among: Sequence[ItemResult] | None = None) -> Iterator[RenderableType]:
+    """An explanation of each item that is neither proved nor assumed, and then the faults in the checker."""
     results = report.by_id
-    errata_first = sorted(report.items, key=lambda item: not item.ok)
+    errata_first = sorted(report.items if among is None else among, key=lambda item: not item.ok)
     for item in errata_first:
         if not item.fault and not (item.ok and item.verdict in (Verdict.PROVED, Verdict.ASSUMED)):
             yield failures.explanation(item, results)
     yield from map(failures.fault, report.faults)
 
 
-def _table(source: str, items: Sequence[ItemResult], brief: bool) -> Group:
+def _left_out(report: Report) -> Iterator[Text]:
+    """What a reader of the short report must still be told."""
+    own = (item for item in report.items if not item.in_library and item.verdict is Verdict.PROVED)
+    if names := [item.name for item in own if item.instance is None]:
+        yield plain(f"No instance of the hypotheses was found for {', '.join(names)}.", "yellow")
+    yield Text(
+        "`verifier check --details` adds remarks, edge cases, faults of our copy, pitfalls and every item.", "dim"
+    )
+
+
+def _table(source: str, items: Sequence[ItemResult]) -> Group:
     """Rows are laid out as text, because an instance runs across all the columns."""
-    parts: list[RenderableType] = [plain(source, "bold"), Text(_row("result", *_COLUMNS), "underline")]
+    parts: list[RenderableType] = [plain(short_path(source), "bold"), Text(_row("result", *_COLUMNS), "underline")]
     for item in items:
         name = plain(item.name)
         if name.cell_len > _NAME_WIDTH:
@@ -82,7 +104,7 @@ def _table(source: str, items: Sequence[ItemResult], brief: bool) -> Group:
         start = len(_row(name.plain, "")) - _COLUMNS["verdict"]
         row.stylize(verdict.style, start, start + _COLUMNS["verdict"])
         parts += [row, *(Text(_row("", "", "", line)) for line in more)]
-        if item.verdict is Verdict.PROVED and (instance := instance_line(item, brief)):
+        if item.verdict is Verdict.PROVED and (instance := instance_line(item)):
             parts.append(Indented(instance))
     return Group(*parts)
 
@@ -93,30 +115,6 @@ def _row(name: str, *cells: str) -> str:
         for cell, (title, width) in zip(cells, _COLUMNS.items(), strict=False)
     ]
     return " " + "  ".join([set_cell_size(name, _NAME_WIDTH), *aligned])
-
-
-def _standings(sources: Sequence[Standing]) -> Iterator[RenderableType]:
-    if not sources:
-        return
-    titles = ["proved as printed", "proved after a repair", "false as printed", "unsettled", "not checked"]
-    table = Table(
-        Column("source", overflow="fold"),
-        *(Column(title, justify="right", max_width=9) for title in titles),
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
-        padding=(0, 1, 0, 0),
-    )
-    for row in sources:
-        groups = (row.as_printed, row.after_repair, row.false_as_printed, row.unsettled, row.not_checked)
-        table.add_row(plain(row.source), *(str(len(group)) for group in groups))
-    yield table
-    for row in sources:
-        if row.changes:
-            changes = (Indented(plain(f"{name}: {change}")) for name, change in row.changes.items())
-            yield Group(plain(f"Repaired in {row.source}", "bold"), *changes)
-        if row.not_checked:
-            claims = (Indented(plain(f"{claim.claim}: {claim.reason}")) for claim in row.not_checked)
-            yield Group(plain(f"Not checked in {row.source}", "bold"), *claims)
 
 
 def _foundation(report: Report) -> Iterator[Text]:
@@ -132,8 +130,11 @@ def _foundation(report: Report) -> Iterator[Text]:
 
 
 def totals(report: Report) -> Text:
-    verdicts = Counter(item.verdict for item in report.items)
-    tally = ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in reversed(Verdict) if verdicts[verdict])
+    """The count of each verdict. An erratum is meant to fail, so one that does is counted apart."""
+    verdicts = Counter(item.verdict for item in report.items if not (item.ok and item.kind == "erratum"))
+    parts = [f"{verdicts[verdict]} {verdict}" for verdict in reversed(Verdict) if verdicts[verdict]]
+    errata = len(report.items) - verdicts.total()
+    tally = ", ".join([*parts, f"{errata} with the expected counterexample"] if errata else parts) or "nothing to check"
     failed = sum(not item.ok for item in report.items)
     endings = [f"{failed} not ok"] if failed else []
     endings += [count(len(report.errors), "input error")] if report.errors else []

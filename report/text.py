@@ -1,15 +1,18 @@
 """The pieces that every terminal rendering shares. Users' text reaches the terminal only through `plain`."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.segment import Segment, SegmentLines, Segments
 from rich.text import Text
 
+import theorems
 from report.model import ItemResult, Place, Verdict, Witness
 
+_LIBRARY = Path(theorems.__path__[0]).resolve()
 _HIDDEN = frozenset({"Cc", "Cf", "Cs", "Co", "Zl", "Zp"})  # controls, direction marks and the like
 _STYLES = {Verdict.PROVED: "green", Verdict.ASSUMED: "cyan", Verdict.CONDITIONAL: "yellow", Verdict.UNPROVED: "yellow"}
 
@@ -84,8 +87,14 @@ def verdict_text(item: ItemResult) -> Text:
     return Text(item.verdict.value, "magenta" if expected else verdict_style(item.verdict))
 
 
+def short_path(file: str) -> str:
+    """A file of the library as `theorems/...`, wherever that is installed. Any other stays as it is."""
+    path = Path(file)
+    return path.relative_to(_LIBRARY.parent).as_posix() if path.is_relative_to(_LIBRARY) else file
+
+
 def where(place: Place) -> str:
-    return f"{place.file}:{place.line}:{place.column}"
+    return f"{short_path(place.file)}:{place.line}:{place.column}"
 
 
 class Phrases:
@@ -108,24 +117,25 @@ class Phrases:
         yield line
 
 
+def sentence(opening: str, parts: Sequence[str], style: str = "") -> Phrases:
+    """The opening and then the parts, with commas between them. There must be at least one."""
+    *others, last = [f"{opening} {parts[0]}", *parts[1:]]
+    return Phrases((plain(part, style) for part in [*(f"{part}," for part in others), last]), hang="  ")
+
+
 def with_values(opening: str, witness: Witness, closing: str = "", style: str = "") -> Phrases:
     """For example: with x = 1, y = 2, which ..."""
     parts = [f"{name} = {value}" for name, value in witness.values.items()] + ([closing] if closing else [])
-    parts[0] = f"{opening} {parts[0]}"
-    return Phrases((plain(part, style) for part in [*(f"{part}," for part in parts[:-1]), parts[-1]]), hang="  ")
+    return sentence(opening, parts, style)
 
 
 def values(witness: Witness) -> str:
     return ", ".join(f"{name} = {value}" for name, value in witness.values.items())
 
 
-def instance_line(item: ItemResult, brief: bool = False) -> RenderableType | None:
+def instance_line(item: ItemResult) -> RenderableType | None:
     if item.instance is None:
         return plain("no instance of the hypotheses was found", "yellow")
-    if brief and item.instance.values:
-        line = plain(f"for instance {values(item.instance)}", "dim")
-        line.no_wrap, line.overflow = True, "ellipsis"
-        return line
     return with_values("for instance", item.instance, style="dim") if item.instance.values else None
 
 

@@ -136,4 +136,7 @@ def _check(names: list[str], options: Options) -> tuple[Selection, Report]:
 
     selection = select(names)
     report = _report(selection, options)
-    return selection, report if names else replace(report, whole_library=True, not_checked=library_files.not_checked())
+    if names:
+        return selection, report
+    fullest_first = sorted(report.papers, key=lambda paper: -sum(not claim.is_remark for claim in paper.claims))
+    return selection, replace(report, whole_library=True, papers=tuple(fullest_first))

@@ -11,8 +11,7 @@ from rich.console import Console, RenderableType
 
 from report import detail, failures, terminal
 from report.data import to_json
-from report.model import InputError, NotChecked, Place
-from report.old_standings import standings
+from report.model import InputError, Place
 from report.text import print_blocks
 from verifier.api import check_text
 
@@ -51,14 +50,59 @@ def test_a_failure_names_the_place_the_thing_and_the_way_out() -> None:
     assert "would give it a meaning" in lines[source + 3]
 
 
-def test_each_claim_of_a_source_lands_in_one_group() -> None:
-    left_out = NotChecked("Ada", "Figure 1", "a picture")
-    report = replace(check_text(SOURCES), not_checked=(left_out,))
-    (standing,) = standings(report)
-    assert (standing.source, standing.as_printed, standing.after_repair) == ("Ada, Notes", (LONG,), ("repaired",))
-    assert (standing.false_as_printed, standing.unsettled, standing.not_checked) == (("printed",), (), (left_out,))
-    assert "Figure 1: a picture" in drawn(terminal.render(report))
-    assert json.loads(to_json(report))["sources"][0]["false_as_printed"] == ["printed"]
+def test_without_a_paper_the_source_lines_give_the_standings() -> None:
+    more = """lemma tool source "Ada, Notes: towards Theorem 2" shows 1 = 1
+      theorem changed source "Ada, Notes: Theorem 3, repaired" note "Needs x > 0." given x: Real assume x > 0
+      shows x / x = 1"""
+    report = check_text(SOURCES + more)
+    (source,) = json.loads(to_json(report))["sources"]
+    assert (source["source"], source["as_printed"], source["unsettled"]) == ("Ada, Notes", [LONG], [])
+    assert (source["changes"], source["false_as_printed"]) == ({"repaired": "", "changed": "Needs x > 0."}, ["printed"])
+    assert "Provided: Needs x > 0." in drawn(terminal.render(report))
+
+
+PAPER = f"""paper ada "Ada, Notes"
+  claim "Theorem 2" "A quotient" by repaired provided "q > 0" by printed
+  claim "Lemma 1" "Squares grow" by wrong
+  remark "Figure 1" unchecked "a picture"
+{SOURCES}
+erratum wrong given x: Real assume x > 0 shows x^2 >= x"""
+
+
+def test_a_paper_gives_the_answer_and_details_give_the_rest() -> None:
+    report = check_text(PAPER)
+    brief, full = (drawn(terminal.render(report, details=details)) for details in (False, True))
+    assert re.search(r"Theorem 2 +A quotient +holds with a proviso \(1\)\n +Lemma 1 +Squares grow +false", brief)
+    assert "Error 1. Ada, Lemma 1. False: Squares grow" in brief and "Error 2" not in brief
+    assert brief.endswith("Of 2 named results, 1 holds (1 with a proviso), 1 false. 1 real error.\n")
+    for hidden in ("helper", "checked by", "a picture"):
+        assert hidden in full and hidden not in brief
+
+
+def test_the_short_report_hides_no_failure() -> None:
+    text = drawn(terminal.render(check_text(PAPER + " lemma stray shows 1 = 2 erratum unlisted shows 1 = 3")))
+    assert "stray: the statement is false" in text and "unlisted: the statement is false" in text
+    assert text.endswith("1 not ok.\n")
+
+
+def test_an_unsettled_claim_says_why() -> None:
+    report = check_text('paper p "P" claim "Lemma 1" by a step "line 2" by a lemma a shows 1 = 1')
+    assert "Lemma 1 is unsettled: a has no counterexample." in drawn(terminal.render(report))
+
+
+def test_the_json_has_each_claim_with_its_standing() -> None:
+    (source,) = json.loads(to_json(check_text(PAPER)))["sources"]
+    assert [claim["standing"] for claim in source["claims"]] == ["holds with a proviso", "false", "not checked"]
+    assert (source["provisos"], source["real_errors"]) == ({"q > 0": ["Theorem 2"]}, ["Lemma 1"])
+    assert (source["after_repair"], source["false_as_printed"]) == (["repaired"], ["printed", "wrong"])
+    assert source["not_checked"] == [{"source": "Ada, Notes", "claim": "Figure 1", "reason": "a picture"}]
+
+
+def test_a_function_is_drawn_as_a_table() -> None:
+    report = check_text("""erratum e given f: Bool -> Real, c: Real assume f(true) = 3 and f(false) = 5 and c = 1
+      shows f(true) = f(false) + c""")
+    text = drawn(terminal.problems(report))
+    assert re.search(r"with c = 1, f as below.*\n +at +(true +false\n +f +3 +5|false +true\n +f +5 +3)\n", text)
 
 
 @pytest.mark.parametrize("render", [terminal.render, detail.render])

@@ -1,14 +1,19 @@
 """The shipped library, checked once as a whole."""
 
+from io import StringIO
 from pathlib import Path
 
 import pytest
+from rich.console import Console
 
+from report import terminal
 from report.model import Report, Verdict
-from report.old_standings import standings
+from report.sources import Standing, papers, pitfalls
+from report.text import print_blocks
 from verifier import api
 from verifier.elaboration.loader import Loader
 from verifier.logic.items import Given, Item
+from verifier.runtime.library_files import LIBRARY
 
 NAMED = {
     "futility": [
@@ -54,11 +59,49 @@ def test_the_search_finds_a_witness_against_each_erratum(report: Report) -> None
     assert sum(bool(item.witness and item.witness.values) for item in errata) >= 15
 
 
-def test_each_source_is_settled_and_each_repair_says_what_changed(report: Report) -> None:
-    sources = standings(report)
-    assert len(sources) == 5
-    assert [name for source in sources for name in source.unsettled] == []
-    assert [name for source in sources for name, change in source.changes.items() if not change] == []
+def test_each_claim_is_settled_and_each_erratum_has_its_place(report: Report) -> None:
+    claims = [claim for paper in papers(report) for claim in paper.claims]
+    assert len(papers(report)) == 5
+    assert [claim.label for claim in claims if claim.standing is Standing.UNSETTLED] == []
+    placed = {item.name for claim in claims for item in claim.items} | {item.name for item in pitfalls(report)}
+    assert {item.name for item in report.items if item.kind == "erratum"} <= placed
+
+
+def test_a_paper_names_only_items_of_its_own_source(report: Report) -> None:
+    for paper in papers(report):
+        items = [item for claim in paper.claims for item in claim.items]
+        assert [item.name for item in items if not item.source.startswith(f"{paper.source}: ")] == []
+
+
+def test_only_real_errors_are_charged_to_the_authors(report: Report) -> None:
+    assert {claim.errors[0].name for paper in papers(report) for claim in paper.errors} == {
+        "hoeffding_lemma_as_printed",
+        "seen_points_dropped",
+        "learning_bias_as_squared_gap",
+        "share_grows_with_bias",
+        "target_size_as_printed",
+        "weights_as_printed",
+        "sampling_bound_as_printed",
+    }
+    assert len(papers(report)[0].provisos["q_min > 0"]) == 8
+
+
+def test_the_report_fits_120_lines_of_100_columns(report: Report) -> None:
+    output = StringIO()
+    print_blocks(Console(file=output, width=100), terminal.render(report))
+    lines = output.getvalue().splitlines()
+    assert len(lines) <= 120 and lines[0].startswith("Montañez") and lines[-1].endswith("7 real errors.")
+
+
+def test_the_details_name_library_files_by_their_short_paths(report: Report) -> None:
+    output = StringIO()
+    print_blocks(Console(file=output, width=200), terminal.problems(report))
+    assert "\ntheorems/futility/improbability.proof:" in output.getvalue() and str(LIBRARY) not in output.getvalue()
+
+
+def test_each_given_of_a_claim_has_a_note(report: Report) -> None:
+    items = [item for paper in papers(report) for claim in paper.claims for item in claim.items]
+    assert [(i.name, s.name) for i in items for s in i.outline if s.kind == "given" and not s.note] == []
 
 
 def test_no_erratum_is_given_its_witness(written: list[Item]) -> None:
@@ -70,21 +113,9 @@ def test_nothing_is_assumed_outside_the_foundation(written: list[Item]) -> None:
 
 
 def test_each_item_has_a_title_and_a_source(written: list[Item]) -> None:
-    assert [item.name for item in written if not (item.title and item.source)] == []
+    assert [item.name for item in written if not (item.title and (item.source or item.is_pitfall))] == []
 
 
 def test_each_result_with_givens_has_an_instance(written: list[Item]) -> None:
     general = [item for item in written if any(isinstance(entry, Given) for entry in item.header)]
     assert {item.name for item in general if item.kind != "erratum" and not item.instances} == NO_FINITE_INSTANCE
-
-
-def test_helpers_are_not_counted_and_a_repair_needs_no_erratum() -> None:
-    text = """
-    lemma helper source "Ada, Notes: towards Theorem 1" given x: Real shows x <= x
-    theorem printed source "Ada, Notes: Theorem 1" given x: Real shows x^2 >= 0
-    theorem changed source "Ada, Notes: Theorem 2, repaired" note "Needs x > 0." given x: Real assume x > 0
-      shows x / x = 1
-    """
-    (standing,) = standings(api.check_text(text))
-    assert (standing.as_printed, standing.after_repair, standing.unsettled) == (("printed",), ("changed",), ())
-    assert standing.changes == {"changed": "Needs x > 0."}

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from report.model import NotChecked
 from verifier.options import Options
 from verifier.runtime import cache
 
@@ -15,20 +14,13 @@ LIBRARY = (
 
 def key_of(*parts: object) -> str:
     """For a cache entry that holds until a file of the library changes."""
-    return cache.key_of(cache.program_digest(), cache.digest_of_files(LIBRARY, ".proof", ".toml"), *parts)
+    return cache.key_of(cache.program_digest(), cache.digest_of_files(LIBRARY, ".proof"), *parts)
 
 
 def report_key(targets: Sequence[str], options: Options) -> str | None:
     """None unless every target is a name in the library."""
     settings = options.allow_axioms, options.small_cases, options.strict, options.hasty
     return None if any(map(path_in, targets)) else key_of(list(targets), settings)
-
-
-def not_checked() -> tuple[NotChecked, ...]:
-    import tomllib
-
-    sources = tomllib.loads((LIBRARY / "not_checked.toml").read_text(encoding="utf-8"))
-    return tuple(NotChecked(source, *claim) for source, claims in sources.items() for claim in claims.items())
 
 
 def path_in(target: str) -> tuple[Path, str | None] | None:
