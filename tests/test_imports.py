@@ -16,7 +16,7 @@ BELOW = {
     "logic": "",
     "kernel": "logic",
     "syntax": "logic runtime.cache",
-    "elaboration": "logic syntax printing.printer runtime.cache runtime.library_files",
+    "elaboration": "logic syntax printing.printer runtime.cache runtime.files runtime.library_files",
     "small_cases": "logic runtime.backstop",
     "models": "small_cases",
     "automation": "logic kernel runtime.backstop",
@@ -28,7 +28,7 @@ ABOVE = {
     "checking": f"{ENGINE} runtime",
     "auditing": f"{ENGINE} runtime checking",
     "teaching": f"{ENGINE} runtime checking auditing",
-    "cli": "api runtime kernel.sympy_door",
+    "cli": "api runtime",
 }
 LAYERS = {
     **{f"verifier.{layer}": {f"verifier.{name}" for name in names.split()} for layer, names in BELOW.items()},

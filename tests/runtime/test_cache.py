@@ -134,22 +134,6 @@ def test_the_parser_from_the_cache_reads_as_one_built_from_the_grammar(
         assert built.parse(text) == first.parse(text) == second.parse(text)
 
 
-def test_a_drawn_report_is_replayed_only_on_a_like_terminal(run_verifier, monkeypatch: pytest.MonkeyPatch) -> None:
-    def drawn(*more: str) -> str:
-        done = run_verifier("check", "markov", *more)
-        assert done.returncode == 0
-        return done.stdout
-
-    first, second = drawn(), drawn()
-    assert "cached" in second and "cached" not in first and "cached" not in drawn("--no-cache")
-    monkeypatch.setenv("COLUMNS", "81")
-    assert drawn() == drawn() == second
-    monkeypatch.setenv("COLUMNS", "50")
-    assert drawn() == drawn() != second
-    monkeypatch.setenv("FORCE_COLOR", "1")
-    assert "\x1b[" in drawn() == drawn()
-
-
 def test_the_list_of_the_library_is_remembered(monkeypatch: pytest.MonkeyPatch) -> None:
     first = api.library("markov")
     monkeypatch.delattr("verifier.checking.targets.library_entries")

@@ -124,14 +124,6 @@ def test_a_pasted_file_means_the_same_as_a_clean_one(tmp_path: Path) -> None:
     assert (a.title, a.shows.term, a.shows.span.line) == (b.title, b.shows.term, b.shows.span.line)
 
 
-@pytest.mark.parametrize(("encoding", "line"), [("latin-1", 2), ("utf-16", 1)])
-def test_a_file_that_is_not_utf8_is_told_so(tmp_path: Path, encoding: str, line: int) -> None:
-    (tmp_path / "t.proof").write_text('theorem t\n"Montañez" shows true', encoding=encoding)
-    with pytest.raises(BadInput, match="not UTF-8") as caught:
-        Loader(NO_LIBRARY).load_path(tmp_path / "t.proof")
-    assert caught.value.span and caught.value.span.line == line
-
-
 def test_own_names_hide_imported_ones_which_hide_the_foundation(tmp_path: Path) -> None:
     library = write(
         tmp_path / "library",

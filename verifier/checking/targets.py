@@ -10,6 +10,7 @@ from report.model import Entry, InputError, Place
 from verifier.elaboration.loader import Loader, Module, declared_in, text_of
 from verifier.logic.foundation import Foundation, Joined
 from verifier.logic.items import Item, Paper, Span
+from verifier.runtime.files import note_version, proofs_under
 from verifier.runtime.library_files import LIBRARY, path_in
 from verifier.syntax.errors import BadInput, Source, did_you_mean
 
@@ -123,7 +124,7 @@ class _Reader:
         return [module for path in paths for module in self.attempt(partial(self.loader.load_path, path))]
 
     def named_library(self, wanted: Callable[[str, Path], object] = lambda *_: True) -> dict[str, Module]:
-        paths = sorted(LIBRARY.rglob("*.proof"))
+        paths = list(proofs_under(LIBRARY))
         names = (".".join(path.relative_to(LIBRARY).with_suffix("").parts) for path in paths)
         chosen = [(name, path) for name, path in zip(names, paths, strict=True) if wanted(name, path)]
         return {name: module for name, path in chosen for module in self.files([path])}
@@ -135,12 +136,14 @@ class _Reader:
     def target(self, target: str) -> list[Item]:
         named = path_in(target)
         if named is None:
+            note_version(Path(target))  # a folder of this name may yet appear
             return self._from_library(target)
         path, name = named
-        paths = sorted(path.rglob("*.proof")) if os.path.isdir(path) else [path]
+        paths = proofs_under(path) if os.path.isdir(path) else {path: None}
         if not paths:
             self.errors[InputError(target, None, "this folder has no .proof files")] = None
-        modules = self.files(paths)
+        self.errors |= {InputError(str(each), None, why): None for each, why in paths.items() if why}
+        modules = self.files(each for each, why in paths.items() if why is None)
         if name is None or not modules:
             return self.whole(modules)
         found = [item for item in _items(modules) if item.name == name]

@@ -3,12 +3,11 @@
 import gc
 import os
 import sys
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
 from importlib.util import find_spec
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +16,10 @@ import click
 from report.model import Report, UnusableInput
 from verifier import api
 from verifier.cli import teaching
-from verifier.cli.replaying import replayed
 from verifier.cli.shared import checking_options, print_blocks, print_errors, with_progress
 from verifier.options import Options
 
-BAD_INPUT, FAULT, INTERRUPTED = 2, 3, 130
+BAD_INPUT, FAULT, INTERRUPTED, CLOSED_PIPE = 2, 3, 130, 141
 
 
 @click.group(
@@ -46,7 +44,7 @@ def cli(context: click.Context) -> None:
 @click.argument("targets", nargs=-1, metavar="[TARGET]...")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the report.")
 @click.option("--details", is_flag=True, help="List every item and erratum, with engines, cases and times.")
-@click.option("--watch", is_flag=True, help="Check again whenever a .proof file is saved.")
+@click.option("--watch", is_flag=True, help="Check again whenever a file that was read is saved.")
 @click.option("--suggest/--no-suggest", default=True, help="Look for library results that would close an open step.")
 @click.option("--recheck", is_flag=True, help="Give every z3 query behind a proof to cvc5.")
 @click.option("--export", type=click.Path(path_type=Path), metavar="DIR", help="Write those queries as SMT-LIB.")
@@ -65,17 +63,21 @@ def check(
     if recheck and not find_spec("cvc5"):
         raise click.UsageError('--recheck needs cvc5: run pip install ".[recheck]" in a clone of the project')
     run = partial(_checked, targets, recheck, export)
-    if watch:
-        from verifier.cli.watching import saves
-
-        for _ in saves(targets):
-            click.clear()
-            _check(run, options, as_json=as_json, details=details)
-            import_module("verifier.kernel.sympy_door")  # while nobody waits, and not in each worker after each save
-            click.echo("Watching for changes. Ctrl-C stops.", err=True)
-        return INTERRUPTED
     once = partial(_check, run, options, as_json=as_json, details=details)
-    return once() if as_json or details or recheck or export else replayed(targets, options, once)
+    if watch:
+        from verifier.cli.watching import repeat_on_change
+
+        repeat_on_change(partial(_redraw, once))
+    return once()
+
+
+def _redraw(check: Callable[[], int]) -> None:
+    from verifier.runtime.processes import preload
+
+    click.clear()
+    check()
+    preload("verifier.kernel.sympy_door")  # while nobody waits, and not in each worker after each save
+    click.echo("Watching for changes. Ctrl-C stops.", err=True)
 
 
 def _checked(targets: tuple[str, ...], cvc5: bool, export: Path | None, options: Options) -> tuple[Report, str]:
@@ -150,23 +152,44 @@ def list_library(word: str) -> int:
 def main() -> None:
     gc.set_threshold(500_000)  # modules and terms live to the end, so frequent collections find nothing
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]  # a terminal may lack ≤ or ε
+        if isinstance(stream, TextIOWrapper):
+            # Windows would give a pipe or a file its old code page, which has no ≤ or ε.
+            chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=stream.encoding if chosen else "utf-8", errors="backslashreplace")
     try:
-        status = cli.main(prog_name="verifier", standalone_mode=False)
+        status = _run()
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except BrokenPipeError:
+        status = CLOSED_PIPE
+    except OSError as error:  # such as a full disk
+        status = BAD_INPUT
+        with suppress(OSError):
+            click.echo(f"verifier could not finish: {error}", err=True)
+    os._exit(status)  # without taking every term and module apart first
+
+
+def _run() -> int:
+    """The exit status. Raises OSError for a failure of the system, which is no fault in the checker."""
+    try:
+        return int(cli.main(prog_name="verifier", standalone_mode=False))
     except click.ClickException as error:
         error.show()
-        status = error.exit_code
+        return error.exit_code
     except UnusableInput as unusable:
         print_errors(unusable.errors)
-        status = BAD_INPUT
+        return BAD_INPUT
     except click.Abort:
-        status = INTERRUPTED
+        return INTERRUPTED
+    except SystemExit as leaving:  # click and rich answer a closed pipe with status 1, which means a failed proof
+        return CLOSED_PIPE if leaving.code else 0
+    except OSError:
+        raise
     except Exception:
+        import traceback
+
         traceback.print_exc()
         click.echo("This is a fault in the checker, and says nothing about the proofs.", err=True)
-        status = FAULT
-    with suppress(OSError):
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(status)  # without taking every term and module apart first
-    sys.exit(status)
+        return FAULT

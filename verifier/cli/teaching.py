@@ -1,17 +1,17 @@
 """The commands for readers and teachers. Each imports what it needs when it runs."""
 
-import os
-import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
-from report.model import InputError, UnusableInput
 from verifier import api
+from verifier.cli.outputs import refuse_clashes, write
 from verifier.cli.shared import checking_options, print_blocks, print_errors, with_progress
 from verifier.options import Options
+from verifier.runtime import files
 
 
 def _output(*names: str, help: str) -> Callable[[Callable[..., int]], Callable[..., int]]:
@@ -24,17 +24,13 @@ def _output(*names: str, help: str) -> Callable[[Callable[..., int]], Callable[.
     return click.option(*names, type=click.Path(dir_okay=False, path_type=Path), callback=in_a_folder, help=help)
 
 
-def _write(path: Path, text: str) -> None:
-    """Whole or not at all."""
-    if path.exists() and (path.suffix == ".proof" or not path.is_file()):
-        raise UnusableInput(InputError(str(path), None, "this exists and will not be replaced; choose another name"))
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            draft = Path(scratch, "draft")
-            draft.write_bytes(text.encode())
-            os.replace(draft, path)
-    except OSError as error:
-        raise UnusableInput(InputError(str(path), None, f"cannot write the file: {error.strerror}")) from None
+@contextmanager
+def _guarding(*outputs: Path | None) -> Iterator[None]:
+    """Refuses outputs that clash with each other before the block, and with a file that it has read after it."""
+    refuse_clashes(outputs, ())
+    with files.recorded() as seen:
+        yield
+    refuse_clashes(outputs, (path for _, path in seen))
 
 
 @click.command()
@@ -51,14 +47,14 @@ def report(
         raise click.UsageError("Say what to write: --html FILE, --markdown FILE or --latex FILE.")
     from report import pages, terminal
 
-    with with_progress(Options(**settings)) as options:
+    with _guarding(html, markdown, latex), with_progress(Options(**settings)) as options:
         document = api.document(*targets, workings=html is not None, options=options)
     if document.report.errors:
         print_errors(document.report.errors)
     else:
         for path, render in ((html, pages.to_html), (markdown, pages.to_markdown), (latex, pages.to_latex)):
             if path:
-                _write(path, render(document))
+                write(path, render(document).encode(errors="replace"))
         print_blocks([terminal.totals(document.report)], ())
     return document.report.exit_code
 
@@ -99,12 +95,12 @@ def exercise(target: str, blank: str | None, plant: bool, seed: int, output: Pat
 
     if blank and plant:
         raise click.UsageError("Choose one of --blank and --error.")
-    with with_progress(Options(**settings)) as options:
+    with _guarding(output), with_progress(Options(**settings)) as options:
         sheet = api.exercise(target, "error" if plant else blank or "proof", seed=seed, options=options)
     if output:
-        _write(output, sheet.text)
+        write(output, sheet.text.encode())
     else:
-        click.echo("\n".join(map(printable, sheet.text.split("\n"))), nl=False)
+        click.echo("\n".join(map(printable, sheet.text.split("\n"))).encode(), nl=False)  # UTF-8, as a file
     if sheet.remark:
         click.echo(sheet.remark, err=True)
     return 0
@@ -119,10 +115,12 @@ def grade(sheet: Path, folder: Path, csv: Path | None, **settings: Any) -> int:
     """Mark every .proof file under FOLDER as an answer to SHEET."""
     from report.grades import render, to_csv
 
-    with with_progress(Options(**settings)) as options:
+    with _guarding(csv), with_progress(Options(**settings)) as options:
+        for submission in files.proofs_under(folder, follow_links=False):  # which only the workers read
+            files.note_version(submission)
         grades = api.grade(sheet, folder, options=options)
     if csv:
-        _write(csv, to_csv(grades))
+        write(csv, to_csv(grades).encode("utf-8-sig"))  # without the mark, Excel garbles accents
     print_blocks(render(grades), ())
     return 0
 

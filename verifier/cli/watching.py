@@ -1,30 +1,39 @@
-"""Waiting for a `.proof` file to be saved."""
+"""Waiting for a change to anything that a check has read.
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+It polls. A subscription to the system's events is lost with the folder that it names, does not follow links, and on
+a network drive hears nothing; and a check reads few enough files to look at them all.
+"""
 
-from watchfiles import watch
+import os
+import time
+from collections.abc import Callable
+from typing import NoReturn
 
-from verifier.runtime.library_files import LIBRARY, path_in
+from verifier.runtime import files
+from verifier.runtime.library_files import LIBRARY
 
-
-def saves(targets: Sequence[str]) -> Iterator[None]:
-    """Yields once at the start, and again after each save that may bear on the targets."""
-    folders = {_folder(target) for target in targets} or {LIBRARY}
-    started = False
-    # The first timeout shows that the watcher is running, so a save during the first check is not missed.
-    for changes in watch(*folders, watch_filter=_is_proof, rust_timeout=200, yield_on_timeout=True):
-        if changes or not started:
-            started = True
-            yield
+_PAUSE = 0.1  # seconds between looks
+_SETTLING = 0.02  # an editor may save in several steps
 
 
-def _folder(target: str) -> Path:
-    """Imports are read from a file's own folder and below. A file that does not exist yet may still appear."""
-    named = path_in(target)
-    path = named[0].resolve() if named else LIBRARY
-    return next(folder for folder in (path, *path.parents) if folder.is_dir())
+def repeat_on_change(check: Callable[[], object]) -> NoReturn:
+    """Calls `check` now, and again whenever a file or folder that it read has changed."""
+    home = os.getcwd()
+    while True:
+        with files.recorded() as seen:
+            for path in files.proofs_under(LIBRARY):  # a cached report on the library opens none of them
+                files.note_version(path)
+            check()
+        while (latest := _look(seen, home, _PAUSE)) == seen:
+            pass
+        while latest != (latest := _look(seen, home, _SETTLING)):
+            pass
 
 
-def _is_proof(_change: object, path: str) -> bool:
-    return path.endswith(".proof")
+def _look(seen: files.Looks, home: str, pause: float) -> files.Looks:
+    time.sleep(pause)
+    try:
+        os.chdir(home)  # which may have been deleted and made again
+    except OSError:
+        return seen
+    return files.looked_again(seen)

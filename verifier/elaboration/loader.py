@@ -19,11 +19,11 @@ from verifier.elaboration.declarations import Names, read_declarations
 from verifier.elaboration.foundation import FoundationFiles
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import Item, Paper
+from verifier.runtime import files
+from verifier.runtime.library_files import LIBRARY
 from verifier.syntax import limits
 from verifier.syntax.errors import BadInput, Source, did_you_mean
 from verifier.syntax.parser import Node, names_in, parse
-
-SHIPPED = Path(__file__).parents[2] / "theorems"
 
 
 class Module(Struct, frozen=True, eq=False):
@@ -39,14 +39,14 @@ class Loader:
     """Reads each file once, so that all who cite an item share one object."""
 
     def __init__(self, library: Path | None = None) -> None:
-        self._library = (library or SHIPPED).resolve()
-        self._foundation = [path.resolve() for path in _proof_files(self._library / "foundation")]
+        self._library = (library or LIBRARY).resolve()
+        self._foundation = [files.real(path) for path in files.listing(self._library / "foundation").files]
         self._modules: dict[Path, Module] = {}
         self._offers: dict[Module, Names] = {}
         self._reading: list[Path] = []
 
     def load_path(self, path: Path) -> Module:
-        key = path.resolve()
+        key = files.real(path)
         if key not in self._modules and key in self._foundation:
             source = self.foundation_files.sources[self._foundation.index(key)]
             offer = self.foundation_files.names(source)
@@ -73,7 +73,7 @@ class Loader:
 
     def library(self) -> list[Module]:
         """Every shipped file, the foundation first."""
-        paths = [*self._foundation, *sorted(self._library.rglob("*.proof"))]
+        paths = [*self._foundation, *files.proofs_under(self._library)]
         return list(dict.fromkeys(map(self.load_path, paths)))
 
     def imports_of(self, module: Module) -> list[Module]:
@@ -97,7 +97,7 @@ class Loader:
         """Only a file of the user's own can clash with the shipped ones, or fail to load."""
         with suppress(BadInput):
             paths = [path for name in names for path in self._import(source, name, folder)]
-            if all(path.is_relative_to(SHIPPED) for path in paths):
+            if all(path.is_relative_to(LIBRARY) for path in paths):
                 words = names_in(source) if paths else set()
                 return [path for path in paths if not any(d.is_rule or d.name in words for d in declared_in(path))]
         return []
@@ -123,9 +123,7 @@ class Loader:
     def _import(self, source: Source, name: Token, folder: Path | None) -> list[Path]:
         roots = [folder, self._library] if folder else [self._library]
         for root in roots:
-            target = root.joinpath(*name.split("."))
-            single = target.with_suffix(".proof")
-            if paths := [single] if os.path.isfile(single) else _proof_files(target):
+            if paths := _imported_files(source, name, root):
                 break
         else:
             paths = [
@@ -137,15 +135,24 @@ class Loader:
             raise source.error(
                 name, f"nothing named {name} is beside this file or in the library{did_you_mean(name, known)}"
             )
-        if any(path.resolve() in self._reading for path in paths):
+        if any(files.real(path) in self._reading for path in paths):
             raise source.error(name, f"importing {name} makes a cycle: it leads back to this file")
         if len(self._reading) > limits.IMPORT_DEPTH:
             raise source.error(name, f"imports are nested more than {limits.IMPORT_DEPTH} deep")
         return paths
 
 
-def _proof_files(folder: Path) -> list[Path]:
-    return sorted(folder.glob("*.proof")) if os.path.isdir(folder) else []
+def _imported_files(source: Source, name: Token, root: Path) -> list[Path]:
+    """The file of that name under `root`, or else the files of that folder."""
+    target = root.joinpath(*name.split("."))
+    beside = files.listing(target.parent).files
+    for single in (target.with_suffix(".proof"), *(path for path in beside if path.stem == target.name)):
+        if os.path.isfile(single) or os.path.islink(single):
+            return [single]
+    inside = files.listing(target)
+    if inside.error and os.path.isdir(target):
+        raise source.error(name, f"{target}: {inside.error}")
+    return list(inside.files)
 
 
 def declared_in(path: Path) -> tuple[Declaration, ...]:
@@ -154,19 +161,21 @@ def declared_in(path: Path) -> tuple[Declaration, ...]:
 
 
 def text_of(path: Path) -> str:
+    """Raises BadInput if the file cannot be read, is too large, or is in no encoding that is understood."""
     try:
-        with path.open("rb") as stream:
-            data = stream.read(limits.FILE_SIZE + 1)
+        data = files.read_start(path, limits.FILE_SIZE + 1)
     except OSError as error:
         raise BadInput(f"cannot read the file: {error.strerror}", str(path)) from None
     if len(data) > limits.FILE_SIZE:
         raise _too_large(str(path))
     try:
-        return data.decode("utf-8-sig")
+        return files.decoded(data)
     except UnicodeDecodeError as error:
-        source = Source(str(path), _normalised(error.object[: error.start].decode()))
+        encoding = "cp1252" if error.encoding == "charmap" else error.encoding
+        source = Source(str(path), _normalised(error.object[: error.start].decode(encoding, "replace")))
         end = len(source.text)
-        raise source.error(source.between(end, end), "the file is not UTF-8 text; save it as UTF-8") from None
+        message = "the file is not UTF-8, UTF-16 or Windows-1252 text from here on; save it as UTF-8"
+        raise source.error(source.between(end, end), message) from None
 
 
 def _too_large(file: str) -> BadInput:

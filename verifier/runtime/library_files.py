@@ -6,10 +6,9 @@ from pathlib import Path
 
 from verifier.options import Options
 from verifier.runtime import cache
+from verifier.runtime.files import is_proof_name
 
-LIBRARY = (
-    Path(__file__).resolve().parents[2] / "theorems"
-)  # not imported: the user may have a `theorems` too
+LIBRARY = Path(__file__).resolve().parents[2] / "theorems"  # not imported: the user may have a `theorems` too
 
 
 def key_of(*parts: object) -> str:
@@ -26,8 +25,8 @@ def report_key(targets: Sequence[str], options: Options) -> str | None:
 def path_in(target: str) -> tuple[Path, str | None] | None:
     """The path that a target names, and the item if it is `FILE:NAME`. None if it can only be a library name."""
     path, colon, name = target.rpartition(":")
-    if colon and path.endswith(".proof"):
+    if colon and is_proof_name(path) and not os.path.lexists(target):
         return Path(path), name
-    if target.endswith(".proof") or "/" in target or (target and os.path.exists(target)):
+    if is_proof_name(target) or "/" in target or os.sep in target or os.path.lexists(target):
         return Path(target), None
     return None

@@ -15,6 +15,7 @@ from verifier.logic.items import Assume, Given, Have, Item
 from verifier.logic.terms import Term, substitute, variable
 from verifier.logic.types import Type, substitute_type, type_variable
 from verifier.options import Options
+from verifier.runtime.files import proofs_under, real
 from verifier.runtime.processes import preload
 from verifier.runtime.workers import Lost, Workers
 
@@ -25,15 +26,14 @@ _SOUND = (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.ASSUMED)
 def grade(sheet: Path, folder: Path, options: Options) -> list[Grade]:
     """Submissions are read and checked in workers, so that not even reading one can hold up the others."""
     marker = _marker(sheet, options)
-    paths = [
-        path for path in sorted(folder.rglob("*.proof")) if not path.is_dir() and path.resolve() != sheet.resolve()
-    ]
+    found = {path: why for path, why in proofs_under(folder, follow_links=False).items() if real(path) != real(sheet)}
+    paths = list(found)
     if not paths:
         raise UnusableInput(InputError(str(folder), None, "there are no .proof files here to grade"))
-    marks: dict[int, dict[str, Mark]] = {}
+    marks = {number: marker.nothing(why) for number, why in enumerate(found.values()) if why}
     preload("verifier.checking.examine")
     with Workers(partial(_marks, marker, paths), options) as workers:
-        for number in range(len(paths)):
+        for number in set(range(len(paths))) - marks.keys():
             workers.submit(number)
         while workers.unfinished:
             task, answer, _ = workers.next_result(lambda: options.progress(len(marks), len(paths)))
@@ -99,8 +99,6 @@ class _Marker:
         return {item.name: Mark("not checked", 0, fault) for item in self.set}
 
     def marks(self, path: Path, *, isolate: bool) -> dict[str, Mark]:
-        if path.is_symlink() or not path.is_file():
-            return self.nothing("this is not an ordinary file")
         submission = select_copy(path, self.path.parent, self.sheet.loader)
         for error in submission.errors:
             return self.nothing((f"line {error.place.line}: " if error.place else "") + error.message)
