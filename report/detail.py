@@ -45,7 +45,8 @@ def outline(item: ItemResult) -> RenderableType:
         return Indented(plain(f"shows {item.statement}"))
     table = Table.grid(Column(justify="right", style="dim"), Column(overflow="fold"), Column(), padding=(0, 2))
     for step in item.outline:
-        remarks = [f"by {', '.join(step.reasons)}" if step.reasons else None, step.note]
+        ranges = f"ranges: {'; '.join(step.ranges)}" if step.ranges else None
+        remarks = [ranges, f"by {', '.join(step.reasons)}" if step.reasons else None, step.note]
         line = Group(step_text(step), *(Indented(plain(remark, "dim"), 2) for remark in remarks if remark))
         table.add_row(str(step.place.line), Indented(line, 2 * min(step.depth, 8)), _status(step))
     return table

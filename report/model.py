@@ -101,6 +101,7 @@ class StepResult:
     suggestions: tuple[Suggestion, ...] = ()
     uses: tuple[str, ...] = ()  # the names of the results that its proof takes as given
     unproved: tuple[int, ...] = ()  # which of its obligations the kernel did not get
+    ranges: tuple[str, ...] = ()  # each variable that it binds, as the checker read it: "n ∈ Int | n > 0"
 
     @property
     def witness(self) -> Witness | None:

@@ -5,6 +5,7 @@ That second reading shares nothing with the checker.
 """
 
 import math
+import operator
 import re
 from collections.abc import Callable, Iterable
 from fractions import Fraction
@@ -37,7 +38,7 @@ POINT = {
 }
 INSTANCE = "instance " + ", ".join(f"{name} = {value}" for name, value in POINT.items())
 
-# $I is an integer, $R a real, $B a statement, $S a set of integers and $D a distribution on the integers.
+# $I is an integer, $R a real, $B a statement, $S a set of integers, $T one of pairs, and $D a distribution.
 # On the right, {0}, {1} and {2} are those parts in order. A form with no parts is a leaf.
 FORMS = """
 I  i                               ; i
@@ -95,6 +96,31 @@ R  E[i ~ $D, k ~ $D]($R)           ; mean(lambda i: mean(lambda k: {2}, {1}), {0
 R  E[k ~ $D]($R | $B)              ; mean(lambda k: {1} if {2} else 0, {0}) / mean(lambda k: {2}, {0})
 R  Pr[k ~ $D]($B)                  ; mean(lambda k: {1}, {0})
 R  Var[i ~ $D]($R)                 ; mean(lambda i: {1} ** 2, {0}) - mean(lambda i: {1}, {0}) ** 2
+R  sum[i, k in $S, i < k]($R)      ; sum(each(lambda t: (lambda i, k: {1})(*t), pairs({0}, lt)))
+R  sum[i in $S, i != 0]($R)        ; sum(each(lambda i: {1}, {0} - {{0}}))
+R  sum[i in $S | $B, k in 0..i]($R); sum(each(lambda i: sum(each(lambda k: {2}, span(0, i))) if {1} else 0, {0}))
+R  min[i, k in $S | i < k]($R)     ; min(each(lambda t: (lambda i, k: {1})(*t), pairs({0}, lt)))
+R  max[k in $S, i in 1..k]($R)     ; max(each(lambda t: (lambda k, i: {1})(*t), below({0})))
+R  sup[i, k in $S, i > k]($I)      ; max(each(lambda t: (lambda i, k: {1})(*t), pairs({0}, gt)))
+R  inf[k in $S]($I)                ; min(each(lambda k: {1}, {0}))
+R  norm[i in $S]($R)^2             ; sum(each(lambda i: {1} ** 2, {0}))
+R  inner[k in $S]($R, $I)          ; sum(each(lambda k: {1} * {2}, {0}))
+R  sum[(k, i) in $T]($R)           ; sum(each(lambda t: (lambda k, i: {1})(*t), {0}))
+R  sum[A subset 0..1]($R)          ; sum(each(lambda A: {0}, [set(), {{0}}, {{1}}, {{0, 1}}]))
+R  E[(i, k) ~ uniform($T)]($R)     ; Fraction(sum(each(lambda t: (lambda i, k: {1})(*t), {0}))) / len({0})
+R  (fun k in Int, i in Int: k - 2 * i)($I, $I) ; {0} - 2 * {1}
+T  image[i in A, k in 0..1]((i, k)); {{(a, b) for a in A for b in (0, 1)}}
+T  image[i, k in $S, i <= k]((k, i)) ; {{(b, a) for a, b in pairs({0}, le)}}
+T  {(i, k) in $T | $B}             ; set(filter(lambda t: (lambda i, k: {1})(*t), {0}))
+B  forall i, k in $S, i < k: $B    ; all(each(lambda t: (lambda i, k: {1})(*t), pairs({0}, lt)))
+B  exists k in $S, k > 0, k < 2: $B; any(each(lambda k: {1}, {0} & {{1}}))
+B  exists i in $S | $B: $B         ; any(each(lambda i: {1} and {2}, {0}))
+B  forall (k, i) in $T: $B         ; all(each(lambda t: (lambda k, i: {1})(*t), {0}))
+B  exists n in Int, n > i: 2 * n = 1 ; False
+B  exists x > i: x < k             ; i < k
+B  forall x >= k, x <= i: x > 1    ; k > i or k > 1
+S  argmin[i in $S]($I)             ; best(each(lambda i: ({1}, i), {0}), min)
+S  argmax[k in $S, k >= 0]($I)     ; best(each(lambda k: ({1}, k), {0} - set(range(-999, 0))), max)
 B  P                               ; True
 B  i < k                           ; i < k
 B  x = y                           ; x == y
@@ -115,7 +141,7 @@ B  $B implies $B                   ; not {0} or {1}
 B  $B iff $B                       ; {0} == {1}
 B  forall i in $S: $B              ; all(each(lambda i: {1}, {0}))
 B  exists k in $S: $B              ; any(each(lambda k: {1}, {0}))
-S  A                               ; {{-1, 0, 2}}
+S  A                               ; A
 S  0..k                            ; span(0, k)
 S  i..1                            ; span(i, 1)
 S  $I..$I                          ; span({0}, {1})
@@ -156,7 +182,11 @@ def _weighted(pairs: list[tuple[int, Fraction]]) -> list[tuple[int, Fraction]]:
 
 
 _NAMES = {
-    **{"x": Fraction(1, 2), "y": 0, "i": -1, "k": 2, "n": 3},
+    **{"x": Fraction(1, 2), "y": 0, "i": -1, "k": 2, "n": 3, "A": {-1, 0, 2}},
+    **{"lt": operator.lt, "le": operator.le, "gt": operator.gt},
+    "pairs": lambda members, keep: [(a, b) for a in members for b in members if keep(a, b)],
+    "below": lambda members: [(a, b) for a in members for b in range(1, _small(a) + 1)],
+    "best": lambda scored, pick: {x for score, x in scored if score == pick(scored)[0]},
     **{"math": math, "Fraction": Fraction, "each": _each, "small": _small, "weighted": _weighted},
     "natural": lambda value: _need(value >= 0, value),
     "power": lambda base, exponent: Fraction(base) ** _small(exponent) if exponent < 0 else base ** _small(exponent),
@@ -191,6 +221,16 @@ def samples(kind: str, depth: int, count: int, seed: int) -> list[Sample]:
         except (ValueError, ZeroDivisionError):
             found[text] = Sample(text, None)
     return list(found.values())
+
+
+def instance_values(texts: Iterable[str]) -> Item:
+    """An item whose instance sets `q0`, `q1`, ... to the numbers, which may mention the values before them."""
+    values = {f"q{index}": text for index, text in enumerate(texts)}
+    lets = [line.replace("let", "define", 1) for line in HEADER.splitlines() if "let before" in line]
+    given = HEADER.partition("let")[0] + f", {', '.join(values)}: Real"
+    assigned = "".join(f", {name} = {text}" for name, text in values.items())
+    text = f"{' '.join(lets)} lemma sample {given} {INSTANCE}{assigned} shows true"
+    return Loader(Path(__file__).parent / "no library").load_text(text).items[0]
 
 
 def formulas(statements: Iterable[str]) -> tuple[Item, list[Formula]]:

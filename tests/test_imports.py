@@ -17,7 +17,7 @@ BELOW = {
     "kernel": "logic",
     "syntax": "logic runtime.cache",
     "elaboration": "logic syntax printing.printer runtime.cache runtime.files runtime.library_files",
-    "small_cases": "logic runtime.backstop",
+    "small_cases": "logic printing runtime.backstop",
     "models": "small_cases",
     "automation": "logic kernel runtime.backstop",
     "proofs": "logic kernel automation printing",

@@ -6,9 +6,7 @@ from typing import TypeVar
 import pytest
 
 from verifier.elaboration.loader import Loader
-from verifier.logic.forms import apply
 from verifier.logic.items import Calc, Have, Induction, Item, Obtain, Use
-from verifier.logic.terms import number
 from verifier.logic.types import INT
 from verifier.printing.printer import show_term
 
@@ -238,8 +236,9 @@ def test_an_instance_puts_carriers_for_types() -> None:
         instance S = 1..3, D = uniform(S), f = fun s in S: 4 - s, A = {} shows true""").instances
     assert [show_term(carrier) for carrier in instance.carriers.values()] == ["1..3"]
     dist, function, nothing = instance.values.values()
-    assert (show_term(dist), apply(function, number(1)), nothing.type.args[0]) == ("uniform(1..3)", number(3), INT)
-    (stays_inside,) = meanings("forall i in 1..3: 4 - i in 1..3")
+    assert (show_term(dist), nothing.type.args[0]) == ("uniform(1..3)", INT)
+    assert show_term(function) == "fun i ∈ Int: if 1 ≤ i ∧ i ≤ 3 then 4 − i else 0"
+    (stays_inside,) = meanings("forall i in 1..3: (if i in 1..3 then 4 - i else 0) in 1..3")
     assert stays_inside.formula.term in [each.term for each in instance.conditions]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from random import Random
 
 import pytest
-from random_statements import HEADER, POINT, formulas, samples
+from random_statements import HEADER, POINT, formulas, instance_values, samples
 
 from verifier.elaboration.loader import Loader
 from verifier.kernel.rules import Theorem, assume
@@ -15,6 +15,9 @@ from verifier.logic.forms import FALSE, equal, negation
 from verifier.logic.items import Item
 from verifier.logic.terms import Term, number, subterms
 from verifier.logic.types import BOOL, INT
+from verifier.printing.printer import show
+from verifier.printing.readback import read_back
+from verifier.printing.wording import Wording
 from verifier.proofs import steps
 from verifier.proofs.check import check_item
 from verifier.small_cases.cases import SmallCases
@@ -34,6 +37,24 @@ def test_the_conditions_hold_exactly_where_a_statement_has_a_meaning(depth: int,
     for sample, formula in zip(drawn, elaborated, strict=True):
         defined = all(value(condition.term) for condition in formula.conditions)
         assert (value(formula.term) if defined else None) == sample.value, sample.text
+
+
+def test_an_instance_has_the_values_that_its_text_means(seed: int = 3) -> None:
+    drawn = [each for each in samples("R", 2, 150, seed) if each.value is not None]
+    drawn = [each for each in drawn if not re.search("recip|total|ratio", each.text)]  # an instance sees no `let`
+    item = instance_values(each.text for each in drawn)
+    value = evaluator(item)
+    assert [value(given.variable) for given in item.header[-len(drawn) :]] == [each.value for each in drawn]
+
+
+def test_what_is_printed_in_the_authors_words_reads_back_as_the_same_term(seed: int = 4) -> None:
+    """The letters i, k, n and x are bound again and again, and the `let`s mention them."""
+    item, elaborated = formulas(sample.text for sample in samples("B", 3, 150, seed))
+    texts = [show(read_back(formula.term, Wording.of(item).at(formula.span))) for formula in elaborated]
+    value, again = evaluator(item), formulas(texts)
+    value_again = evaluator(again[0])
+    for before, after, text in zip(elaborated, again[1], texts, strict=True):
+        assert value(before.term) == value_again(after.term), (before.text, text)
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -9,9 +9,10 @@ from verifier.checking.identity import Identity
 from verifier.checking.trials import UNTRIED, HastyTrials, Trials
 from verifier.logic.forms import TRUE
 from verifier.logic.foundation import Foundation
-from verifier.logic.items import Assume, Item
+from verifier.logic.items import Assume, Item, Span
 from verifier.logic.terms import Term
-from verifier.printing.printer import show_term
+from verifier.printing.printer import in_words_of, show_ranges, show_term
+from verifier.printing.wording import Wording
 from verifier.proofs.check import check_item, contradiction
 from verifier.proofs.outcome import Obligation, StepOutcome
 from verifier.small_cases.cases import BadInstance, SmallCases, Trial
@@ -39,14 +40,15 @@ def examine(
     outcome = check_item(item, foundation, strict=strict, referee=made)
     outline, held, met = [], 0, instance is not None
     for step in outcome.steps:
-        trials = [made.of(duty) if made else UNTRIED for duty in step.obligations]
+        trials = [made.of(duty, step.span) if made else UNTRIED for duty in step.obligations]
         # A header line has only some of the hypotheses in scope.
         met |= any(
             trial.counterexample and set(item.hypotheses) <= set(duty.assumptions)
             for duty, trial in zip(step.obligations, trials, strict=True)
         )
         held += sum(trial.held for trial in trials)
-        outline.append(_step_result(step, trials, identity))
+        with in_words_of(Wording.of(item)):
+            outline.append(_step_result(step, trials, identity))
 
     # The kernel does not vouch for a user's axiom, nor for what follows from one.
     on_trust = any(other.kind == "axiom" and not other.in_foundation for other in (item, *outcome.uses))
@@ -98,6 +100,7 @@ def _step_result(step: StepOutcome, trials: Sequence[Trial], identity: Identity)
         problem=step.problem,
         failure=_failure(step, *failed[0], identity) if failed else None,
         hole=step.hole,
+        ranges=show_ranges(step.span) if step.text and step.kind != "cases" else (),
         unproved=tuple(index for index, duty in enumerate(step.obligations) if not duty.proved),
         uses=tuple(sorted(used.name for used in step.uses)),
     )
@@ -106,23 +109,19 @@ def _step_result(step: StepOutcome, trials: Sequence[Trial], identity: Identity)
 def _failure(step: StepOutcome, duty: Obligation, trial: Trial, identity: Identity) -> Failure:
     return Failure(
         place=identity.place(duty.condition.span if duty.condition else step.span),
-        claim=worded(duty.claim, identity) if step.hole else show_term(duty.claim),
+        claim=show_term(duty.claim, step.span),
         undefined=duty.condition.fault if duty.condition else None,
         witness=_witness(trial.counterexample),
         held_on=trial.sizes if trial.held else "",
-        facts=worded_facts((*duty.assumptions, *duty.earlier), identity) if step.hole else (),
+        facts=worded_facts((*duty.assumptions, *duty.earlier), identity, step.span) if step.hole else (),
         caveat=duty.caveat,
     )
 
 
-def worded(term: Term, identity: Identity) -> str:
-    return identity.wording.get(term) or show_term(term)
-
-
-def worded_facts(facts: Iterable[Term], identity: Identity) -> tuple[str, ...]:
+def worded_facts(facts: Iterable[Term], identity: Identity, line: Span) -> tuple[str, ...]:
     labels = identity.labels
     known = dict.fromkeys(fact for fact in facts if fact is not TRUE)
-    return tuple((f"{labels[fact]}: " if fact in labels else "") + worded(fact, identity) for fact in known)
+    return tuple((f"{labels[fact]}: " if fact in labels else "") + show_term(fact, line) for fact in known)
 
 
 def _witness(found: Found | None) -> Witness | None:

@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from report.model import Place
 from verifier.logic.foundation import Joined
-from verifier.logic.items import Assume, Formula, Given, Have, Item, Reference, Span
+from verifier.logic.items import Assume, Given, Have, Item, Reference, Span
 from verifier.logic.terms import Term
 from verifier.logic.types import Type
 
@@ -35,11 +35,6 @@ class Identity:
     @property
     def references(self) -> list[Reference]:
         return [part for part in self._numbers if isinstance(part, Reference)]
-
-    @cached_property
-    def wording(self) -> dict[Term, str]:
-        """The author's words for each term that is a whole formula, where the term has every `let` written out."""
-        return {part.term: part.text for part in self._numbers if isinstance(part, Formula)}
 
     @cached_property
     def labels(self) -> dict[Term, str]:

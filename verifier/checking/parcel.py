@@ -16,7 +16,7 @@ from msgspec.structs import astuple
 from verifier.elaboration.loader import Loader
 from verifier.logic import terms, types
 from verifier.logic.foundation import Foundation
-from verifier.logic.items import Item
+from verifier.logic.items import Item, Phrase
 from verifier.logic.terms import Term
 from verifier.logic.types import Type
 from verifier.runtime import cache
@@ -50,8 +50,8 @@ class Parcel(Generic[Result]):
 class _Packer:
     def __init__(self, foundation: Foundation) -> None:
         self._foundation = foundation
-        self._keys: dict[Term | Item, Key] = {}
-        self._queue: list[Term | Item] = []
+        self._keys: dict[Term | Item | Phrase, Key] = {}
+        self._queue: list[Term | Item | Phrase] = []
         self._named: list[Key] = []  # by the latest pickle
 
     def pack(self, value: object) -> bytes:
@@ -65,19 +65,19 @@ class _Packer:
         packed, needs = {}, {}
         for part in self._queue:
             key = self._keys[part]
-            fields = (part.op, part.args, part.data, part.type, part.hint) if isinstance(part, Term) else astuple(part)
+            fields = (part.op, part.args, part.data, part.type) if isinstance(part, Term) else astuple(part)
             packed[key], needs[key] = self.pack(fields), self._named
         return [(key, packed[key]) for key in TopologicalSorter(needs).static_order()]
 
     def _key(self, value: object) -> Key | None:
-        if not isinstance(value, (Term, Item, Foundation, Loader)):
+        if not isinstance(value, (Term, Item, Phrase, Foundation, Loader)):
             return None
         if isinstance(value, (Foundation, Loader)):
             return ("foundation" if isinstance(value, Foundation) else "loader",)
         if value in self._foundation:
             return "law", self._foundation.index(value)
         if value not in self._keys:
-            self._keys[value] = "term" if isinstance(value, Term) else "item", len(self._keys)
+            self._keys[value] = type(value).__name__, len(self._keys)
             self._queue.append(value)
         self._named.append(self._keys[value])
         return self._keys[value]
@@ -108,11 +108,14 @@ def _opened(work: Callable[..., Result], version: str, parts: list[tuple[Key, by
 
     for key, data in parts:
         fields = Unpickler(BytesIO(data)).load()
-        built[key] = _term(*fields) if key[0] == "term" else Item(*fields)
+        built[key] = _BUILDERS[key[0]](*fields)
     return Parcel(work, foundation, *Unpickler(BytesIO(sent)).load())
 
 
-def _term(op: str, args: tuple[Term, ...], data: Any, type_: Type, hint: str) -> Term:
+def _term(op: str, args: tuple[Term, ...], data: Any, type_: Type) -> Term:
     if op in ("var", "bound", "num", "lam"):
-        return terms._shared(op, args, data, type_, hint)
+        return terms._shared(op, args, data, type_)
     return terms.make(op, *args, of=data)
+
+
+_BUILDERS: dict[str, Callable[..., object]] = {"Term": _term, "Item": Item, "Phrase": Phrase}

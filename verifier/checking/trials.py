@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from verifier.logic.items import Item
+from verifier.logic.items import Item, Span
 from verifier.logic.terms import Term
 from verifier.proofs.outcome import Obligation
 from verifier.proofs.steps import GIVEN_UP
@@ -41,11 +41,14 @@ class Trials:
             return False
         return self._cases.fails_somewhere(goal, (*duty.assumptions, *supposed))
 
-    def of(self, duty: Obligation) -> Trial:
-        return self._trial(duty, "light" if duty.proved else "brief" if self.undefined else "thorough")
+    def of(self, duty: Obligation, line: Span | None = None) -> Trial:
+        """What the small cases say of the obligation, in the words of that line."""
+        trial = self._trial(duty, "light" if duty.proved else "brief" if self.undefined else "thorough")
+        return self._cases.worded(trial, line) if line else trial
 
     def _trial(self, duty: Obligation, effort: str) -> Trial:
-        made = self._made.setdefault((duty.claim, duty.assumptions), {})
+        claim = (duty.condition and duty.condition.needed) or duty.claim
+        made = self._made.setdefault((claim, duty.assumptions), {})
         for (_, earlier), trial in made.items():
             # The earlier steps bear only on which counterexample is shown.
             if trial.counterexample and (earlier == duty.earlier or not duty.earlier):
@@ -53,7 +56,7 @@ class Trials:
         if clean := [trial for (how, _), trial in made.items() if how == effort and not trial.counterexample]:
             return clean[0]
         thorough, brief = effort != "light", effort == "brief"
-        trial = self._cases.test(duty.claim, duty.assumptions, duty.earlier, thorough=thorough, brief=brief)
+        trial = self._cases.test(claim, duty.assumptions, duty.earlier, thorough=thorough, brief=brief)
         made[effort, duty.earlier] = trial
         return trial
 
@@ -65,5 +68,5 @@ class HastyTrials(Trials):
         self._failed = self._failed or spent == GIVEN_UP or super().hopeless(duty, min(spent, VERY_LONG))
         return self._failed
 
-    def of(self, duty: Obligation) -> Trial:
+    def of(self, duty: Obligation, line: Span | None = None) -> Trial:
         return UNTRIED if self._failed else self._trial(duty, "light")

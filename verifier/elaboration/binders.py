@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from verifier.elaboration import sorts
 from verifier.elaboration.relations import domain_of, relate
@@ -14,7 +15,8 @@ from verifier.elaboration.type_expressions import read_type
 from verifier.logic import forms
 from verifier.logic.items import Condition
 from verifier.logic.terms import Term, abstract, make, substitute
-from verifier.logic.types import Type
+from verifier.logic.types import Type, is_number
+from verifier.syntax.precedence import COMPARING
 from verifier.syntax.tree import Expr
 
 
@@ -29,8 +31,6 @@ class Range(Struct, frozen=True):
 def name_pattern(scope: Scope, pattern: Expr, sort: Sort, type_: Type) -> Term:
     """A new variable, with the names of the pattern declared as its parts."""
     names = pattern.args or (pattern,)
-    if len({name.text for name in names}) < len(names):
-        raise scope.error(pattern, "a name occurs twice in this pattern")
     variable = scope.variable("_".join(name.text for name in names), type_)
     parts, rest = [], sort
     for _ in names[1:]:
@@ -45,12 +45,16 @@ def name_pattern(scope: Scope, pattern: Expr, sort: Sort, type_: Type) -> Term:
 
 def bind(scope: Scope, binders: Sequence[Expr], read: Callable[[Scope, Expr], Value] | None = None) -> list[Range]:
     """Declares the variables in the scope. The conditions of their domains are left to the caller."""
-    ranges = []
+    ranges: list[Range] = []
     for each in binders:
         binder = each.args[0] if each.kind == "filtered" else each
         *patterns, written = binder.args
         reading = scope.inner()
         domain = (read or _set_of)(reading, binder)
+        if binder.text in COMPARING and any(earlier.variable.data in domain.term.variables for earlier in ranges):
+            for name in (pattern for pattern in patterns if pattern.text in scope.names):
+                advice = "put a condition on it after a bar, or give the new variable another name"
+                raise scope.error(name, f"this would bind a new real {name.text}, and hide the one in scope; {advice}")
         for pattern in patterns:
             variable = name_pattern(scope, pattern, domain.sort.args[0], domain.term.type.args[0])
             ranges.append(Range(variable, domain.sort.args[0], domain.term, reading.gathered(written), written))
@@ -58,7 +62,13 @@ def bind(scope: Scope, binders: Sequence[Expr], read: Callable[[Scope, Expr], Va
             if read:
                 raise scope.error(each, "only a set can be filtered here; a condition goes after the body: (A | B)")
             ranges[-1] = _filtered(scope, ranges[-1], each)
+        for pattern, new in zip(patterns, ranges[-len(patterns) :], strict=True):
+            _note_range(scope, pattern, new.variable, new.domain)
     return ranges
+
+
+def _note_range(scope: Scope, pattern: Expr, variable: Term, domain: Term) -> None:
+    scope.note("bound", " ".join(name.text for name in pattern.args or (pattern,)), variable, pattern, domain)
 
 
 def _set_of(scope: Scope, binder: Expr) -> Value:
@@ -72,6 +82,7 @@ def _set_of(scope: Scope, binder: Expr) -> Value:
         return Value(make("subsets", whole.term), sorts.compound("Set", whole.sort))
     point = scope.variable("x", REAL.type)
     test = relate(scope, binder.text, Value(point, REAL), scope.number(written), binder)
+    scope.note("form", "", test, binder, point)
     return Value(make("filter", sorts.members(REAL), abstract(point, test)), sorts.compound("Set", REAL))
 
 
@@ -104,23 +115,75 @@ def require_inhabited(scope: Scope, domain: Term, written: Expr, action: str) ->
     scope.require(forms.negation(forms.equal(domain, nothing)), written, action + " {}, which may be empty")
 
 
-def charge_domains(scope: Scope, ranges: Sequence[Range], finite_for: str = "", *, inhabited: bool = False) -> None:
+def charge_domains(scope: Scope, ranges: Sequence[Range]) -> None:
     for index, each in enumerate(ranges):
-        level = scope.inner()
-        level.charge(each.conditions)
-        if finite_for:
-            require_finite(level, each.domain, each.written, finite_for, inhabited=inhabited)
-        scope.charge(level.conditions, partial(for_all, ranges[:index]))
+        scope.charge(each.conditions, partial(for_all, ranges[:index]))
 
 
 def over_sets(scope: Scope, expr: Expr, finite_for: str = "", *, inhabited: bool = False) -> tuple[list[Range], Value]:
-    """The ranges and the body of a form, with all their conditions charged."""
+    """The ranges and the body of a form, with all their conditions charged.
+
+    With `finite_for` or `inhabited`, the form may be taken over one range at a time: see `_as_one_set`.
+    """
     inner = scope.inner()
-    ranges = bind(inner, expr.args[:-1])
+    written = bind(inner, expr.args[:-1])
     body = inner.value(expr.args[-1])
-    charge_domains(scope, ranges, finite_for, inhabited=inhabited)
-    scope.charge(inner.conditions, partial(for_all, ranges))
+    charge_domains(scope, written)
+    whole = Expr("tuple", "", expr.args[:-1], expr.args[0].start_pos, expr.args[-2].end_pos)
+    ranges = _as_one_set(written, whole, inhabited=inhabited) if finite_for or inhabited else written
+    for index, each in enumerate(ranges if finite_for else ()):
+        level, around = scope.inner(), partial(for_all, ranges[:index])
+        require_finite(level, each.domain, each.written, finite_for)
+        if index + 1 < len(ranges):  # an infinite range is a fault only if infinitely many of its members count
+            counted = make("finite", _leading_on(written[index:]))
+            level.conditions = [replace(condition, needed=counted) for condition in level.conditions]
+        if inhabited:
+            require_inhabited(level, each.domain, each.written, finite_for)
+        scope.charge(level.conditions, around)
+    scope.charge(inner.conditions, partial(for_all, written))
     return ranges, body
+
+
+def _as_one_set(ranges: Sequence[Range], whole: Expr, *, inhabited: bool) -> list[Range]:
+    """Ranges with the same tuples, without the members of an outer range that leave nothing for the inner ones.
+
+    Those would make `min[i, j in 1..n | i < j]` take the minimum of nothing at i = n, and
+    `sum[i, j in Nat | i + j = 3]` add infinitely many zeros. Elsewhere a range stays as it is, which is easier to use.
+    """
+    narrowed = []
+    for index, each in enumerate(ranges):
+        dependent = [later for later in ranges[index + 1 :] if each.variable.data in later.domain.variables]
+        may_empty = any(not _surely_inhabited(later.domain, each) for later in dependent)
+        harmful = may_empty and (inhabited or _is_endless(each.domain))
+        narrowed.append(replace(each, domain=_leading_on(ranges[index:]), written=whole) if harmful else each)
+    return narrowed
+
+
+def _leading_on(ranges: Sequence[Range]) -> Term:
+    """The members of the first range for which the others have members too."""
+    first, *between, last = ranges
+    domain, point = last.domain, last.variable
+    if domain.op == "range":
+        some = make("le", *domain.args)
+    elif domain.op == "filter":
+        some = forms.exists(point, domain.args[0], forms.apply(domain.args[1], point))
+    else:
+        some = forms.negation(forms.equal(domain, make("empty", of=point.type)))
+    return make("filter", first.domain, abstract(first.variable, nest(forms.exists, between, some)))
+
+
+def _surely_inhabited(domain: Term, outer: Range) -> bool:
+    """As `1..i` and `i..n` are for i in `1..n`."""
+    if domain.op != "range" or outer.domain.op != "range":
+        return False
+    return domain.args in ((outer.domain.args[0], outer.variable), (outer.variable, outer.domain.args[1]))
+
+
+def _is_endless(domain: Term) -> bool:
+    """Whether it is all of a type with infinitely many members, such as Int or Nat."""
+    if domain is sorts.members(sorts.NAT):
+        return True
+    return domain.op == "universe" and (is_number(domain.data) or domain.data.kind == "Seq")
 
 
 def over_tuples(scope: Scope, ranges: Sequence[Range], body: Term) -> tuple[Term, Term]:
@@ -146,7 +209,9 @@ def fun(scope: Scope, expr: Expr, hint: Sort | None) -> Value:
         if binder.text != "in":
             raise scope.error(binder, "a function is given on a whole type, as in fun x in Real: ...")
         sort = read_type(inner, binder.args[-1])
-        parameters += [Value(name_pattern(inner, pattern, sort, sort.type), sort) for pattern in binder.args[:-1]]
+        for pattern in binder.args[:-1]:
+            parameters.append(Value(name_pattern(inner, pattern, sort, sort.type), sort))
+            _note_range(scope, pattern, parameters[-1].term, sorts.members(sort))
     body = inner.value(expr.args[-1], hint.args[1] if hint and hint.kind == "Fun" else None)
     return function(scope, parameters, body, inner.conditions)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from msgspec import Struct
 
@@ -63,7 +63,7 @@ def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: N
     for key, given in result.givens.items():
         if key not in written and key in scope.names:
             with suppress(BadInput):  # a namesake of another type is no candidate
-                namesakes[key] = _argument(scope.inner(), given, Expr("name", key), chosen)
+                namesakes[key] = _argument(replace(scope.inner(), phrases=[]), given, Expr("name", key), chosen)
     return Reference(name, span, None, result.item, arguments, namesakes, inner.gathered(token))
 
 

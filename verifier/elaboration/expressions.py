@@ -67,10 +67,15 @@ class Elaborator(Scope):
                 return self._set(expr, hint)
             case "interval":
                 return relations.interval(self, expr)
-            case "builder":
-                return binders.builder(self, expr)
-            case "quantifier":
-                return binders.fun(self, expr, hint) if expr.text == "fun" else binders.quantifier(self, expr)
+        form = self._binding(expr, hint)
+        self.note("form", "", form.term, expr)
+        return form
+
+    def _binding(self, expr: Expr, hint: Sort | None) -> Value:
+        if expr.kind == "builder":
+            return binders.builder(self, expr)
+        if expr.kind == "quantifier":
+            return binders.fun(self, expr, hint) if expr.text == "fun" else binders.quantifier(self, expr)
         if expr.text not in OPERATORS:
             known = did_you_mean(expr.text, OPERATORS) or "; the operators are " + ", ".join(OPERATORS)
             raise self.error(expr, f"unknown operator {expr.text}[...]{known}")

@@ -22,7 +22,7 @@ def _bound(word: str, scope: Scope, point: Term, domain: Term, body: Term, writt
 
 
 def bound_over(scope: Scope, expr: Expr) -> Value:
-    ranges, body = over_sets(scope, expr)
+    ranges, body = over_sets(scope, expr, inhabited=True)
     term = scope.numeric(body, expr.args[-1]).term
     while ranges:
         last, level = ranges.pop(), scope.inner()

@@ -24,7 +24,9 @@ def relate(scope: Scope, relation: str, left: Value, right: Value, expr: Expr) -
         return forms.equal(left.term, right.term)
     if relation in _ORDERS and common in NUMBERS:
         low, high = (left, right) if "<" in relation else (right, left)
-        return make(_ORDERS[relation], low.term, high.term)
+        term = make(_ORDERS[relation], low.term, high.term)
+        scope.note("relation", relation, term, expr)
+        return term
     if relation == "subset" and common.kind == "Set":
         return forms.subset(left.term, right.term)
     if relation in ("iff", "implies") and common == BOOL:

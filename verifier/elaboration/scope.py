@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, field
+from functools import cache, reduce
 from typing import NamedTuple, Self
+from unicodedata import normalize
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from verifier.elaboration import sorts
 from verifier.elaboration.sorts import BOOL, NUMBERS, Sort
 from verifier.logic import forms
-from verifier.logic.items import Condition, Formula
+from verifier.logic.items import Condition, Formula, Phrase
 from verifier.logic.terms import Term, make, variable
 from verifier.logic.types import Type, type_variable
 from verifier.printing.printer import show
@@ -21,7 +23,7 @@ from verifier.syntax import limits
 from verifier.syntax.errors import BadInput, Located, Source
 from verifier.syntax.tree import Expr
 
-RESERVED = frozenset({"true", "false", "Bool", "Nat", "Int", "Real", "Type", "Finite", "Set", "Seq", "Dist"})
+RESERVED = frozenset({"true", "false", "Bool", "Nat", "Int", "Real", "Type", "Finite", "Set", "Seq", "Dist", *"ℕℤℝ∅∑∏"})
 _KINDS = {"Set": "a set", "Seq": "a sequence", "Dist": "a distribution", "Pair": "a tuple", "Fun": "a function"}
 
 
@@ -46,6 +48,7 @@ class Template(Struct, frozen=True, eq=False):
     parameters: tuple[Value, ...]
     body: Value
     conditions: tuple[Condition, ...]
+    definition: Phrase | None = None
 
 
 class Generic(Struct, frozen=True, eq=False):
@@ -65,6 +68,7 @@ class Scope(ABC):
     names: dict[str, Meaning]
     serials: Iterator[str]
     conditions: list[Condition]
+    phrases: list[Phrase] = field(default_factory=list)  # shared with inner scopes, until a formula takes them
 
     @abstractmethod
     def open_value(self, expr: Expr, hint: Sort | None = None) -> Value:
@@ -72,13 +76,13 @@ class Scope(ABC):
 
     def inner(self) -> Self:
         """A scope for a body, whose names and conditions stay its own."""
-        return type(self)(self.source, dict(self.names), self.serials, [])
+        return type(self)(self.source, dict(self.names), self.serials, [], self.phrases)
 
     def error(self, place: Located, message: str) -> BadInput:
         return self.source.error(place, message)
 
     def declare(self, name: str, place: Located, meaning: Meaning) -> None:
-        if name in RESERVED or "." in name:
+        if name in RESERVED or normalize("NFKC", name) in RESERVED or "." in name:
             raise self.error(place, f"{name} cannot be declared: it {'has a dot' if '.' in name else 'is reserved'}")
         self.names[str(name)] = meaning
 
@@ -104,9 +108,17 @@ class Scope(ABC):
             raise self.error(place, f"this has more than {limits.CONDITIONS} definedness conditions; split it up")
         return tuple(first_of_each.values())
 
+    def note(self, kind: str, word: str, term: Term, place: Located, *parts: Term, of: Phrase | None = None) -> None:
+        """Records how the author wrote a term, for messages."""
+        self.phrases.append(Phrase(kind, word, term, parts, self.source.span(place), (of,) if of else ()))
+
+    def take_phrases(self) -> tuple[Phrase, ...]:
+        taken, self.phrases[:] = tuple(self.phrases), []
+        return taken
+
     def formula(self, term: Term, expr: Expr) -> Formula:
         """The formula with all the conditions of this scope."""
-        return Formula(term, self.gathered(expr), self.source.span(expr), show(expr))
+        return Formula(term, self.gathered(expr), self.source.span(expr), show(expr), self.take_phrases())
 
     def total(self, value: Value) -> Value:
         """Asks that a `fun` be defined on all of its domain."""
@@ -174,7 +186,9 @@ class Scope(ABC):
 
 
 def rewritten(conditions: Iterable[Condition], change: Callable[[Term], Term]) -> tuple[Condition, ...]:
-    return tuple(Condition(change(each.term), each.span, each.fault) for each in conditions)
+    return tuple(
+        replace(each, term=change(each.term), needed=each.needed and change(each.needed)) for each in conditions
+    )
 
 
 def tuple_of(values: Sequence[Value]) -> Value:
@@ -189,6 +203,7 @@ def components(term: Term, count: int) -> list[Term]:
     return [term] if count == 1 else [make("fst", term), *components(make("snd", term), count - 1)]
 
 
+@cache
 def _plainly_true(term: Term) -> bool:
     """Whether comparing numerals is enough to see it."""
     op, args = term.op, term.args

@@ -1,7 +1,7 @@
 """The types of the language. A sort is a type of the logic together with what `Nat` says about its members.
 
 A function whose domain mentions `Nat` is total in the logic and has the value `default` outside that domain, so two
-such functions are equal exactly when they agree on it.
+such functions are equal exactly when they agree on it. So does one on a type to which an instance gives a set.
 """
 
 from __future__ import annotations
@@ -82,6 +82,10 @@ def widened(sort: Sort) -> Sort:
 
 def mentions_nat(sort: Sort) -> bool:
     return sort == NAT or any(map(mentions_nat, sort.args))
+
+
+def _mentions_carrier(sort: Sort) -> bool:
+    return sort.carrier is not None or any(map(_mentions_carrier, sort.args))
 
 
 def instantiate(sort: Sort, chosen: Mapping[Sort, Sort]) -> Sort:
@@ -169,7 +173,7 @@ def default(sort: Sort) -> Term:
 
 def function_of(point: Term, domain: Sort, body: Term, result: Sort) -> Term:
     """The function on `domain` that takes `point` to `body`."""
-    allowed = constraint(domain, point) if mentions_nat(domain) else None
+    allowed = constraint(domain, point) if mentions_nat(domain) or _mentions_carrier(domain) else None
     return abstract(point, make("ite", allowed, body, default(result)) if allowed else body)
 
 

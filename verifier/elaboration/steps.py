@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 from lark import Token
@@ -10,7 +11,7 @@ from msgspec import Struct
 from verifier.elaboration import binders, sorts
 from verifier.elaboration.citations import Citable, Fact, reference
 from verifier.elaboration.relations import alike_in, relate
-from verifier.elaboration.scope import Scope, Value
+from verifier.elaboration.scope import Scope, Template, Value
 from verifier.elaboration.templates import Declarations, abbreviation
 from verifier.logic import forms, types
 from verifier.logic.items import (
@@ -89,10 +90,11 @@ class StepReader(Struct):
         return step
 
     def let(self, name: Token, parameters: Declarations | None, body: Expr, note: Token | None) -> Let:
-        self.scope.declare(name, name, abbreviation(self.scope, parameters or (), body))
+        self.scope.declare(name, name, meaning := abbreviation(self.scope, parameters or (), body))
         head = f"{name}({', '.join(each for names, _ in parameters for each in names)})" if parameters else name
         value = body.args[1] if body.kind == "typed" else body
-        return Let(str(name), self.scope.source.span(name, body), f"{head} = {show(value)}", string(note))
+        definition = meaning.definition if isinstance(meaning, Template) else None
+        return Let(str(name), self.scope.source.span(name, body), f"{head} = {show(value)}", string(note), definition)
 
     def assume(self, label: Token | None, expr: Expr, note: Token | None) -> Assume:
         return Assume(_name(label), self.formula(expr), string(note))
@@ -138,9 +140,10 @@ class StepReader(Struct):
         return Todo(self.scope.source.span(keyword), string(note))
 
     def _bindings(self, ranges: list[binders.Range]) -> tuple[Binding, ...]:
-        span = self.scope.source.span
         return tuple(
-            Binding(each.variable, Formula(each.domain, each.conditions, span(each.written), show(each.written)))
+            Binding(
+                each.variable, replace(self.scope, conditions=list(each.conditions)).formula(each.domain, each.written)
+            )
             for each in ranges
         )
 
@@ -168,7 +171,9 @@ class StepReader(Struct):
         binders.charge_domains(whole, ranges)
         whole.charge(inner.conditions, partial(binders.for_all, ranges))
         expr = Expr("quantifier", "exists", (*written, body), keyword.start_pos or 0, body.end_pos)
-        return Obtain(_name(label), self._bindings(ranges), whole.formula(term, expr), by, reason.note)
+        whole.note("form", "", term, expr)
+        existence = whole.formula(term, expr)
+        return Obtain(_name(label), self._bindings(ranges), existence, by, reason.note)
 
     def induction(
         self, strong: Token | None, keyword: Token, name: Token, start: Expr | None, *branches: list[Node] | None

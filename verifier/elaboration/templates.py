@@ -11,7 +11,7 @@ from verifier.elaboration.recursion import typed_body
 from verifier.elaboration.scope import Generic, Meaning, Scope, Template, Value, components, rewritten, tuple_of
 from verifier.elaboration.sorts import Sort
 from verifier.elaboration.type_expressions import is_type, read_type
-from verifier.logic.items import Condition
+from verifier.logic.items import Condition, Phrase
 from verifier.logic.terms import Term, abstract, make, substitute
 from verifier.printing.printer import show
 from verifier.syntax import limits
@@ -50,7 +50,9 @@ def _template(inner: Scope, declarations: Declarations, body: Expr) -> Template:
         parameters[str(name)] = Value(inner.variable(name, sort.type), sort)
         inner.declare(name, name, parameters[name])
     value = typed_body(inner, parameters, body) if body.kind == "typed" else inner.open_value(body)
-    return Template(tuple(parameters.values()), within_limits(inner, value, body), inner.gathered(body))
+    variables = tuple(each.term for each in parameters.values())
+    definition = Phrase("definition", "", value.term, variables, inner.source.span(body), inner.take_phrases())
+    return Template(tuple(parameters.values()), within_limits(inner, value, body), inner.gathered(body), definition)
 
 
 def within_limits(scope: Scope, value: Value, place: Expr) -> Value:
@@ -154,6 +156,8 @@ def unfold(scope: Scope, template: Template, arguments: Sequence[Term], use: Exp
     scope.charge(here(template.conditions), fill)
     body = template.body
     value = Value(fill(body.term), body.sort, rewritten(here(body.pointwise), fill))
+    if template.definition:
+        scope.note("use", use.text or use.args[0].text, value.term, use, *arguments, of=template.definition)
     return within_limits(scope, value, use) if values else value
 
 
@@ -163,7 +167,9 @@ def as_value(scope: Scope, template: Template, use: Expr) -> Value:
         return unfold(scope, template, (), use)
     inner = scope.inner()
     body = inner.total(unfold(inner, template, [parameter.term for parameter in template.parameters], use))
-    return function(scope, template.parameters, body, inner.conditions)
+    value = function(scope, template.parameters, body, inner.conditions)
+    scope.note("use", use.text, value.term, use)
+    return value
 
 
 def function(scope: Scope, parameters: Sequence[Value], body: Value, conditions: Sequence[Condition]) -> Value:

@@ -31,6 +31,26 @@ class Condition(Struct, frozen=True, eq=False):
     term: Term
     span: Span
     fault: str  # what is wrong if it fails, to follow "the statement" or "the step": "divides by t, which may be 0"
+    needed: Term | None = None  # where the term asks for more than a meaning needs: only this can be held against it
+
+
+class Phrase(Struct, frozen=True, eq=False):
+    """How the author wrote a term. Only messages read it.
+
+    kind        word                    term            parts           inner
+    bound       the names, by spaces    the variable    its range
+    form                                `sum[..](..)`   variables that it binds without a `bound` phrase before it
+    relation    `<=`, `>`, ...          the inequality
+    definition                          a `let`'s body  its parameters  the phrases of the body
+    use         an abbreviation's name  its value       its arguments   its definition
+    """
+
+    kind: str
+    word: str
+    term: Term
+    parts: tuple[Term, ...]
+    span: Span
+    inner: tuple[Phrase, ...] = ()
 
 
 class Formula(Struct, frozen=True, eq=False):
@@ -40,6 +60,7 @@ class Formula(Struct, frozen=True, eq=False):
     conditions: tuple[Condition, ...]
     span: Span
     text: str  # in mathematical notation, with the author's names
+    phrases: tuple[Phrase, ...] = ()
 
 
 class Reference(Struct, frozen=True, eq=False):
@@ -79,6 +100,7 @@ class Let(Struct, frozen=True, eq=False):
     span: Span
     text: str  # "Z(s) = ..."
     note: str | None
+    definition: Phrase | None = None  # None for a type
 
 
 class Have(Struct, frozen=True, eq=False):

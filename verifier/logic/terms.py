@@ -27,7 +27,6 @@ class Term(Struct, frozen=True, eq=False, gc=False):
     type: Type
     loose: int  # how many enclosing binders it needs; 0 for a term that stands alone
     variables: frozenset[str]  # the names of its free variables
-    hint: str  # lam: a name to print its variable with
     rank: int  # a hash of its structure, the same in every run: it orders terms repeatably
 
     def __repr__(self) -> str:
@@ -40,19 +39,19 @@ _TERMS: dict[tuple[object, ...], Term] = {}
 _NO_NAMES: frozenset[str] = frozenset()
 
 
-def _new(op: str, args: tuple[Term, ...], data: Any, type_: Type, hint: str = "") -> Term:
+def _new(op: str, args: tuple[Term, ...], data: Any, type_: Type) -> Term:
     loose, names = data + 1 if op == "bound" else 0, frozenset([data]) if op == "var" else _NO_NAMES
     ranks: list[object] = [_label(op, f"{data.numerator:x}/{data.denominator:x}" if op == "num" else data, type_)]
     for arg in args:
         loose = max(loose, arg.loose - (op == "lam"))
         names = names if arg.variables <= names else arg.variables if names <= arg.variables else names | arg.variables
         ranks.append(arg.rank)
-    return Term(op, args, data, type_, loose, names, hint, hash(tuple(ranks)) % 2**61)
+    return Term(op, args, data, type_, loose, names, hash(tuple(ranks)) % 2**61)
 
 
-def _shared(op: str, args: tuple[Term, ...], data: object, type_: Type, hint: str = "") -> Term:
+def _shared(op: str, args: tuple[Term, ...], data: object, type_: Type) -> Term:
     key = op, args, data, type_
-    return _TERMS.get(key) or _TERMS.setdefault(key, _new(op, args, data, type_, hint))
+    return _TERMS.get(key) or _TERMS.setdefault(key, _new(op, args, data, type_))
 
 
 @cache
@@ -127,21 +126,22 @@ def _membership(x: Term, domain: Term) -> Term | None:
     if op == "image":
         point = _shared("bound", (), 0, parts[0].type.args[0])
         missed = make("not", make("eq", _shift(x, 1), make("app", _shift(parts[1], 1), point)))
-        return make("not", make("forall", parts[0], _lambda(point.type, missed, parts[1].hint)))
+        return make("not", make("forall", parts[0], _lambda(point.type, missed)))
     if op == "subsets":
         point = _shared("bound", (), 0, x.type.args[0])
-        return make("forall", x, _lambda(point.type, make("member", point, _shift(parts[0], 1)), "x"))
+        return make("forall", x, _lambda(point.type, make("member", point, _shift(parts[0], 1))))
     return None
 
 
-def _lambda(domain: Type, body: Term, hint: str) -> Term:
+def _lambda(domain: Type, body: Term) -> Term:
     if body.op == "app" and body.args[1] is _shared("bound", (), 0, domain):
         head = body.args[0]
         if head.type.args[0] is domain and not _mentions_bound(head, 0):
             return _shift(head, -1)
-    return _shared("lam", (body,), domain, function(domain, body.type), hint)
+    return _shared("lam", (body,), domain, function(domain, body.type))
 
 
+@cache
 def _mentions_bound(term: Term, index: int) -> bool:
     if term.loose <= index:
         return False
@@ -164,7 +164,7 @@ def _transform(
         args, inner = [], depth + (term.op == "lam")
         for arg in term.args:
             args.append(_transform(arg, visit, types, inner, done))
-        result = _lambda(of, args[0], term.hint) if term.op == "lam" else make(term.op, *args, of=of)
+        result = _lambda(of, args[0]) if term.op == "lam" else make(term.op, *args, of=of)
         done[term, depth] = result
     return result
 
@@ -198,7 +198,7 @@ def abstract(var: Term, body: Term) -> Term:
             return _shared("bound", (), depth, var.type)
         return node if node.op == "var" or var.data not in node.variables else None
 
-    return _lambda(var.type, _transform(body, visit, {}, 0, {}), var.data.partition("#")[0])
+    return _lambda(var.type, _transform(body, visit, {}, 0, {}))
 
 
 def substitute(term: Term, values: Mapping[Term, Term], types: Mapping[Type, Type] | None = None) -> Term:

@@ -1,6 +1,7 @@
 """The printer's LaTeX notation."""
 
 import re
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 from report.document import BREAK
@@ -45,7 +46,7 @@ _GREEK = dict(
         "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ",
         re.findall(
             r"\w+",
-            "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi "
+            "alpha beta gamma delta eps zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi "
             "chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega",
         ),
         strict=True,
@@ -53,7 +54,10 @@ _GREEK = dict(
 )
 _WORDS = {
     **{spelling: rf"{{\{name}}}" for letter, name in _GREEK.items() for spelling in (letter, name)},
-    **dict.fromkeys(("eps", "epsilon"), r"{\varepsilon}"),
+    **dict.fromkeys(("ε", "eps"), r"{\varepsilon}"),
+    **dict.fromkeys(("ϵ", "epsilon"), r"{\epsilon}"),
+}
+_TYPES = {
     **dict.fromkeys(("Real", "ℝ"), r"\mathbb{R}"),
     **dict.fromkeys(("Int", "ℤ"), r"\mathbb{Z}"),
     **dict.fromkeys(("Nat", "ℕ"), r"\mathbb{N}"),
@@ -65,10 +69,18 @@ _TALL = re.compile(r"\\(frac|binom|sum|prod|int|left)(?![a-z])")
 
 
 @cache
-def latex_of(text: str) -> str | None:
-    """Of what the printer wrote: an expression, or several between commas. None for other text, such as `≈0.3`."""
+def latex_of(text: str, letters: frozenset[str] = frozenset()) -> str | None:
+    """Of what the printer wrote: an expression, or several between commas. None for other text, such as `≈0.3`.
+
+    `letters` is `greek_in` of the other texts that a reader sees with it.
+    """
     exprs = read_expressions(text)
-    return r",\; ".join(map(_Latex().show, exprs)) if exprs else None
+    return r",\; ".join(map(_Latex(letters | greek_in([text])).show, exprs)) if exprs else None
+
+
+def greek_in(texts: Iterable[str]) -> frozenset[str]:
+    """The Greek letters written as such. Beside α, the name alpha stays a word, since it is another name."""
+    return frozenset(letter for text in texts if not text.isascii() for letter in text if letter in _WORDS)
 
 
 def read_expressions(text: str) -> tuple[Expr, ...]:
@@ -82,8 +94,12 @@ def read_expressions(text: str) -> tuple[Expr, ...]:
 
 
 class _Latex(Printer):
+    def __init__(self, letters: frozenset[str] = frozenset()) -> None:
+        taken = {_WORDS[letter] for letter in letters}
+        self._words = {word: latex for word, latex in _WORDS.items() if latex not in taken or not word.isascii()}
+
     def symbol(self, word: str) -> str:
-        return _SYMBOLS.get(word) or _word(word)
+        return _SYMBOLS.get(word) or _word(word, self._words)
 
     def enclosed(self, text: str, brackets: str = "()") -> str:
         opening, closing = (_BRACKETS.get(bracket, bracket) for bracket in brackets)
@@ -93,7 +109,7 @@ class _Latex(Printer):
         args, show = expr.args, self.show
         match expr.kind, expr.text:
             case "name", name:
-                return _name(name), ATOM
+                return _TYPES.get(name) or _name(name, self._words), ATOM
             case "number", digits if "e" in digits:
                 mantissa, exponent = digits.split("e")
                 return rf"{mantissa} \cdot 10^{{{int(exponent)}}}", PRODUCT
@@ -145,19 +161,19 @@ class _Latex(Printer):
         return None
 
 
-def _name(name: str) -> str:
+def _name(name: str, words: Mapping[str, str]) -> str:
     stem = name.rstrip("'")
     primes = r"\prime" * (len(name) - len(stem))
     base, _, index = stem.partition("_")
     is_symbol = len(base) == 1 or base in _WORDS or (base and len(index) == 1)  # `q_min`, but not `hit_rate`
-    text = f"{_word(base)}_{{{_word(index)}}}" if is_symbol and index else _word(stem)
+    text = f"{_word(base, words)}_{{{_word(index, words)}}}" if is_symbol and index else _word(stem, words)
     return f"{{{text}}}^{{{primes}}}" if primes else text
 
 
-def _word(word: str) -> str:
+def _word(word: str, words: Mapping[str, str]) -> str:
     """A name has only letters, digits, dots, primes and underscores, so nothing else needs escaping."""
-    if word in _WORDS:
-        return _WORDS[word]
+    if word in words:
+        return words[word]
     if word.isascii() and (word.isdigit() or (len(word) == 1 and word.isalpha())):
         return word
     return r"\text{" + word.replace("_", "-") + "}"

@@ -1,9 +1,13 @@
 """Expressions and terms in mathematical notation, with no more brackets than they need."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
-from verifier.logic.terms import Term
-from verifier.printing.readback import read_back
+from verifier.logic.items import Span
+from verifier.logic.terms import Term, free_variables
+from verifier.printing.readback import Reader, read_back
+from verifier.printing.wording import Wording
 from verifier.syntax.tree import (
     ATOM,
     BAR,
@@ -79,8 +83,34 @@ class Printer:
         return self.enclosed(self.listed(args), {"tuple": "()", "set": "{}"}.get(expr.kind, word)), ATOM
 
 
-show = Printer().show
+_PRINTER = Printer()
+show = _PRINTER.show
 
 
-def show_term(term: Term) -> str:
-    return show(read_back(term))
+_WORDING = ContextVar("wording", default=Wording())  # noqa: B039  (a wording never changes)
+
+
+@contextmanager
+def in_words_of(wording: Wording) -> Iterator[None]:
+    """Within the block, `show_term` writes as that author does. It costs nothing until a term is shown."""
+    token = _WORDING.set(wording)
+    try:
+        yield
+    finally:
+        _WORDING.reset(token)
+
+
+def show_term(term: Term, line: Span | None = None) -> str:
+    """The term as its author would write it on that line: with the author's letters, and each `let` folded back."""
+    wording = _WORDING.get().at(line)
+    return wording.text(term) or show(read_back(term, wording))
+
+
+def show_ranges(line: Span) -> tuple[str, ...]:
+    """Each variable that the line binds, with the range that the checker read for it."""
+    wording = _WORDING.get().at(line)
+    shown = []
+    for each in wording.ranges():
+        reader = Reader(wording, free_variables([each.term, *each.parts]))
+        shown.append(_PRINTER.listed(reader.binders(each.term, *each.parts)))
+    return tuple(dict.fromkeys(shown))

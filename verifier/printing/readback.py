@@ -1,46 +1,283 @@
-"""From a term of the logic to an expression that a reader would write for it. Nothing is proved through this."""
+"""From a term of the logic to an expression that its author would write for it. Nothing is proved through this."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
 from verifier.logic import forms
 from verifier.logic.forms import MINUS_ONE, ONE, ZERO
-from verifier.logic.terms import Term, abstract, make, number, variable
+from verifier.logic.terms import Term, abstract, free_variables, number, variable
 from verifier.logic.types import BOOL, Type
+from verifier.printing.wording import Wording, primed, shown_name, tupled
 from verifier.syntax.tree import Expr
+
+# A term with shared parts can be exponentially long when written out. What lies past these limits is shown as …
+MOST_PARTS = 500
+MOST_LEVELS = 60
 
 _INFIX = {"and": "and", "or": "or", "implies": "implies", "range": "..", "pow": "^"}
 _RELATIONS = {"le": "<=", "lt": "<", "eq": "=", "member": "in"}
-_USUAL_NAMES = {"Int": "i", "Set": "A", "Fun": "f", "Pair": "z"}
-_OVER_SETS = frozenset({"sum", "prod", "max", "sup", "image", "weighted"})
+_USUAL_NAMES = {"Int": "ijk", "Set": "ABC", "Fun": "fgh", "Pair": "zw"}
+_BINDING = frozenset({"sum", "prod", "max", "sup", "image", "weighted", "integrable", "law"})
 
 
-def read_back(term: Term) -> Expr:
-    op, args = term.op, term.args
-    if op in _SPECIAL and (special := _SPECIAL[op](term)):
-        return special
-    if op in _INFIX:
-        return _infix(_INFIX[op], *map(read_back, args))
-    if op in _RELATIONS:
-        return Expr("chain", _RELATIONS[op], tuple(map(read_back, args)))
-    if op in _OVER_SETS:
-        return _bound("operator", op, "in", *args)
-    if op in ("integrable", "law"):
-        return _bound("operator", op, "~", *args)
-    return _call(op, *args) if args else _name(op)
+def read_back(term: Term, wording: Wording) -> Expr:
+    return Reader(wording, free_variables([term])).read(term)
+
+
+class Reader:
+    """Writes terms about the given variables. No two of those, and no binder and a name under it, are shown alike."""
+
+    def __init__(self, wording: Wording, variables: Sequence[Term]) -> None:
+        self._wording, self._free = wording, frozenset(variables)
+        self._names: dict[str, list[str]] = {}  # by variable; several for a tuple pattern
+        self._parts, self._levels = MOST_PARTS, MOST_LEVELS
+        taken: set[str] = set()
+        # A variable that the checker made up gives way to the author's.
+        for each in sorted(variables, key=lambda each: "#." in each.data):
+            self._names[each.data] = [primed(name, taken) for name in wording.names(each)]
+            taken.update(self._names[each.data])
+
+    def read(self, term: Term) -> Expr:
+        if self._parts <= 0 or (self._levels <= 0 and term.args):
+            return _name("…")
+        self._parts, self._levels = self._parts - 1, self._levels - 1
+        folded = self._wording.abbreviation(term)
+        expr = self._call(folded[0], *folded[1]) if folded else self._written_out(term)
+        self._levels += 1
+        return expr
+
+    def _written_out(self, term: Term) -> Expr:
+        op, args = term.op, term.args
+        if op in _SPECIAL and (special := _SPECIAL[op](self, term)):
+            return special
+        if op in _INFIX:
+            return _infix(_INFIX[op], *map(self.read, args))
+        if op in ("le", "lt") and self._wording.points_down(term):
+            return self._chain(_RELATIONS[op].replace("<", ">"), *reversed(args))
+        if op in _RELATIONS:
+            return self._chain(_RELATIONS[op], *args)
+        if op in _BINDING:
+            return self._operator(op, args[0], *self.opened(args[1], args[0]))
+        return self._call(op, *args)
+
+    def _call(self, name: str, *args: Term) -> Expr:
+        return Expr("call", "", (_name(name), *map(self.read, args))) if args else _name(name)
+
+    def _chain(self, relation: str, *args: Term) -> Expr:
+        return Expr("chain", relation, tuple(map(self.read, args)))
+
+    def opened(self, function: Term, domain: Term | None = None, *avoiding: Term) -> tuple[Term, Term]:
+        """A variable, or a tuple of them, whose names capture nothing; and the function's value there."""
+        around = (function, *filter(None, [domain]), *avoiding)
+        taken = {name for term in around for each in term.variables for name in self._names.get(each, ())}
+        type_ = function.type.args[0]
+
+        def is_free(name: str) -> bool:
+            return name not in taken and not self._wording.is_abbreviation(name)
+
+        letters = [(each.term, each.word.split()) for each in self._wording.letters(function)]
+        if not letters and domain and domain.op == "joint" and domain.type.args[0] is type_:
+            first, later = self.opened(domain.args[1], domain.args[0], function, *avoiding)
+            both = tupled([first, self._point_of(later, first, function, *avoiding)])
+            return both, forms.apply(function, both)
+        if not letters or tupled([each for each, _ in letters]).type is not type_:
+            usual = shown_name(type_.name)[:1].lower() or _USUAL_NAMES.get(type_.kind, "xyz")
+            options = [*(each.word.split() for each in self._wording.habits(domain, type_)), *map(list, usual)]
+            names = next((names for names in options if all(map(is_free, names))), options[0])
+            letters = [(_shown_as(names, type_), names)]
+        points = []
+        for point, written in letters:
+            names = []
+            for name in written:
+                while not is_free(name):
+                    name += "'"
+                taken.add(name)
+                names.append(name)
+            # The author's own variable is kept if it can be, as the phrases under the binder are about it.
+            if names != written or point in self._free or any(point.data in term.variables for term in around):
+                point = _shown_as(names, point.type)
+            self._names[point.data] = names
+            points.append(point)
+        return tupled(points), forms.apply(function, tupled(points))
+
+    def _point_of(self, domain: Term, *avoiding: Term) -> Term:
+        each = forms.fresh(domain.type.args[0])
+        return self.opened(abstract(each, each), domain, *avoiding)[0]
+
+    def names(self, point: Term) -> list[str]:
+        """One name for a variable, or one for each part if the author wrote a tuple."""
+        return self._names[point.data]
+
+    def _variable(self, term: Term) -> Expr:
+        names = [_name(name) for name in self._names.get(term.data, [term.data])]
+        return names[0] if len(names) == 1 else Expr("tuple", "", tuple(names))
+
+    def _projection(self, term: Term) -> Expr | None:
+        """The name that a tuple pattern gives to this part."""
+        whole, skipped = term.args[0], 0
+        while whole.op == "snd":
+            whole, skipped = whole.args[0], skipped + 1
+        names = self._names.get(whole.data, [])[skipped:] if whole.op == "var" else []
+        if len(names) < 2:
+            return None
+        parts = tuple(map(_name, names[:1] if term.op == "fst" else names[1:]))
+        return parts[0] if len(parts) == 1 else Expr("tuple", "", parts)
+
+    def binders(self, point: Term, domain: Term) -> tuple[Expr, ...]:
+        """`x in S`, `x in S | P`, `x ~ D` or `x ~ D, y ~ K(x)`."""
+        if domain.op == "joint" and point.op == "pair":
+            later = forms.apply(domain.args[1], point.args[0])
+            return *self.binders(point.args[0], domain.args[0]), *self.binders(point.args[1], later)
+        if domain.op == "filter" and not self._wording.abbreviation(domain) and not self._notation_for(domain):
+            whole = Expr("binder", "in", (self.read(point), self.read(domain.args[0])))
+            return (Expr("filtered", "", (whole, self.read(forms.apply(domain.args[1], point)))),)
+        return (Expr("binder", "~" if domain.type.kind == "Dist" else "in", (self.read(point), self.read(domain))),)
+
+    def _operator(self, word: str, domain: Term, point: Term, body: Term) -> Expr:
+        kind = "quantifier" if word in ("forall", "exists", "fun") else "operator"
+        return Expr(kind, word, (*self.binders(point, domain), self.read(body)))
+
+    def _add(self, term: Term) -> Expr:
+        a, b = term.args
+        taken = _negated(b)
+        return _infix("-" if taken else "+", self.read(a), self.read(taken or b))
+
+    def _mul(self, term: Term) -> Expr:
+        a, b = term.args
+        if a is MINUS_ONE:
+            if b.op == "floor" and (inner := _negated(b.args[0])):
+                return self._call("ceil", inner)
+            if b.op in ("max", "sup"):
+                point, body = self.opened(b.args[1], b.args[0])
+                if inner := _negated(body):
+                    return self._operator("min" if b.op == "max" else "inf", b.args[0], point, inner)
+            return Expr("prefix", "-", (self.read(b),))
+        if b.op == "inv":
+            return _infix("/", self.read(a), self.read(b.args[0]))
+        if b.op == "num" and b.data.numerator == 1 and b is not ONE:
+            return _infix("/", self.read(a), _number(1 / b.data))
+        return _infix("*", self.read(a), self.read(b))
+
+    def _ite(self, term: Term) -> Expr:
+        test, a, b = term.args
+        if a is ONE and b is ZERO:
+            return self._call("ind", test)
+        if test.op == "le":
+            if test.args == (ZERO, a) and b is forms.negative(a):
+                return self._call("abs", a)
+            if test.args in ((a, b), (b, a)):
+                return self._call("min" if test.args[0] is a else "max", *test.args)
+        return Expr("if", "", tuple(map(self.read, term.args)))
+
+    def _not(self, term: Term) -> Expr:
+        (inner,) = term.args
+        if inner.op in ("eq", "member"):
+            return self._chain("!=" if inner.op == "eq" else "notin", *inner.args)
+        if inner.op == "forall":
+            point, body = self.opened(inner.args[1], inner.args[0])
+            if body.op == "not":
+                return self._operator("exists", inner.args[0], point, body.args[0])
+        return Expr("prefix", "not", (self.read(inner),))
+
+    def _forall(self, term: Term) -> Expr:
+        point, body = self.opened(term.args[1], term.args[0])
+        if other := _container(point, body):
+            return self._chain("subset", term.args[0], other)
+        return self._operator("forall", term.args[0], point, body)
+
+    def _notation_for(self, term: Term) -> Callable[[], Expr] | None:
+        """What writes a filtered set that has a notation of its own."""
+        domain, point = term.args[0], forms.fresh(term.args[1].type.args[0], term)
+        test = forms.apply(term.args[1], point)
+        if domain.op == "universe" and domain.data.kind == "Int" and test.op == "le" and test.args == (ZERO, point):
+            return lambda: _name("Nat")
+        if other := _container(point, test.args[0] if test.op == "not" else test):
+            return lambda: _infix("\\" if test.op == "not" else "inter", self.read(domain), self.read(other))
+        if domain.op == "subsets" and test.op == "eq":
+            size = test.args[1]
+            if test.args[0] is forms.card(point) and point.data not in size.variables:
+                return lambda: self._call("subsets", domain.args[0], size)
+        if optimised := forms.optimised(term):
+            word = "argmin" if optimised[1] else "argmax"
+            chosen = self.opened(term.args[1], domain)[0]
+            return lambda: self._operator(word, domain, chosen, forms.apply(optimised[0], chosen))
+        return None
+
+    def _filter(self, term: Term) -> Expr:
+        if notation := self._notation_for(term):
+            return notation()
+        point, test = self.opened(term.args[1], term.args[0])
+        return Expr("builder", "", (Expr("binder", "in", (self.read(point), self.read(term.args[0]))), self.read(test)))
+
+    def _union(self, term: Term) -> Expr:
+        a, b = map(self.read, term.args)
+        if a.kind == b.kind == "set" and a.args and term.args[1].op == "single":
+            return Expr("set", "", a.args + b.args)
+        return _infix("union", a, b)
+
+    def _sum(self, term: Term) -> Expr | None:
+        function = term.args[1]
+        return self._call("card", term.args[0]) if function.op == "lam" and function.args[0] is ONE else None
+
+    def _mean(self, term: Term) -> Expr:
+        dist = term.args[0]
+        point, body = self.opened(term.args[1], dist)
+        if body.op == "ite" and body.args[1:] == (ONE, ZERO):
+            return self._operator("Pr", dist, point, body.args[0])
+        if body.op == "pow" and body.args[1] is number(2) and body.args[0].op == "add":
+            value, centre = body.args[0].args[0], _negated(body.args[0].args[1])
+            constant = centre and centre.op == "mean" and point.variables.isdisjoint(centre.variables)
+            if centre and constant and centre.args[0] is dist and forms.apply(centre.args[1], point) is value:
+                return self._operator("Var", dist, point, value)
+        return self._operator("E", dist, point, body)
+
+    def _lambda(self, term: Term) -> Expr:
+        return self._operator("fun", forms.universe(term.data), *self.opened(term))
+
+    def _entries(self, term: Term) -> tuple[Expr, ...]:
+        """The parts of a tuple, or the term alone."""
+        if term.op == "pair":
+            return self.read(term.args[0]), *self._entries(term.args[1])
+        expr = self.read(term)
+        return expr.args if expr.kind == "tuple" else (expr,)
+
+    def _application(self, term: Term) -> Expr:
+        return Expr("call", "", (self.read(term.args[0]), *self._entries(term.args[1])))
+
+    def _sequence(self, term: Term) -> Expr:
+        point, body = self.opened(term.args[1], None, term.args[0])
+        indices = _infix("..", self.read(ONE), self.read(term.args[0]))
+        return Expr("operator", "seq", (Expr("binder", "in", (self.read(point), indices)), self.read(body)))
+
+    def _independent(self, term: Term) -> Expr:
+        dist, indices, family = term.args
+        index, member = self.opened(family, indices)
+        point, body = self.opened(member, dist, index, indices)
+        binders = (*self.binders(point, dist), *self.binders(index, indices))
+        return Expr("operator", "independent", (*binders, self.read(body)))
+
+    def _joint(self, term: Term) -> Expr:
+        first, later = self.opened(term.args[1], term.args[0])
+        both = tupled([first, self._point_of(later, first)])
+        return self._operator("law", term, both, both)
+
+    def _pi(self, _: Term) -> Expr:
+        return _name("π" if ["pi"] in self._names.values() else "pi")
+
+
+def _shown_as(names: Sequence[str], type_: Type) -> Term:
+    return variable(f"{' '.join(names)}#shown", type_)
 
 
 def _name(text: str) -> Expr:
-    return Expr("name", text.partition("#")[0])
+    return Expr("name", shown_name(text))
 
 
 def _infix(word: str, *args: Expr) -> Expr:
     return Expr("infix", word, args)
-
-
-def _call(name: str, *args: Term) -> Expr:
-    return Expr("call", "", (_name(name), *map(read_back, args)))
 
 
 def _type(type_: Type) -> Expr:
@@ -60,30 +297,6 @@ def _ratio(value: Fraction) -> Expr:
     return _infix("/", _number(Fraction(value.numerator)), _number(Fraction(value.denominator)))
 
 
-def _unused(name: str, type_: Type, *avoiding: Term) -> Term:
-    taken = {other.partition("#")[0] for term in avoiding for other in term.variables}
-    while name in taken:
-        name += "'"
-    return variable(name, type_)
-
-
-def _open(function: Term, *avoiding: Term) -> tuple[Term, Term]:
-    """A variable whose shown name is not taken, and the function's value there."""
-    domain = function.type.args[0]
-    usual = domain.name[:1].lower() or _USUAL_NAMES.get(domain.kind, "x")
-    point = _unused(function.hint or usual, domain, function, *avoiding)
-    return point, forms.apply(function, point)
-
-
-def _binder(relation: str, point: Term, domain: Term) -> Expr:
-    return Expr("binder", relation, (read_back(point), read_back(domain)))
-
-
-def _bound(kind: str, word: str, relation: str, domain: Term, function: Term) -> Expr:
-    point, body = _open(function)
-    return Expr(kind, word, (_binder(relation, point, domain), read_back(body)))
-
-
 def _negated(term: Term) -> Term | None:
     """x, if the term reads as -x."""
     if term.op == "num":
@@ -91,157 +304,40 @@ def _negated(term: Term) -> Term | None:
     return term.args[1] if term.op == "mul" and term.args[0] is MINUS_ONE else None
 
 
-def _add(term: Term) -> Expr:
-    a, b = term.args
-    taken = _negated(b)
-    return _infix("-" if taken else "+", read_back(a), read_back(taken or b))
-
-
-def _mul(term: Term) -> Expr:
-    a, b = term.args
-    if a is MINUS_ONE:
-        if b.op == "floor" and (inner := _negated(b.args[0])):
-            return _call("ceil", inner)
-        if b.op in ("max", "sup"):
-            point, body = _open(b.args[1])
-            if inner := _negated(body):
-                word = "min" if b.op == "max" else "inf"
-                return Expr("operator", word, (_binder("in", point, b.args[0]), read_back(inner)))
-        return Expr("prefix", "-", (read_back(b),))
-    if b.op == "inv":
-        return _infix("/", read_back(a), read_back(b.args[0]))
-    if b.op == "num" and b.data.numerator == 1 and b is not ONE:
-        return _infix("/", read_back(a), _number(1 / b.data))
-    return _infix("*", read_back(a), read_back(b))
-
-
-def _ite(term: Term) -> Expr:
-    test, a, b = term.args
-    if a is ONE and b is ZERO:
-        return _call("ind", test)
-    if test.op == "le":
-        if test.args == (ZERO, a) and b is forms.negative(a):
-            return _call("abs", a)
-        if test.args in ((a, b), (b, a)):
-            return _call("min" if test.args[0] is a else "max", *test.args)
-    return Expr("if", "", tuple(map(read_back, term.args)))
-
-
-def _not(term: Term) -> Expr:
-    (inner,) = term.args
-    if inner.op in ("eq", "member"):
-        return Expr("chain", "!=" if inner.op == "eq" else "notin", tuple(map(read_back, inner.args)))
-    if inner.op == "forall":
-        point, body = _open(inner.args[1])
-        if body.op == "not":
-            return Expr("quantifier", "exists", (_binder("in", point, inner.args[0]), read_back(body.args[0])))
-    return Expr("prefix", "not", (read_back(inner),))
-
-
 def _container(point: Term, test: Term) -> Term | None:
     """B, if the test says that the point is in a fixed set B."""
-    if test.op == "member" and test.args[0] is point and point.data not in test.args[1].variables:
+    if test.op == "member" and test.args[0] is point and point.variables.isdisjoint(test.args[1].variables):
         return test.args[1]
     return None
 
 
-def _forall(term: Term) -> Expr:
-    if other := _container(*_open(term.args[1])):
-        return Expr("chain", "subset", (read_back(term.args[0]), read_back(other)))
-    return _bound("quantifier", "forall", "in", *term.args)
-
-
-def _filter(term: Term) -> Expr:
-    domain = term.args[0]
-    point, test = _open(term.args[1])
-    if domain.op == "universe" and domain.data.kind == "Int" and test.op == "le" and test.args == (ZERO, point):
-        return _name("Nat")
-    if other := _container(point, test.args[0] if test.op == "not" else test):
-        return _infix("\\" if test.op == "not" else "inter", read_back(domain), read_back(other))
-    if domain.op == "subsets" and test.op == "eq":
-        size = test.args[1]
-        if test.args[0] is forms.card(point) and point.data not in size.variables:
-            return _call("subsets", domain.args[0], size)
-    if optimised := forms.optimised(term):
-        return _bound("operator", "argmin" if optimised[1] else "argmax", "in", domain, optimised[0])
-    return _bound("builder", "", "in", *term.args)
-
-
-def _union(term: Term) -> Expr:
-    a, b = map(read_back, term.args)
-    if a.kind == "set" and a.args and term.args[1].op == "single":
-        return Expr("set", "", a.args + b.args)
-    return _infix("union", a, b)
-
-
-def _mean(term: Term) -> Expr:
-    point, body = _open(term.args[1])
-    binder = _binder("~", point, term.args[0])
-    if body.op == "ite" and body.args[1:] == (ONE, ZERO):
-        return Expr("operator", "Pr", (binder, read_back(body.args[0])))
-    if body.op == "pow" and body.args[1] is number(2) and body.args[0].op == "add":
-        value, centre = body.args[0].args[0], _negated(body.args[0].args[1])
-        if centre and not value.loose and centre is make("mean", term.args[0], abstract(point, value)):
-            return Expr("operator", "Var", (binder, read_back(value)))
-    return Expr("operator", "E", (binder, read_back(body)))
-
-
-def _lambda(term: Term) -> Expr:
-    return _bound("quantifier", "fun", "in", forms.universe(term.data), term)
-
-
-def _parts(term: Term) -> list[Expr]:
-    return [read_back(term.args[0]), *_parts(term.args[1])] if term.op == "pair" else [read_back(term)]
-
-
-def _application(term: Term) -> Expr:
-    return Expr("call", "", (read_back(term.args[0]), *_parts(term.args[1])))
-
-
-def _sequence(term: Term) -> Expr:
-    point, body = _open(term.args[1])
-    indices = _infix("..", read_back(ONE), read_back(term.args[0]))
-    return Expr("operator", "seq", (Expr("binder", "in", (read_back(point), indices)), read_back(body)))
-
-
-def _independent(term: Term) -> Expr:
-    dist, indices, family = term.args
-    index, member = _open(family)
-    point, body = _open(member, index, indices)
-    return Expr("operator", "independent", (_binder("~", point, dist), _binder("in", index, indices), read_back(body)))
-
-
-def _joint(term: Term) -> Expr:
-    first, later = _open(term.args[1])
-    second = _unused("y", later.type.args[0], later, first)
-    pair = Expr("tuple", "", (read_back(first), read_back(second)))
-    return Expr("operator", "law", (_binder("~", first, term.args[0]), _binder("~", second, later), pair))
-
-
-_SPECIAL: dict[str, Callable[[Term], Expr | None]] = {
-    "var": lambda term: _name(term.data),
-    "bound": lambda term: _name(f"_{term.data}"),
-    "num": lambda term: _number(term.data),
-    "lam": _lambda,
-    "app": _application,
-    "at": _application,
-    "pair": lambda term: Expr("tuple", "", tuple(_parts(term))),
-    "add": _add,
-    "mul": _mul,
-    "inv": lambda term: _infix("/", read_back(ONE), read_back(term.args[0])),
-    "ite": _ite,
-    "not": _not,
-    "eq": lambda term: _infix("iff", *map(read_back, term.args)) if term.args[0].type is BOOL else None,
-    "forall": _forall,
-    "universe": lambda term: _type(term.data),
-    "default": lambda term: Expr("call", "", (_name("default"), _type(term.data))),
-    "empty": lambda _: Expr("set"),
-    "single": lambda term: Expr("set", "", (read_back(term.args[0]),)),
-    "union": _union,
-    "filter": _filter,
-    "sum": lambda term: _call("card", term.args[0]) if _open(term.args[1])[1] is ONE else None,
-    "seq": _sequence,
-    "mean": _mean,
-    "independent": _independent,
-    "joint": _joint,
+_SPECIAL: dict[str, Callable[[Reader, Term], Expr | None]] = {
+    "var": Reader._variable,
+    "bound": lambda _, term: _name(f"_{term.data}"),
+    "num": lambda _, term: _number(term.data),
+    "pi": Reader._pi,
+    "lam": Reader._lambda,
+    "app": Reader._application,
+    "at": Reader._application,
+    "pair": lambda reader, term: Expr("tuple", "", reader._entries(term)),
+    "fst": Reader._projection,
+    "snd": Reader._projection,
+    "add": Reader._add,
+    "mul": Reader._mul,
+    "inv": lambda reader, term: _infix("/", reader.read(ONE), reader.read(term.args[0])),
+    "ite": Reader._ite,
+    "not": Reader._not,
+    "eq": lambda reader, term: _infix("iff", *map(reader.read, term.args)) if term.args[0].type is BOOL else None,
+    "forall": Reader._forall,
+    "universe": lambda _, term: _type(term.data),
+    "default": lambda _, term: Expr("call", "", (_name("default"), _type(term.data))),
+    "empty": lambda _, term: Expr("set"),
+    "single": lambda reader, term: Expr("set", "", (reader.read(term.args[0]),)),
+    "union": Reader._union,
+    "filter": Reader._filter,
+    "sum": Reader._sum,
+    "seq": Reader._sequence,
+    "mean": Reader._mean,
+    "independent": Reader._independent,
+    "joint": Reader._joint,
 }

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 from report.document import BREAK, Typeset, linked_name
-from verifier.printing.latex import _BRACKETS, _TALL, _Latex, read_expressions
+from verifier.printing.latex import _BRACKETS, _TALL, _Latex, greek_in, read_expressions
 from verifier.printing.printer import Layout
 from verifier.syntax.tree import Expr
 
@@ -16,20 +16,23 @@ _INVISIBLE = re.compile(
 
 
 @cache
-def typeset(text: str) -> Typeset | None:
+def typeset(text: str, letters: frozenset[str] = frozenset()) -> Typeset | None:
     """Of an expression, or several between commas. None for other text, such as `≈0.3`."""
     exprs = read_expressions(text)
     if not exprs:
         return None
     free = dict.fromkeys(name for expr in exprs for name in _free(expr, frozenset()))
     binders = exprs[0].args[:-1] if exprs[0].kind == "quantifier" else ()
-    latex, linked = (rf",\; {BREAK}".join(map(_Breakable(marked).show, exprs)) for marked in ((), free))
+    latex, linked = (
+        rf",\; {BREAK}".join(map(_Breakable(marked, letters | greek_in([text])).show, exprs)) for marked in ((), free)
+    )
     bound = tuple(name for binder in binders for name in _bound(binder))
     return Typeset(latex, linked, tuple(dict.fromkeys(name.text for name in free)), bound)
 
 
 class _Breakable(_Latex):
-    def __init__(self, marked: Collection[Expr]) -> None:
+    def __init__(self, marked: Collection[Expr], letters: frozenset[str]) -> None:
+        super().__init__(letters)
         self._marked = marked
 
     def symbol(self, word: str) -> str:

@@ -162,7 +162,8 @@ class Block(Struct):
         self._drop_double_negation()
         var, stated, goal = binding.variable, binding.domain.term, self.goal
         if goal.op != "forall" or goal.args[1].type.args[0] is not var.type:
-            line.fail(f"fix needs a goal that starts with forall over that set, and the goal is {show_term(goal)}")
+            shown = show_term(goal, line.span)
+            line.fail(f"fix needs a goal that starts with forall over that set, and the goal is {shown}")
             self.closers.append(lambda _: rules.assume(goal))
             self.scope = self.scope.plus(Fact(member(var, stated), derived=False))
             return
@@ -196,7 +197,7 @@ class Block(Struct):
         if wanted is INT and term.op == "pow":
             term = make("floor", term)
         if not universal or not wanted or not fits(term.type, wanted):
-            shown = show_term(goal)
+            shown = show_term(goal, line.span)
             line.fail(f"use needs a goal that starts with exists over values like this, and the goal is {shown}")
             self.closers.append(lambda _: rules.assume(goal))
             return
@@ -237,7 +238,7 @@ class Block(Struct):
             line.by = proof.by
             branches.append(rules.discharge(formula.term, block.run(case.steps, proof, branches=False, end=line)))
         covering = disjunction(case.formula.term for case in cases)
-        line = self.line("cases", proof.qed, text=show_term(covering), note=proof.note)
+        line = self.line("cases", proof.qed, text=show_term(covering, proof.qed), note=proof.note)
         return self.glue([*branches, line.prove(covering, self.scope)], self.goal)
 
     def _induction(self, induction: items.Induction, proof: items.Proof) -> Theorem:

@@ -1,6 +1,6 @@
 """Checks one item: its header, the definedness of its statement, and its proof."""
 
-from functools import cache, reduce
+from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,6 +14,8 @@ from verifier.logic import items
 from verifier.logic.forms import FALSE
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import Condition, Item
+from verifier.printing.printer import in_words_of
+from verifier.printing.wording import Wording
 from verifier.proofs.blocks import Block
 from verifier.proofs.outcome import ProofOutcome
 from verifier.proofs.steps import Fact, KnownFacts, Line
@@ -67,7 +69,11 @@ def _extended(before: _Header, entry: items.Header) -> _Header:
 
 
 def _header_of(item: Item, foundation: Foundation) -> _Header:
-    return reduce(_extended, item.header, _no_header(foundation, foundation.usable_by(item)))
+    header = _no_header(foundation, foundation.usable_by(item))
+    for count, entry in enumerate(item.header, 1):
+        with in_words_of(Wording.of_header(item.header[:count])):
+            header = _extended(header, entry)
+    return header
 
 
 def check_item(
@@ -79,6 +85,13 @@ def check_item(
     budget: int | None = None,
 ) -> ProofOutcome:
     """The referee and the budget can only end a search early. They have no say in the shared header."""
+    with in_words_of(Wording.of(item)):
+        return _checked(item, foundation, strict, referee, budget)
+
+
+def _checked(
+    item: Item, foundation: Foundation, strict: bool, referee: Referee | None, budget: int | None
+) -> ProofOutcome:
     header = _header_of(item, foundation)
     block, shows = header.continued(), item.shows
     block.search.referee, block.budget = referee, budget

@@ -168,10 +168,12 @@ class Line(Struct):
 
     def _explanation(self, claim: Term, condition: Condition | None, exhausted: bool) -> str:
         text = (
-            f"could not show {show_term(claim)}" if condition else "this was not shown to follow from what is in scope"
+            f"could not show {show_term(claim, self.span)}"
+            if condition
+            else "this was not shown to follow from what is in scope"
         )
         for name, hypothesis in self.search.unmet.items():
-            text += f"; {name} needs {show_term(hypothesis)}"
+            text += f"; {name} needs {show_term(hypothesis, self.span)}"
         return text + (
             "; the search reached its limit" if exhausted else "; tried algebra, the laws and the cited results"
         )

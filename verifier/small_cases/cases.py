@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from flint import ctx
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec import Struct, structs
 
 from verifier.logic.forms import FALSE, ONE, TRUE
-from verifier.logic.items import Given, Item
+from verifier.logic.items import Given, Item, Span
 from verifier.logic.terms import Term, substitute
 from verifier.logic.types import Type
+from verifier.printing.wording import Wording
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.evaluator import World
 from verifier.small_cases.evaluation.notation import show
@@ -39,11 +40,20 @@ Searched = tuple[list[int | None], Case | None]  # the sizes that held, and the 
 _FRUITLESS: dict[tuple[Requirements, int], Searched] = {}
 
 
-class Trial(Struct, frozen=True):
+class Finding(Struct, frozen=True):
+    case: Case
+    shown: Sequence[Term | Type]
+    claim: Term
+    precision: int
+
+
+@dataclass(frozen=True)
+class Trial:
     counterexample: Witness | None
     held: int  # small cases that met the assumptions and in which the claim evaluated to true
     sizes: str  # e.g. "sizes 1 to 3"; "" if none
     follows_earlier: bool = False  # the counterexample also breaks an earlier step, and none was found that does not
+    finding: Finding | None = field(default=None, compare=False, repr=False)  # the counterexample, as values
 
 
 class Valuation(Struct, frozen=True):
@@ -75,7 +85,7 @@ def _searched(problem: Requirements, steps: int) -> tuple[Searched, Case | None]
 
 class SmallCases:
     def __init__(self, item: Item) -> None:
-        self.item = item
+        self.item, self._wording = item, Wording.of(item)
         self._givens = [entry.variable for entry in item.header if isinstance(entry, Given)]
         self._header = pose(FALSE, item.hypotheses, self._givens)
         self._scopes: dict[object, list[Case]] = {}
@@ -86,7 +96,7 @@ class SmallCases:
         Raises BadInstance.
         """
         with ctx.workprec(PRECISION):
-            return describe(self.instance, self._givens) if self.instance else None
+            return describe(self.instance, self._givens, self._wording) if self.instance else None
 
     def evaluate(self, term: Term) -> Valuation | None:
         """The value of a term about the item's `given`s in the confirmed instance. Raises BadInstance."""
@@ -120,11 +130,35 @@ class SmallCases:
             if found is None and brief:
                 return Trial(None, *_tally(sizes))
             if found is None:
-                return Trial(self._by_long_evaluation(undecided, problem, posed), *_tally(sizes))
+                found, precision = _by_long_evaluation(undecided, problem)
+                return self._told(found, claim, posed, sizes, precision)
             first_fault = _with_earlier_true(found, problem, earlier)
             found, problem = first_fault or (found, problem)
-            witness = self._confirmed(shrink(found, problem.against, _thorough(300_000)), problem, posed)
-            return Trial(witness, *_tally(sizes), follows_earlier=bool(witness and not first_fault))
+            confirmed = _confirmed(shrink(found, problem.against, _thorough(300_000)), problem)
+            return replace(
+                self._told(confirmed, claim, posed, sizes), follows_earlier=bool(confirmed and not first_fault)
+            )
+
+    def _told(
+        self,
+        case: Case | None,
+        claim: Term,
+        posed: Requirements,
+        sizes: Sequence[int | None],
+        precision: int = PRECISION,
+    ) -> Trial:
+        mentioned: list[Term | Type] = [*posed.types, *posed.variables]
+        in_order = list(dict.fromkeys([*(given for given in self._givens if given in mentioned), *mentioned]))
+        return self.worded(
+            Trial(None, *_tally(sizes), finding=Finding(case, in_order, claim, precision) if case else None), None
+        )
+
+    def worded(self, trial: Trial, line: Span | None) -> Trial:
+        """With its counterexample in the names, and its sides in the order, that the author uses on that line."""
+        if not (found := trial.finding):
+            return trial
+        with ctx.workprec(found.precision):
+            return replace(trial, counterexample=describe(found.case, found.shown, self._wording.at(line), found.claim))
 
     def fails_somewhere(self, claim: Term, assumptions: Sequence[Term]) -> bool:
         """In one of the item's few models. There is no search, and no witness to show."""
@@ -188,26 +222,22 @@ class SmallCases:
                 return case, search.sizes
         return None, search.sizes
 
-    def _by_long_evaluation(self, case: Case | None, problem: Requirements, posed: Requirements) -> Witness | None:
-        """Try one case that was left open again, with far more steps, and then with more digits."""
-        for precision, steps in ((PRECISION, LONG), (FINE_PRECISION, LONG // 100)):
-            with ctx.workprec(precision):
-                truth = case and World(case.carriers, case.values, Budget(steps), thorough=True).truth(
-                    problem.claim, steps
-                )
-                if case and truth is not None:
-                    return None if truth else self._confirmed(case, problem, posed)
-        return None
 
-    def _confirmed(self, case: Case, problem: Requirements, posed: Requirements) -> Witness | None:
-        """Whatever found the case, it is a witness only if it stands up in a new world."""
-        fresh = Case(case.carriers, case.values, {}, case.written)
-        effort = Effort(Budget(2 * LONG), LONG, thorough=True)
-        complete = effort.completed(fresh, problem) if effort.holds(fresh, problem.against) else None
-        mentioned: list[Term | Type] = [*posed.types, *posed.variables]
-        in_order = dict.fromkeys([*(given for given in self._givens if given in mentioned), *mentioned])
-        text = self.item.shows.text if posed.claim is pose(self.item.shows.term, ()).claim else ""
-        return describe(complete, list(in_order), posed.claim, text) if complete else None
+def _by_long_evaluation(case: Case | None, problem: Requirements) -> tuple[Case | None, int]:
+    """Tries a case that was left open again, with far more steps and then more digits. Gives the bits that it took."""
+    for precision, steps in ((PRECISION, LONG), (FINE_PRECISION, LONG // 100)):
+        with ctx.workprec(precision):
+            truth = case and World(case.carriers, case.values, Budget(steps), thorough=True).truth(problem.claim, steps)
+            if case and truth is not None:
+                return None if truth else _confirmed(case, problem), precision
+    return None, PRECISION
+
+
+def _confirmed(case: Case, problem: Requirements) -> Case | None:
+    """Whatever found the case, it is a witness only if it stands up in a new world."""
+    fresh = Case(case.carriers, case.values, {}, case.written)
+    effort = Effort(Budget(2 * LONG), LONG, thorough=True)
+    return effort.completed(fresh, problem) if effort.holds(fresh, problem.against) else None
 
 
 def _only_integrability(claim: Term) -> bool:
@@ -231,7 +261,7 @@ def _with_earlier_true(found: Case, problem: Requirements, earlier: Sequence[Ter
     declared: list[Term | Type] = [*problem.types, *problem.variables]
     stricter = pose(problem.claim, [*problem.requirements, *decided], declared)
     better = case if case and effort.holds(case, decided) else CounterexampleSearch(stricter, effort).run()
-    return (better, replace(stricter, definitions=problem.definitions)) if better else None
+    return (better, structs.replace(stricter, definitions=problem.definitions)) if better else None
 
 
 def _tally(sizes: Sequence[int | None]) -> tuple[int, str]:

@@ -7,7 +7,8 @@ from verifier.syntax import limits
 from verifier.syntax.errors import Located
 from verifier.syntax.tree import BAR, LEVELS, OPEN, PREFIX_LEVELS, RELATION, TO_THE_LEFT, TO_THE_RIGHT, Expr
 
-BINDING = frozenset({"in", "~", "subset", "<", "<=", ">", ">=", "!="})
+COMPARING = frozenset({"<", "<=", ">", ">=", "!="})
+BINDING = COMPARING | {"in", "~", "subset"}
 
 
 class Malformed(Exception):
@@ -88,22 +89,43 @@ def is_bar(expr: Expr) -> bool:
 
 
 def binders(exprs: Sequence[Expr]) -> list[Expr]:
-    """Reads `x, y in S, (a, b) ~ D | P`."""
-    if is_bar(exprs[-1]):
-        last, test = exprs[-1].args
-        *others, binder = binders([*exprs[:-1], last])
-        return [*others, node("filtered", "", (binder, test), binder, test)]
-    found, patterns = [], []
-    for expr in exprs:
+    """Reads `x, y in S, x < y, (a, b) ~ D | P`. A comparison of names that are bound already is a condition."""
+    found: list[Expr] = []
+    patterns: list[Expr] = []
+    bound: set[str] = set()
+    for entry in exprs:
+        expr, *tests = entry.args if is_bar(entry) else (entry,)
         if expr.kind == "chain" and expr.text in BINDING:
             patterns.append(_pattern(expr.args[0]))
-            found.append(node("binder", expr.text, (*patterns, expr.args[1]), patterns[0], expr))
+            if expr.text in COMPARING and all(each.kind == "name" and each.text in bound for each in patterns):
+                tests[:0] = [node("chain", expr.text, (each, expr.args[1]), each, expr) for each in patterns]
+            else:
+                _bind_once(patterns, bound)
+                found.append(node("binder", expr.text, (*patterns, expr.args[1]), patterns[0], expr))
             patterns = []
         else:
             patterns.append(_pattern(expr))
+        if tests and patterns:
+            break
+        for test in tests:
+            found[-1] = _filtered(found[-1], test)
     if patterns:
         raise Malformed(patterns[-1], "say what this ranges over, as in `x in Real`")
     return found
+
+
+def _bind_once(patterns: Sequence[Expr], bound: set[str]) -> None:
+    for name in (name for pattern in patterns for name in pattern.args or (pattern,)):
+        if name.text in bound:
+            raise Malformed(name, f"{name.text} is bound twice here; rename one, or put a condition after a bar: | P")
+        bound.add(name.text)
+
+
+def _filtered(binder: Expr, test: Expr) -> Expr:
+    if binder.kind == "filtered":
+        binder, earlier = binder.args
+        test = node("infix", "and", (earlier, test), earlier, test)
+    return node("filtered", "", (binder, test), binder, test)
 
 
 def _pattern(expr: Expr) -> Expr:

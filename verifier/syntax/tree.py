@@ -21,7 +21,7 @@ class Expr(NamedTuple):
     operator    sum, E, ...           binders..., body
     builder                           binder, test
     binder      in, ~, >, ...         patterns..., domain
-    filtered                          binder, test: the last binder of `sum[i in S | P]`
+    filtered                          binder, test: `i in S | P`, or `i in S, i > 0`
     typed       the name defined      type, body: a definition that states its result's type
     """
 

@@ -9,11 +9,12 @@ from typing import Any
 from flint import ctx
 
 from verifier.checking.targets import Selection, select_text
-from verifier.logic.items import Given, Item, Let
+from verifier.logic.items import Given, Item, Let, Span
 from verifier.logic.terms import Term, free_variables
 from verifier.logic.types import Type
 from verifier.printing.latex import read_expressions
-from verifier.small_cases.evaluation.notation import show_type, shown_name
+from verifier.printing.wording import Wording, primed, shown_name
+from verifier.small_cases.evaluation.notation import show_type
 from verifier.small_cases.evaluation.numbers import PRECISION
 from verifier.small_cases.search.case import Case
 from verifier.small_cases.search.instances import BadInstance, read_instance
@@ -21,12 +22,14 @@ from verifier.small_cases.search.instances import BadInstance, read_instance
 _PROBE = "counterexample'read'back"
 
 
-def case_at(values: Mapping[str, str], item: Item, scope: Sequence[Term], selection: Selection) -> Case | None:
+def case_at(
+    values: Mapping[str, str], item: Item, scope: Sequence[Term], selection: Selection, line: Span
+) -> Case | None:
     """The values are for the item's givens, and for the local variables that the `scope` of a false step mentions.
 
     They are read as the `instance` of an item added to the file. One that is only approximate is left out.
     """
-    declared = _declared(item, scope)
+    declared = _declared(item, scope, line)
     names = [name for name in declared if name in values and read_expressions(values[name])]
     if not names:
         return Case({})
@@ -51,8 +54,8 @@ def in_written_order(item: Item, names: Sequence[str]) -> list[str]:
     return sorted(names, key=order.__getitem__)
 
 
-def _declared(item: Item, scope: Sequence[Term]) -> dict[str, tuple[Term | Type, str]]:
-    """Each variable with its type, by the name that a witness gives it: a second variable of one name gets a prime."""
+def _declared(item: Item, scope: Sequence[Term], line: Span) -> dict[str, tuple[Term | Type, str]]:
+    """Each variable with its type, by the name that a witness gives it: one that is hidden there gets a prime."""
     lets = {entry.name for entry in item.header if isinstance(entry, Let)}
     types: dict[Term | Type, str] = {}
     for given in item.header:
@@ -62,8 +65,6 @@ def _declared(item: Item, scope: Sequence[Term]) -> dict[str, tuple[Term | Type,
     types |= {var: show_type(var.type) for var in free_variables(scope) if var not in types}
     declared: dict[str, tuple[Term | Type, str]] = {}
     for variable, text in types.items():
-        name = shown_name(variable.name if isinstance(variable, Type) else variable.data)
-        while name in declared:
-            name += "'"
-        declared[name] = variable, text
+        names = [shown_name(variable.name)] if isinstance(variable, Type) else Wording.of(item).at(line).names(variable)
+        declared[primed("_".join(names), declared)] = variable, text
     return declared

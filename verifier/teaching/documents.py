@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.metadata import version
 
 from report.document import Document, Reading, StepWorkings, Workings
@@ -13,9 +14,10 @@ from verifier.checking.targets import Selection
 from verifier.logic.items import Item, Span
 from verifier.logic.terms import Term
 from verifier.options import Options
-from verifier.printing.latex import latex_of
-from verifier.printing.printer import show_term
+from verifier.printing.latex import greek_in, latex_of
+from verifier.printing.printer import in_words_of, show_term
 from verifier.printing.typesetting import typeset
+from verifier.printing.wording import Wording
 from verifier.proofs.check import check_item
 from verifier.proofs.outcome import StepOutcome
 from verifier.runtime import cache
@@ -38,7 +40,9 @@ class _Counterexample:
 
 def plain_document(report: Report) -> Document:
     """For a report whose files are not at hand, so that it has no definitions."""
-    return Document(report, latex_of, typeset, engines={engine: version(engine) for engine in cache.ENGINES})
+    letters = greek_in(text for item in report.items for step in item.outline for text in (step.name or "", step.text))
+    engines = {engine: version(engine) for engine in cache.ENGINES}
+    return Document(report, partial(latex_of, letters=letters), partial(typeset, letters=letters), engines=engines)
 
 
 def document_with_definitions(selection: Selection, report: Report) -> Document:
@@ -77,14 +81,15 @@ def _workings(item: Item, counterexample: _Counterexample | None, selection: Sel
     if counterexample:
         duties = () if counterexample.step is None else steps[counterexample.step].obligations
         scope = [term for duty in duties for term in (*duty.assumptions, duty.claim)]
-        if case := case_at(counterexample.values, item, scope, selection):
+        line = item.shows.span if counterexample.step is None else steps[counterexample.step].span
+        if case := case_at(counterexample.values, item, scope, selection, line):
             values = readings(item, case, is_counterexample=True)
     elif case := instance_of(item):
         values, plot = readings(item, case), sweep(item, case)
     identity, hypotheses = Identity(item, ()), set(item.hypotheses)
-    return Workings(
-        tuple(_step(step, hypotheses, identity, values.get(step.span) if step.text else None) for step in steps), plot
-    )
+    with in_words_of(Wording.of(item)):
+        shown = tuple(_step(step, hypotheses, identity, values.get(step.span) if step.text else None) for step in steps)
+    return Workings(shown, plot)
 
 
 def _step(step: StepOutcome, hypotheses: set[Term], identity: Identity, reading: Reading | None) -> StepWorkings:
@@ -92,16 +97,16 @@ def _step(step: StepOutcome, hypotheses: set[Term], identity: Identity, reading:
     derived = step.obligations[-1].earlier if step.obligations else ()
     latest = [*supposed[-_LATEST_FACTS:], *derived[-_LATEST_FACTS:]]
     return StepWorkings(
-        facts=tuple(map(_shortened, worded_facts(latest, identity))),
+        facts=tuple(map(_shortened, worded_facts(latest, identity, step.span))),
         older_facts=len(supposed) + len(derived) - len(latest),
-        claims=_shown([duty.claim for duty in step.obligations if not duty.condition]),
-        conditions=_shown([duty.claim for duty in step.obligations if duty.condition]),
+        claims=_shown([duty.claim for duty in step.obligations if not duty.condition], step.span),
+        conditions=_shown([duty.claim for duty in step.obligations if duty.condition], step.span),
         reading=reading,
     )
 
 
-def _shown(terms: Sequence[Term]) -> tuple[str, ...]:
-    return tuple(_shortened(show_term(term)) for term in dict.fromkeys(terms))
+def _shown(terms: Sequence[Term], line: Span) -> tuple[str, ...]:
+    return tuple(_shortened(show_term(term, line)) for term in dict.fromkeys(terms))
 
 
 def _shortened(text: str) -> str:

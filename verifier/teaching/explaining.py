@@ -13,6 +13,7 @@ from verifier.logic.items import Assume, Formula, Given, Item, Let
 from verifier.options import Options
 from verifier.printing.latex import read_expressions
 from verifier.printing.printer import show
+from verifier.printing.wording import Wording
 from verifier.small_cases.evaluation.numbers import PRECISION
 from verifier.small_cases.search.case import Case
 from verifier.small_cases.search.instances import BadInstance, read_instance
@@ -41,7 +42,7 @@ def explain(
     constants = _values(original, lets, case)
     asked = _values(original, [_expression(text, "--show") for text in expressions], case)
     with ctx.workprec(PRECISION):
-        instance = describe(case, [given.variable for given in _givens(item)]).values
+        instance = describe(case, [given.variable for given in _givens(item)], Wording.of(item)).values
     values = {name: value for name, value in constants.items() if len(value) <= _LONGEST_CONSTANT} | asked
     return report, Explanation(result, instance, tuple(found.get(place) if place else None for place in places), values)
 

@@ -17,11 +17,12 @@ from verifier.logic.terms import Term, make, substitute
 from verifier.logic.types import INT, REAL, is_number
 from verifier.printing.latex import read_expressions
 from verifier.printing.printer import Printer
+from verifier.printing.wording import shown_name
 from verifier.small_cases.cases import SmallCases
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.evaluator import World
 from verifier.small_cases.evaluation.notation import show as show_value
-from verifier.small_cases.evaluation.notation import show_number, shown_name
+from verifier.small_cases.evaluation.notation import show_number
 from verifier.small_cases.evaluation.numbers import PRECISION, Unknown, enclosure, is_rational, rational
 from verifier.small_cases.evaluation.surroundings import Value
 from verifier.small_cases.evaluation.symbolic import Expr

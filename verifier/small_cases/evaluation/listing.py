@@ -7,9 +7,12 @@ from verifier.logic.types import INT, Type, is_number
 from verifier.small_cases.evaluation.numbers import Unknown
 from verifier.small_cases.evaluation.piecewise_linear import cells, listing_of
 from verifier.small_cases.evaluation.quantifiers import Body, check_type, lengths_where
+from verifier.small_cases.evaluation.solver import solve
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
-from verifier.small_cases.evaluation.symbolic import Expr, negate
+from verifier.small_cases.evaluation.symbolic import Expr, compare, every, negate, some
 from verifier.small_cases.evaluation.values import Described, FiniteSet, Opaque
+
+_REACHES = (8, 128)
 
 
 def is_finite(world: Surroundings, domain: Value) -> bool:
@@ -66,9 +69,22 @@ def _candidates(world: Surroundings, type_: Type, test: Body) -> Sequence[Value]
     ):
         return None
     listing = listing_of([cell for cell, _ in possible], type_)
+    if listing is None and type_ is INT and world.thorough and formula.quantified:
+        return _by_solver(world, formula, x)
     if listing is None:
         raise Unknown
     return listing
+
+
+def _by_solver(world: Surroundings, formula: Expr, x: Expr) -> Sequence[int] | None:
+    """For a test with a quantifier, such as `exists j in Nat: x + j = 3`, which the cells of the line leave open."""
+    for reach in _REACHES:
+        beyond = compare("lt", reach, x), compare("lt", x, -reach)
+        if solve(every((some(beyond), formula)), world.budget).impossible:
+            return range(-reach, reach + 1)
+    if any(solve(every((side, negate(formula))), world.budget).impossible for side in beyond):
+        return None
+    raise Unknown
 
 
 def _candidate_sequences(world: Surroundings, entry: Type, test: Body) -> Sequence[Value]:

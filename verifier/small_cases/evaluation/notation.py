@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from verifier.logic.types import BOOL, Type, is_number
+from verifier.printing.wording import shown_name
 from verifier.small_cases.evaluation.combinations import Combination
 from verifier.small_cases.evaluation.curves import Curve
 from verifier.small_cases.evaluation.numbers import Ball, Number, Unknown, bits, enclosure, is_rational
@@ -14,10 +15,6 @@ from verifier.small_cases.evaluation.values import Described, Discrete, FiniteSe
 
 MAX_BITS = 240  # a larger rational is shown rounded
 _LETTERS = "xyzuvw"
-
-
-def shown_name(name: str) -> str:
-    return name.partition("#")[0]
 
 
 def show_type(type_: Type, naturals: Sequence[Path] = ()) -> str:

@@ -6,7 +6,7 @@ from itertools import product
 from verifier.logic.types import BOOL, Type, is_number
 from verifier.small_cases.evaluation.numbers import Unknown
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
-from verifier.small_cases.evaluation.values import Described, Discrete, FiniteSet, Rule, Table
+from verifier.small_cases.evaluation.values import Described, Discrete, FiniteSet, Rule, Table, finite_set
 
 Carriers = Mapping[Type, FiniteSet | Described]  # one that is Described is all the integers
 LISTED = 1024  # a finite type with more values is described and not listed
@@ -107,7 +107,7 @@ def conform(world: Surroundings, value: Value, type_: Type) -> Value:
     if isinstance(value, Discrete):
         return Discrete([(conform(world, point, inner), weight) for point, weight in value.atoms])
     if isinstance(value, FiniteSet):
-        return FiniteSet(conform(world, member, inner) for member in value.members)
+        return finite_set(world, [conform(world, member, inner) for member in value.members])
     if not _mentions_variable(inner):
         return value
     if not isinstance(value, Described):

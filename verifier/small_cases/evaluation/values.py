@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from msgspec import Struct
 
-from verifier.logic.types import INT, Type
+from verifier.logic.types import INT, Type, type_variables
 from verifier.small_cases.evaluation.numbers import Number, Unknown, is_rational
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
 from verifier.small_cases.evaluation.symbolic import (
@@ -237,7 +237,8 @@ def equal(world: Surroundings, a: Value, b: Value) -> Truth:
     if isinstance(a, tuple):
         return len(a) == len(b) and every(equal(world, x, y) for x, y in zip(a, b, strict=True))
     if isinstance(a, Rule | Table):
-        return world.forall(world.universe(a.domain), lambda x: equal(world, a.at(world, x), b.at(world, x)))
+        domain = a.domain if any(type_variables(a.domain)) else b.domain  # an instance's carrier, not its whole type
+        return world.forall(world.universe(domain), lambda x: equal(world, a.at(world, x), b.at(world, x)))
     if isinstance(a, FiniteSet | Described):
         if is_plain(a) and is_plain(b):
             return bool(a == b)

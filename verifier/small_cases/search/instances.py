@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from verifier.logic.items import Assume, Given, Instance, Item, Span, hypothesis_of
-from verifier.logic.terms import Term
+from verifier.logic.terms import Term, subterms
+from verifier.logic.types import Type
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.evaluator import World
 from verifier.small_cases.evaluation.numbers import Unknown
@@ -29,8 +30,9 @@ def read_instance(item: Item, instance: Instance) -> Case | None:
     budget = Budget(4 * STEPS)
     closed = World({}, {}, budget, thorough=True)
     for condition in instance.conditions:
-        truth = closed.truth(condition.term, STEPS)
-        if truth is False:
+        if closed.truth(condition.needed or condition.term, STEPS) is False:
+            if instance.carriers and _counts_functions(condition.term):
+                return None
             raise BadInstance(condition.span, f"the instance {condition.fault}")
     givens = [entry for entry in item.header if isinstance(entry, Given)]
     with budget.at_most(STEPS):
@@ -40,6 +42,16 @@ def read_instance(item: Item, instance: Instance) -> Case | None:
             return None
         return case if all(list(_hypotheses(item, instance, case, budget))) else None
     return None
+
+
+def _counts_functions(condition: Term) -> bool:
+    """The condition sees `S -> Bool` as all functions on the integers, of which there are infinitely many."""
+    parts = (part for term in subterms(condition) if term.op == "finite" for part in subterms(term))
+    return any(part.op == "universe" and _has_functions(part.data) for part in parts)
+
+
+def _has_functions(type_: Type) -> bool:
+    return type_.kind == "Fun" or any(map(_has_functions, type_.args))
 
 
 def _case(closed: World, instance: Instance, givens: Sequence[Given]) -> Case:

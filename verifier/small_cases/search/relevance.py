@@ -63,7 +63,7 @@ def _table(world: World, variable: Term) -> Rows:
 
 
 def _rows(world: World, variable: Term) -> Rows:
-    value, type_ = world.values[variable], variable.type
+    value, type_ = world.value(variable), variable.type
     if type_.kind == "Seq":
         return tuple((str(place), show(world, entry, type_.args[0])) for place, entry in enumerate(value, 1))
     if type_.kind == "Dist" and isinstance(value, Discrete):

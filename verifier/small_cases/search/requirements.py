@@ -19,6 +19,7 @@ from verifier.small_cases.evaluation.symbolic import call
 from verifier.small_cases.evaluation.values import Path
 
 Entry = TypeVar("Entry")
+_OPENED = "x#case."
 
 
 class Requirements(Struct, frozen=True, dict=True):
@@ -57,7 +58,7 @@ class Requirements(Struct, frozen=True, dict=True):
 
 def pose(claim: Term, assumptions: Sequence[Term], declared: Sequence[Term | Type] = ()) -> Requirements:
     """The `declared` variables and types get values even if nothing mentions them."""
-    opened, scope = _open(claim)
+    opened, scope, _ = _open(claim)
     requirements = list(dict.fromkeys(part for term in (*assumptions, *scope) for part in conjuncts(term)))
     terms = [*(entry for entry in declared if isinstance(entry, Term)), *requirements, opened]
     position = {var: index for index, var in enumerate(_distinct(map(variables_of, terms)))}
@@ -84,11 +85,15 @@ def _distinct(groups: Iterable[Iterable[Entry]]) -> tuple[Entry, ...]:
 
 
 def conjuncts(formula: Term) -> Iterator[Term]:
-    if formula.op == "and":
-        for part in formula.args:
-            yield from conjuncts(part)
-    elif formula is not TRUE:
-        yield formula
+    """Each once."""
+    pending, seen = [formula], {TRUE}
+    while pending:
+        if (part := pending.pop()) not in seen:
+            seen.add(part)
+            if part.op == "and":
+                pending += reversed(part.args)
+            else:
+                yield part
 
 
 @cache
@@ -120,24 +125,28 @@ def _path(term: Term) -> Path | None:
     return () if term.op == "bound" and term.data == 0 else None
 
 
-def bound_variable(quantified: Term, serial: int) -> Term:
-    """A free variable to stand for the one that a `forall` binds."""
-    domain, body = quantified.args
-    return variable(f"{body.hint or 'x'}#case.{serial}", domain.type.args[0])
+def opened_variables(claim: Term) -> list[Term]:
+    """The variables that `pose` puts for the claim's leading quantifiers."""
+    return _open(claim)[2]
 
 
-def _open(claim: Term) -> tuple[Term, list[Term]]:
+def is_opened(entry: Term | Type) -> bool:
+    return isinstance(entry, Term) and entry.data.startswith(_OPENED)
+
+
+def _open(claim: Term) -> tuple[Term, list[Term], list[Term]]:
     """Leading quantifiers over infinite sets become variables, whose values the search can then choose."""
     scope: list[Term] = []
+    points: list[Term] = []
     while _leads_to_infinite(claim) or (scope and claim.op == "implies"):
         if claim.op == "implies":
             scope.append(claim.args[0])
             claim = claim.args[1]
         else:
-            point = bound_variable(claim, len(scope))
+            points.append(point := variable(f"{_OPENED}{len(scope)}", claim.args[0].type.args[0]))
             scope.append(member(point, claim.args[0]))
             claim = apply(claim.args[1], point)
-    return claim, scope
+    return claim, scope, points
 
 
 def _leads_to_infinite(claim: Term) -> bool:

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import count
+from dataclasses import dataclass, field
 
-from msgspec import Struct
-
-from verifier.logic.forms import apply
-from verifier.logic.terms import Term
-from verifier.logic.types import BOOL, Type, is_number, set_of
+from verifier.logic.forms import apply, equal, fresh, subset, universe
+from verifier.logic.terms import Term, abstract, free_variables, make
+from verifier.logic.types import Type, is_number, set_of
+from verifier.printing import printer
+from verifier.printing.readback import Reader
+from verifier.printing.wording import Wording, primed, shown_name, tupled
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.evaluator import World
-from verifier.small_cases.evaluation.notation import show, show_sides, show_type, shown_name
+from verifier.small_cases.evaluation.notation import show, show_sides, show_type
 from verifier.small_cases.evaluation.numbers import Unknown
 from verifier.small_cases.evaluation.quantifiers import check_all
 from verifier.small_cases.evaluation.surroundings import Value
@@ -22,41 +22,135 @@ from verifier.small_cases.evaluation.symbolic import Expr
 from verifier.small_cases.evaluation.values import Described
 from verifier.small_cases.search.case import Case
 from verifier.small_cases.search.relevance import Relevant, relevant
-from verifier.small_cases.search.requirements import bound_variable
+from verifier.small_cases.search.requirements import is_opened, opened_variables
 
 STEPS = 3_000_000
 _RELATIONS = {("le", True): "<=", ("lt", True): "<", ("eq", True): "=", ("le", False): ">", ("lt", False): ">="}
 _MIRRORED: dict[str, str] = {"<=": ">=", "<": ">", ">=": "<=", ">": "<"}
-_INNERMOST = re.compile(r"(?<![\w'])\((?P<grouped>[^][(){}]*)\)|\([^][(){}]*\)|\[[^][(){}]*]|{[^][(){}]*}")
 
 
-class Witness(Struct, frozen=True):
+@dataclass(frozen=True)
+class Witness:
     values: dict[str, str]  # author's name -> value as text in the language's notation
     sides: tuple[str, str] | None  # the values of the two sides of the failing relation, if it is one
     relation: str | None = None  # what was claimed of the sides, in their order
-    relevant: tuple[Relevant, ...] | None = None  # of a counterexample
+    relevant: tuple[Relevant, ...] | None = field(default=None, compare=False, repr=False)  # of a counterexample
 
 
-def describe(case: Case, shown: Sequence[Term | Type], false_claim: Term | None = None, text: str = "") -> Witness:
-    """`text` is the claim as the author wrote it, if the sides are to be in that order."""
-    values = dict(case.values)
-    world = World(case.carriers, values, Budget(STEPS), thorough=True)
+def describe(case: Case, shown: Sequence[Term | Type], wording: Wording, false_claim: Term | None = None) -> Witness:
+    """The values of `shown`, and of the bound variables at which the claim fails, under the author's names."""
+    story = _Story(case, [entry for entry in shown if not is_opened(entry)], wording)
     sides, relation, atom = None, None, false_claim
-    with world.budget.at_most(STEPS // 2), suppress(Unknown):
+    with story.world.budget.at_most(STEPS // 2), suppress(Unknown):
         if false_claim is not None:
-            atom, claimed, later = _failing_part(world, values, false_claim)
+            atom, claimed = story.failing_part(false_claim)
             if atom.op in ("le", "lt", "eq"):
-                sides, relation = _sides(world, atom), _RELATIONS.get((atom.op, claimed), "!=")
-                if relation in _MIRRORED and _points_down(text, later):
+                sides, relation = story.sides(atom, claimed), _RELATIONS.get((atom.op, claimed), "!=")
+                if relation in _MIRRORED and wording.points_down(atom):
                     sides, relation = (sides[1], sides[0]), _MIRRORED[relation]
-    texts: dict[str, str] = {}
-    names: dict[Term | Type, str] = {}
-    for entry in (*shown, *(var for var in values if var not in case.values)):
-        name = shown_name(entry.name if isinstance(entry, Type) else entry.data)
-        while name in texts:
-            name += "'"
-        texts[name], names[entry] = _text(world, entry, case.written), name
-    return Witness(texts, sides, relation, relevant(world, names, false_claim, atom) if false_claim and atom else None)
+    names = story.names()
+    texts = {name: _text(story.world, entry, case.written) for entry, name in names.items()}
+    if not (false_claim and atom):
+        return Witness(texts, sides, relation)
+    whole, failing = tupled([false_claim, *story.points]), tupled([atom, *story.differing])
+    return Witness(texts, sides, relation, relevant(story.world, names, whole, failing))
+
+
+class _Story:
+    """A case, with a value for each bound variable on the way to the part of a claim that fails."""
+
+    def __init__(self, case: Case, shown: Sequence[Term | Type], wording: Wording) -> None:
+        self._case, self._values, self._shown = case, dict(case.values), list(shown)
+        self._reader = Reader(wording, [entry for entry in shown if isinstance(entry, Term)])
+        self.points: list[Term] = []  # the bound variables, and the parts of their tuple patterns
+        self.differing: list[Term] = []  # one at which two sets or functions differ
+        self.world = World(case.carriers, self._values, Budget(STEPS), thorough=True)
+
+    def failing_part(self, formula: Term) -> tuple[Term, bool]:
+        """The innermost part to blame, and the truth value claimed for it."""
+        claimed = True
+        chosen = [self._case.values[var] for var in opened_variables(formula)]  # by the search
+        while True:
+            op, args = formula.op, formula.args
+            if op == "not":
+                formula, claimed = args[0], not claimed
+            elif op == "forall" and claimed:
+                formula = self._bind(args[1], args[0], chosen.pop(0) if chosen else self._exception_to(formula))[1]
+            elif op == "implies" and claimed:
+                formula = args[1]
+            elif op in (("and", "ite") if claimed else ("or", "ite")):
+                first = self.world.value(args[0])
+                formula = args[2 - self.world.decide(first) if op == "ite" else int(first is not (not claimed))]
+            else:
+                return formula, claimed
+
+    def _bind(self, function: Term, domain: Term | None, value: Value) -> tuple[Term, Term]:
+        """A variable for the function's argument, which has this value from now on, and the body about it."""
+        point, body = self._reader.opened(function, domain, *(each for each in self._shown if isinstance(each, Term)))
+        parts = free_variables([point])
+        self._values.update(zip(parts, _components(value, len(parts)), strict=True))
+        self._shown += parts
+        self.points += [part for each in parts for part in self._parts(each)]
+        return point, body
+
+    def _exception_to(self, quantified: Term) -> Value:
+        domain, body = map(self.world.value, quantified.args)
+        truth, value = check_all(self.world, domain, lambda x: body.at(self.world, x))
+        if truth is not False:
+            raise Unknown
+        return value
+
+    def sides(self, relation: Term, claimed: bool) -> tuple[str, str]:
+        """For sets or functions that were claimed equal, a point at which they differ joins the values."""
+        world, (left, right) = self.world, relation.args
+        if claimed and left.type.kind == "Fun":
+            point = fresh(left.type.args[0], relation)
+            alike = abstract(point, equal(apply(left, point), apply(right, point)))
+            with suppress(Unknown):
+                differing = self._exception_to(make("forall", universe(point.type), alike))
+                at = self._bind(left if left.op == "lam" else right, None, differing)[0]
+                self.differing.append(at)
+                return self.sides(equal(apply(left, at), apply(right, at)), claimed)
+        fallback = self._member_of_one(left, right) if claimed and left.type.kind == "Set" else None
+        a, b = world.value(left), world.value(right)
+        with suppress(Unknown):
+            if type(a) is not Expr and type(b) is not Expr:
+                numbers = is_number(left.type)
+                return show_sides(a, b) if numbers else (show(world, a, left.type), show(world, b, right.type))
+        if fallback is None:
+            raise Unknown
+        return fallback
+
+    def _member_of_one(self, left: Term, right: Term) -> tuple[str, str] | None:
+        for inner, outer in ((left, right), (right, left)):
+            with suppress(Unknown):
+                included = subset(inner, outer)
+                function = inner.args[1] if inner.op == "filter" else included.args[1]
+                point = self._bind(function, inner, self._exception_to(included))[0]
+                self.differing.append(point)
+                name = printer.show(self._reader.read(point))
+                words = f"a set with {name}", f"a set without {name}"
+                return words if inner is left else (words[1], words[0])
+        return None
+
+    def _parts(self, variable: Term) -> dict[Term, str]:
+        *leading, last = self._reader.names(variable)
+        parts = {}
+        for name in leading:
+            parts[make("fst", variable)], variable = name, make("snd", variable)
+        return parts | {variable: last}
+
+    def names(self) -> dict[Term | Type, str]:
+        names: dict[Term | Type, str] = {}
+        for entry in self._shown:
+            parts = [(entry, shown_name(entry.name))] if isinstance(entry, Type) else self._parts(entry).items()
+            for part, name in parts:
+                names[part] = primed(name, names.values())
+        return names
+
+
+def _components(value: Value, count: int) -> list[Value]:
+    return [value] if count == 1 else [value[0], *_components(value[1], count - 1)]
 
 
 def _text(world: World, entry: Term | Type, written: Mapping[Term | Type, str]) -> str:
@@ -64,63 +158,7 @@ def _text(world: World, entry: Term | Type, written: Mapping[Term | Type, str]) 
         return written[entry]
     with world.budget.at_most(STEPS // 8), suppress(Unknown):
         if isinstance(entry, Term):
-            return show(world, world.values[entry], entry.type)
+            return show(world, world.value(entry), entry.type)
         members = world.carriers[entry]
         return show_type(members.element) if isinstance(members, Described) else show(world, members, set_of(entry))
     return "…"
-
-
-def _failing_part(world: World, values: dict[Term, Value], formula: Term) -> tuple[Term, bool, int]:
-    """The innermost part to blame, the truth value claimed for it, and how many inequalities are written after it.
-
-    The bound variables around it join the `values`.
-    """
-    claimed, later = True, 0
-    for serial in count(1000):
-        op, args = formula.op, formula.args
-        if op == "not":
-            formula, claimed = args[0], not claimed
-        elif op == "forall" and claimed:
-            point = bound_variable(formula, serial)
-            values[point] = _exception_to(world, formula)
-            formula = apply(args[1], point)
-        elif op in (("and", "implies", "ite") if claimed else ("or", "ite")):
-            first = world.value(args[0])
-            chosen = 2 - world.decide(first) if op == "ite" else int(op == "implies" or first is not (not claimed))
-            formula, later = args[chosen], later + sum(map(_inequalities, args[chosen + 1 :]))
-        else:
-            break
-    return formula, claimed, later
-
-
-def _inequalities(formula: Term) -> int:
-    if formula.op in ("le", "lt"):
-        return 1
-    parts = [
-        part for arg in formula.args for part in (arg.args if (formula.op, arg.op) == ("forall", "lam") else [arg])
-    ]
-    return sum(_inequalities(part) for part in parts if part.type is BOOL)
-
-
-def _points_down(text: str, later: int) -> bool:
-    """Whether the author wrote > or ≥, which a term holds the other way round. Signs inside arguments do not count."""
-    while (flat := _INNERMOST.sub(lambda match: f" {match['grouped'] or ''} x", text)) != text:
-        text = flat
-    signs = re.findall("[<≤>≥]", text)
-    return len(signs) > later and signs[-1 - later] in ">≥"
-
-
-def _exception_to(world: World, quantified: Term) -> Value:
-    domain, body = map(world.value, quantified.args)
-    truth, value = check_all(world, domain, lambda x: body.at(world, x))
-    if truth is not False:
-        raise Unknown
-    return value
-
-
-def _sides(world: World, relation: Term) -> tuple[str, str]:
-    left, right = relation.args
-    a, b = world.value(left), world.value(right)
-    if type(a) is Expr or type(b) is Expr:
-        raise Unknown
-    return show_sides(a, b) if is_number(left.type) else (show(world, a, left.type), show(world, b, right.type))
