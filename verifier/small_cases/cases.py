@@ -44,6 +44,7 @@ class Finding(Struct, frozen=True):
     case: Case
     shown: Sequence[Term | Type]
     claim: Term
+    hypotheses: Sequence[Term]
     precision: int
 
 
@@ -149,16 +150,16 @@ class SmallCases:
     ) -> Trial:
         mentioned: list[Term | Type] = [*posed.types, *posed.variables]
         in_order = list(dict.fromkeys([*(given for given in self._givens if given in mentioned), *mentioned]))
-        return self.worded(
-            Trial(None, *_tally(sizes), finding=Finding(case, in_order, claim, precision) if case else None), None
-        )
+        finding = Finding(case, in_order, claim, posed.requirements, precision) if case else None
+        return self.worded(Trial(None, *_tally(sizes), finding=finding), None)
 
     def worded(self, trial: Trial, line: Span | None) -> Trial:
         """With its counterexample in the names, and its sides in the order, that the author uses on that line."""
         if not (found := trial.finding):
             return trial
         with ctx.workprec(found.precision):
-            return replace(trial, counterexample=describe(found.case, found.shown, self._wording.at(line), found.claim))
+            witness = describe(found.case, found.shown, self._wording.at(line), found.claim, found.hypotheses)
+        return replace(trial, counterexample=witness)
 
     def fails_somewhere(self, claim: Term, assumptions: Sequence[Term]) -> bool:
         """In one of the item's few models. There is no search, and no witness to show."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
@@ -28,12 +28,17 @@ class Relevant(Struct, frozen=True):
     decisive: bool  # the part of the claim that fails mentions nothing else
 
 
-def relevant(world: World, names: Mapping[Term | Type, str], claim: Term, failing: Term) -> tuple[Relevant, ...]:
+def relevant(
+    world: World, names: Mapping[Term | Type, str], claim: Term, failing: Term, hypotheses: Sequence[Term]
+) -> tuple[Relevant, ...]:
     """What the false claim depends on: plain values before tables, and those in its `failing` part first.
 
-    A value that only the hypotheses mention is left out, unless the claim mentions none at all.
+    A value is left out unless the claim mentions it, or a chain of hypotheses ties it to one that the claim mentions.
     """
     blamed, mentioned = _mentioned(failing, names), _mentioned(claim, names)
+    ties = [{entry for entry in _mentioned(each, names) if isinstance(entry, Term)} for each in hypotheses]
+    while more := [tie for tie in ties if tie & mentioned and not tie <= mentioned]:
+        mentioned.update(*more)
     entries = [entry for entry in names if entry in blamed | mentioned] or list(names)
     entries.sort(key=lambda entry: (entry not in blamed, isinstance(entry, Type) or bool(entry.type.args)))
     found = [

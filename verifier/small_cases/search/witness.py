@@ -37,7 +37,13 @@ class Witness:
     relevant: tuple[Relevant, ...] | None = field(default=None, compare=False, repr=False)  # of a counterexample
 
 
-def describe(case: Case, shown: Sequence[Term | Type], wording: Wording, false_claim: Term | None = None) -> Witness:
+def describe(
+    case: Case,
+    shown: Sequence[Term | Type],
+    wording: Wording,
+    false_claim: Term | None = None,
+    hypotheses: Sequence[Term] = (),
+) -> Witness:
     """The values of `shown`, and of the bound variables at which the claim fails, under the author's names."""
     story = _Story(case, [entry for entry in shown if not is_opened(entry)], wording)
     sides, relation, atom = None, None, false_claim
@@ -53,7 +59,7 @@ def describe(case: Case, shown: Sequence[Term | Type], wording: Wording, false_c
     if not (false_claim and atom):
         return Witness(texts, sides, relation)
     whole, failing = tupled([false_claim, *story.points]), tupled([atom, *story.differing])
-    return Witness(texts, sides, relation, relevant(story.world, names, whole, failing))
+    return Witness(texts, sides, relation, relevant(story.world, names, whole, failing, hypotheses))
 
 
 class _Story:
