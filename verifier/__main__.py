@@ -5,6 +5,6 @@ import sys
 if not sys.flags.safe_path and sys.path[0] != os.path.dirname(os.path.dirname(__file__)):
     del sys.path[0]
 
-from verifier.cli.main import main
+from verifier.cli import start
 
-main()
+start()

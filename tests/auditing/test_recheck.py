@@ -9,7 +9,7 @@ import z3
 
 from verifier import api
 from verifier.auditing import cvc5_door
-from verifier.kernel import z3_door
+from verifier.kernel import z3_library
 from verifier.options import Options
 from verifier.small_cases.cases import Trial
 
@@ -40,12 +40,12 @@ def test_the_queries_of_a_proof_and_of_what_it_cites_are_written_and_confirmed(
 
 
 def test_cvc5_catches_a_z3_that_lies(tmp_path: Path, empty_cache: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    honest = z3_door.z3core.Z3_eval_smtlib2_string
+    honest = z3_library.evaluate
 
     def lying(context: object, text: str) -> str:
         return "()" if text == "(get-unsat-core)" else "unsat" if "check-sat" in text else honest(context, text)
 
-    monkeypatch.setattr(z3_door.z3core, "Z3_eval_smtlib2_string", lying)
+    monkeypatch.setattr(z3_library, "evaluate", lying)
     # With small cases silenced, only cvc5 can object.
     (tmp_path / "t.proof").write_text("theorem t given x: Real shows 7 * x != 123456789")
     monkeypatch.setattr("verifier.small_cases.cases.SmallCases.test", lambda *_, **__: Trial(None, 0, ""))

@@ -10,10 +10,9 @@ from typing import Any
 
 import mpmath
 import pytest
-from z3 import z3core
 
 from verifier.elaboration.loader import Loader
-from verifier.kernel import smtlib
+from verifier.kernel import smtlib, z3_library
 from verifier.kernel.number_door import enclose
 from verifier.kernel.rules import Refused, Theorem, assume
 from verifier.kernel.smtlib import MODES
@@ -123,7 +122,7 @@ def test_no_fact_outlasts_its_query(mode: str) -> None:
 
 def test_a_query_that_is_cut_short_leaves_nothing_behind(monkeypatch: pytest.MonkeyPatch) -> None:
     low, high = terms("x < 0", "x > 0")
-    solver, honest = Solver(), z3core.Z3_eval_smtlib2_string
+    solver, honest = Solver(), z3_library.evaluate
 
     def interrupted(context: object, text: str) -> str:
         answer = honest(context, text.replace("(check-sat)", "(push)"))
@@ -132,7 +131,7 @@ def test_a_query_that_is_cut_short_leaves_nothing_behind(monkeypatch: pytest.Mon
         return answer
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(z3core, "Z3_eval_smtlib2_string", interrupted)
+        patch.setattr(z3_library, "evaluate", interrupted)
         solver.solve([assume(low), assume(high)], FALSE, "linear", 50_000)
     assert not isinstance(solver.solve([], FALSE, "linear", 50_000), Theorem)
 

@@ -1,6 +1,5 @@
 """The command line, a thin layer over `verifier.api`."""
 
-import gc
 import os
 import sys
 from collections.abc import Callable
@@ -150,7 +149,6 @@ def list_library(word: str) -> int:
 
 
 def main() -> None:
-    gc.set_threshold(500_000)  # modules and terms live to the end, so frequent collections find nothing
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             # Windows would give a pipe or a file its old code page, which has no ≤ or ε.

@@ -6,8 +6,7 @@ import weakref
 from collections.abc import Sequence
 from typing import Any
 
-from z3 import z3core
-
+from verifier.kernel import z3_library
 from verifier.kernel.rules import Query, Theorem, _derived
 from verifier.kernel.smtlib import MODES, PREAMBLE, definitions, in_mode, lemmas, node
 from verifier.logic.terms import Term
@@ -33,8 +32,8 @@ class Solver:
         self._closing = threading.Lock()
 
     def _open(self) -> None:
-        self._context = z3core.Z3_mk_context(None)
-        self._free = weakref.finalize(self, z3core.Z3_del_context, self._context)
+        self._context = z3_library.new_context(None)
+        self._free = weakref.finalize(self, z3_library.delete_context, self._context)
         self._defined = {mode: set[str]() for mode in MODES}
         self._run(f"{PREAMBLE}(set-option :produce-unsat-cores true)(push)")
 
@@ -49,11 +48,11 @@ class Solver:
         """Makes the running query give up. Call it from another thread, and close the solver afterwards."""
         with self._closing:
             if self._context is not None:
-                z3core.Z3_interrupt(self._context)
+                z3_library.interrupt(self._context)
 
     def _run(self, text: str) -> str:
         """An error in the text ends the process, so no answer is read from a query that z3 took only in part."""
-        return str(z3core.Z3_eval_smtlib2_string(self._context, text)).strip()
+        return z3_library.evaluate(self._context, text).strip()
 
     def solve(
         self, facts: Sequence[Theorem], goal: Term, mode: str, effort: int, watched: Sequence[Term] = ()

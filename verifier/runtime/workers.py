@@ -19,6 +19,7 @@ Result = TypeVar("Result")
 MEMORY_LIMIT = 4 << 30  # bytes, beyond what a forked worker shares with its parent
 MOST_AVOIDED = 2  # queries of one task
 _TICK = 0.1  # seconds between looks at the workers
+_UNWATCHED_TICKS = 5  # of a new worker, so that a small check is over before psutil is loaded
 _IDLE_FACTOR = 10  # a task may wait for this many times its limit on processor time
 
 
@@ -38,6 +39,7 @@ class _Worker:
         self.latest: int | None = None
         self.query: int | None = None  # that it is inside, where it has said so
         self.time_before = self._time_seen = self._idle = 0.0
+        self._ticks = 0
         self._inherited: int | None = None
 
     def give(self, order: Order) -> None:
@@ -46,7 +48,10 @@ class _Worker:
 
     def overrun(self, time_limit: float) -> str | None:
         """`time` or `memory` if it is past that limit. Call it once a tick: a suspended machine counts no ticks."""
-        import psutil  # a small check is over before the first tick
+        self._ticks += 1
+        if self._ticks < _UNWATCHED_TICKS:
+            return None
+        import psutil
 
         if self._inherited is None:
             self._inherited = psutil.Process().memory_info().rss if self._is_forked else 0
