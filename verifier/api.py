@@ -118,7 +118,7 @@ def notebook_html(report: Report) -> str:
 
 
 def _spelled(targets: tuple[Target, ...]) -> list[str]:
-    """A path object is a path even where nothing of that name exists."""
+    """The targets as text. A path object is spelled as a path even where nothing of that name exists."""
     spelled = [(os.fspath(target), isinstance(target, str)) for target in targets]
     return [text if is_text or library_files.path_in(text) else f"./{text}" for text, is_text in spelled]
 

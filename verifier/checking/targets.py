@@ -30,7 +30,7 @@ class Selection:
 
 
 def select(targets: Sequence[str], *, with_neighbours: bool = False) -> Selection:
-    """`with_neighbours` reads the whole library if a target is in it, and not only the files that are needed."""
+    """Loads what the targets name, or the library. `with_neighbours` reads all of it if any target is in it."""
     reader = _Reader()
     if with_neighbours and not all(map(path_in, targets)):
         reader.library()
@@ -42,7 +42,7 @@ def select(targets: Sequence[str], *, with_neighbours: bool = False) -> Selectio
 def select_text(
     text: str, file: str, folder: Path | None, loader: Loader | None = None, only: str | None = None
 ) -> Selection:
-    """With the `loader` of another selection, the two share what they import."""
+    """Loads text that need not be saved. With the `loader` of another selection, the two share their imports."""
     reader = _Reader(loader)
     modules = reader.attempt(lambda: reader.loader.load_text(text, file, folder))
     return reader.selection(reader.whole(modules) if only is None else (i for i in _items(modules) if i.name == only))

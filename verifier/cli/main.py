@@ -80,7 +80,7 @@ def _redraw(check: Callable[[], int]) -> None:
 
 
 def _checked(targets: tuple[str, ...], cvc5: bool, export: Path | None, options: Options) -> tuple[Report, str]:
-    """With a last line for standard error."""
+    """The report, and a last line for standard error about the queries, which may be empty."""
     if not (cvc5 or export):
         return api.check(*targets, options=options), ""
     report, tally = api.recheck(*targets, cvc5=cvc5, export=export, options=options)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def checking_options(command: Callable[..., int]) -> Callable[..., int]:
-    """Their names are the fields of `Options`."""
+    """Adds the options that all checking commands share. Their names are the fields of `Options`."""
     for option in (
         click.option(
             "--time-limit",
@@ -46,7 +46,10 @@ def checking_options(command: Callable[..., int]) -> Callable[..., int]:
 
 @contextmanager
 def with_progress(options: Options) -> Iterator[Options]:
-    """rich is loaded at the first news of progress, when this process has only to wait for the workers."""
+    """Yields the options with a progress bar attached.
+
+    rich is loaded at the first news of progress, when this process has only to wait for the workers.
+    """
     with ExitStack() as stack:
 
         @cache

@@ -94,7 +94,7 @@ class Loader:
         return self._module(source, nodes, folder, ())
 
     def _unmentioned(self, source: Source, names: list[Token], folder: Path | None) -> list[Path]:
-        """Only a file of the user's own can clash with the shipped ones, or fail to load."""
+        """The imported library files that need not be read. None if a user's file is imported, as it could clash."""
         with suppress(BadInput):
             paths = [path for name in names for path in self._import(source, name, folder)]
             if all(path.is_relative_to(LIBRARY) for path in paths):

@@ -1,1 +1,1 @@
-"""Worker processes, the cache, and where the shipped library is."""
+"""Worker processes and their limits, the cache, and finding and reading files."""

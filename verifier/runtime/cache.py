@@ -87,6 +87,7 @@ def key_of(*parts: object) -> str:
 
 
 def load(key: str, shape: type[Value]) -> Value | None:
+    """The stored value, or None if there is no intact entry of that shape."""
     try:
         with open(folder() / f"{key}.jsonl", "rb") as entry:
             seal, payload = entry.readline(), entry.read()
@@ -96,6 +97,7 @@ def load(key: str, shape: type[Value]) -> Value | None:
 
 
 def store(key: str, value: object) -> None:
+    """Writes the entry whole, or not at all if the folder cannot be written."""
     with suppress(OSError, UnicodeError):
         payload = msgspec.json.encode(value)
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)

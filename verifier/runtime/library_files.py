@@ -17,7 +17,7 @@ def key_of(*parts: object) -> str:
 
 
 def report_key(targets: Sequence[str], options: Options) -> str | None:
-    """None unless every target is a name in the library."""
+    """The cache key of the whole report on these targets. None unless every one is a name in the library."""
     settings = options.allow_axioms, options.small_cases, options.strict, options.hasty
     return None if any(map(path_in, targets)) else key_of(list(targets), settings)
 

@@ -54,7 +54,8 @@ class _Worker:
         import psutil
 
         if self._inherited is None:
-            self._inherited = psutil.Process().memory_info().rss if self._is_forked else 0
+            host = psutil.Process().memory_info()
+            self._inherited = host.rss - host.shared if self._is_forked else 0  # a fork maps files afresh
         try:
             process = psutil.Process(self.pid)
             used, memory = sum(process.cpu_times()[:2]), process.memory_info().rss
