@@ -1,11 +1,18 @@
 """What the teaching commands add to a report: the checker's workings, values in an instance, and grades."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from report.model import ItemResult, Report, Verdict
 
 BREAK = r"\allowbreak "  # in a typeset formula: a line may end here
+_UNSEEN = re.compile(r"\\href\{\w+\}|\\(text|mathrm|limits|left|right|allowbreak)\b|(?<=\\[a-zA-Z])[a-zA-Z]+|[\\{}^_ ]")
+
+
+def seen_length(latex: str) -> int:
+    """About how many characters a reader sees of a formula."""
+    return len(_UNSEEN.sub("", latex))
 
 
 def linked_name(name: str, latex: str) -> str:

@@ -47,7 +47,7 @@ def _why_unsettled(claim: Claim) -> str:
 
 def _in_brief(paper: Paper) -> Iterator[str]:
     if remarks := [claim for claim in paper.claims if claim.is_remark]:
-        yield f"Of {count(len(remarks), 'remark')} besides, {_tally(remarks)}."
+        yield f"Of {count(len(remarks), 'remark')} besides, {tally(remarks)}."
 
 
 def _asides(paper: Paper) -> Iterator[str]:
@@ -76,11 +76,11 @@ def conclusion(papers: Sequence[Paper]) -> Text:
     """The report's answer in one sentence."""
     results = [claim for paper in papers for claim in paper.results]
     errors = sum(len(paper.errors) for paper in papers)
-    standing = f"Of {count(len(results), 'named result')}, {_tally(results)}. " if results else ""
+    standing = f"Of {count(len(results), 'named result')}, {tally(results)}. " if results else ""
     return Text(f"{standing}{count(errors, 'real error') if errors else 'No real error found'}.", "bold")
 
 
-def _tally(claims: Iterable[Claim]) -> str:
+def tally(claims: Iterable[Claim]) -> str:
     """For example "3 hold (1 with a proviso), 1 false"."""
     found = Counter(claim.standing for claim in claims)
     holding = sum(number for standing, number in found.items() if standing.holds)

@@ -1,18 +1,14 @@
 """Formulas for a page: they can break inside long brackets, and their free names can become links."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
-from report.document import BREAK, Typeset, linked_name
+from report.document import BREAK, Typeset, linked_name, seen_length
 from verifier.printing.latex import _BRACKETS, _TALL, _Latex, greek_in, read_expressions
 from verifier.printing.printer import Layout
 from verifier.syntax.tree import Expr
 
 _LONGEST_UNBROKEN = 16  # characters between two brackets
-_INVISIBLE = re.compile(
-    r"\\href\{\w+\}|\\(text|mathrm|limits|left|right|allowbreak)\b|(?<=\\[a-zA-Z])[a-zA-Z]+|[\\{}^_ ]"
-)
 
 
 @cache
@@ -43,9 +39,10 @@ class _Breakable(_Latex):
 
     def enclosed(self, text: str, brackets: str = "()") -> str:
         """Neither TeX nor a browser breaks a line between brackets that stretch, so long ones get a fixed size."""
-        if brackets not in ("()", "[]", "{}") or len(_INVISIBLE.sub("", text)) <= _LONGEST_UNBROKEN:
+        if brackets not in ("()", "[]", "{}") or seen_length(text) <= _LONGEST_UNBROKEN:
             return super().enclosed(text, brackets)
         opening, closing = (_BRACKETS.get(bracket, bracket) for bracket in brackets)
+        text = BREAK * (brackets == "[]") + text  # after the subscript of a mean, which may fill a line by itself
         return rf"\Bigl{opening}{text}\Bigr{closing}" if _TALL.search(text) else f"{opening}{text}{closing}"
 
     def layout(self, expr: Expr) -> Layout:
