@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 import time
 from itertools import combinations
 
@@ -11,7 +12,7 @@ import z3
 from report.model import Verdict
 from verifier import api
 from verifier.automation import answers
-from verifier.kernel.rules import assume
+from verifier.kernel.rules import Theorem, assume
 from verifier.kernel.z3_door import Solver
 from verifier.logic.forms import FALSE, conjunction, disjunction, negation
 from verifier.logic.terms import variable
@@ -76,9 +77,13 @@ def test_time_in_which_a_query_does_not_run_is_not_counted():
 def test_a_worker_that_is_stopped_inside_z3_still_proves(monkeypatch):
     solve, stopped = Solver.solve, []
 
+    def stop():
+        stopped.append(subprocess.Popen(["sh", "-c", "kill -STOP $PPID; sleep 5; kill -CONT $PPID"]))
+
     def stopping(solver, facts, goal, mode, *rest):
-        if mode == "algebraic" and not stopped:
-            stopped.append(subprocess.Popen(["sh", "-c", "kill -STOP $PPID; sleep 5; kill -CONT $PPID"]))
+        """Stops in the middle of the hard query that closes the proof."""
+        if mode == "algebraic" and not stopped and isinstance(solve(Solver(), facts, goal, mode, *rest), Theorem):
+            threading.Timer(0.01, stop).start()
         return solve(solver, facts, goal, mode, *rest)
 
     monkeypatch.setattr(Solver, "solve", stopping)
