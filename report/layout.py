@@ -58,6 +58,10 @@ class Result:
         return bool(self.values) and not self.item.witness
 
     @property
+    def has_readings(self) -> bool:
+        return any(line.reading for line in walk([*self.setting, *self.statement, *self.proof]))
+
+    @property
     def complaint(self) -> str:
         """In one sentence, why it is not ok."""
         if self.item.fault:
