@@ -1,6 +1,5 @@
 """Draws the README's pictures from real runs. It needs `pip install ".[browser]"`, and Chromium on the PATH."""
 
-import os
 import shutil
 import sys
 from io import StringIO
@@ -15,10 +14,10 @@ from report.model import Report
 from report.text import print_blocks
 from verifier import api
 from verifier.options import Options
-from verifier.runtime.library_files import LIBRARY
 
 HERE = Path(__file__).resolve().parent
 AFRESH = Options(cache=False)
+WIDTH = 1000
 TERMINAL = """<body style="margin: 0"><pre style="background: {background}; color: {foreground}; display: inline-block;
 font: 14px/1.35 monospace; margin: 0; padding: 16px">{code}</pre>"""
 
@@ -32,18 +31,21 @@ def draw_terminal(page: Page, report: Report) -> None:
 
 def draw_page(page: Page, html: str) -> None:
     page.set_content(html)
-    page.select_option("#depth", label="Outlines")
-    page.locator(".result").first.screenshot(path=HERE / "page.png")
+    page.screenshot(path=HERE / "summary.png")
+    page.get_by_role("link", name="Theorem 1", exact=True).click()
+    for fold in ("The setting", "What it rests on"):
+        page.locator("#theorem_1 summary", has_text=fold).click()
+    page.mouse.move(0, 0)
+    page.set_viewport_size({"width": WIDTH, "height": 1400})  # so that the bar at the top covers none of it
+    page.locator("#theorem_1 .result").screenshot(path=HERE / "page.png")
 
 
 def main() -> None:
     chromium = shutil.which("chromium") or sys.exit("chromium is not on the PATH")
-    os.chdir(LIBRARY / "futility")
-    names = ("theorem_1", "corollary_1", "theorem_1_as_printed")
-    report = api.check(*(f"improbability.proof:{name}" for name in names), options=AFRESH)
-    document = api.document("improbability.proof:theorem_1")
+    report = api.check("theorem_1", "corollary_1", "theorem_1_as_printed", options=AFRESH)
+    document = api.document("futility")
     with sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium).new_page(viewport={"width": 900, "height": 1000})
+        page = driver.chromium.launch(executable_path=chromium).new_page(viewport={"width": WIDTH, "height": 697})
         draw_terminal(page, report)
         draw_page(page, pages.to_html(document))
 
