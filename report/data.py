@@ -79,6 +79,7 @@ def _claim(claim: Claim) -> Json:
 
 
 def _item(item: ItemResult) -> Json:
+    positions = {id(step): position for position, step in enumerate(item.steps)}
     return {
         "name": item.name,
         "kind": item.kind,
@@ -99,10 +100,12 @@ def _item(item: ItemResult) -> Json:
         "seconds": round(item.seconds, 3),
         "cached": item.cached,
         "steps": [_step(step) for step in item.steps],
+        "failures": [positions[id(step)] for step in item.failures if id(step) in positions],
     }
 
 
 def _step(step: StepResult) -> Json:
+    doubt = step.failure and step.failure.doubt
     return {
         "kind": step.kind,
         **_place(step.place),
@@ -114,8 +117,17 @@ def _step(step: StepResult) -> Json:
         **_witness(step.witness),
         "needs": step.failure and step.failure.claim,
         "problem": step.problem,
+        "tested": _tested(step),
+        "doubt": {"values": doubt.values, "sides": doubt.sides} if doubt else None,
         "suggestions": [asdict(each) for each in step.suggestions],
     }
+
+
+def _tested(step: StepResult) -> Json | None:
+    """For an open step."""
+    if step.witness or not step.failure:
+        return None
+    return {"untested": step.failure.untested, "met": step.failure.cases_met or 0, "held": step.failure.cases_held}
 
 
 def _error(error: InputError) -> Json:

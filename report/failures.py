@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from report.counterexamples import Counterexample
-from report.model import InputError, ItemResult, Place, StepResult, Verdict, Witness
+from report.model import Failure, InputError, ItemResult, Place, StepResult, Verdict, Witness
 from report.text import Excerpt, Indented, Phrases, plain, printable, verdict_text, where
 
 Detail = str | Counterexample
@@ -127,7 +127,7 @@ def _open_headline(step: StepResult) -> str:
     return f"{subject} was neither proved nor refuted"
 
 
-def _open_step(step: StepResult) -> Iterator[str]:
+def _open_step(step: StepResult) -> Iterator[Detail]:
     if step.hole and step.failure:
         yield f"goal: {step.failure.claim}"
         yield from (f"fact: {fact}" for fact in step.failure.facts)
@@ -136,8 +136,32 @@ def _open_step(step: StepResult) -> Iterator[str]:
         yield f"still open: {step.failure.claim}"
     if step.problem:
         yield step.problem
-    if step.failure and step.failure.held_on:
-        yield f"it held in small cases: {step.failure.held_on}"
+    if step.failure:
+        yield testing(step.failure)
+        yield from _doubt(step.failure)
+
+
+def testing(failure: Failure) -> str:
+    """How far small cases bear out an open step."""
+    if failure.cases_held:
+        sizes = f": {failure.held_on}" if failure.held_on else ""
+        return f"it held in {_cases(failure.cases_held)} that met the hypotheses{sizes}"
+    if failure.cases_met is None:
+        return "untested: small cases were not tried"
+    if failure.cases_met:
+        return f"untested: it could not be evaluated in the {_cases(failure.cases_met)} that met the hypotheses"
+    return "untested: no small case was found that meets the hypotheses; an `instance` would give one"
+
+
+def _cases(count: int) -> str:
+    return f"{count:,} small case{'s' * (count != 1)}"
+
+
+def _doubt(failure: Failure) -> Iterator[Detail]:
+    if failure.doubt:
+        yield f"doubt: line {failure.place.line} does not follow from its cited facts alone; this refutes nothing"
+        yield from _case(failure.doubt, "those facts, but maybe not the other hypotheses")
+        yield from _sides(failure.doubt)
 
 
 def _suggested(item: ItemResult) -> Iterator[str]:
@@ -147,13 +171,22 @@ def _suggested(item: ItemResult) -> Iterator[str]:
             yield f"line {step.place.line} follows `by {each.name}`{needs}"
 
 
-def _others(item: ItemResult) -> Iterator[str]:
-    lines: dict[Verdict, dict[str, None]] = {}
-    for step in item.outline:
-        if step.verdict is not Verdict.PROVED and step != item.culprit:
-            lines.setdefault(step.verdict, {})[str(step.place.line)] = None
-    for verdict, numbers in lines.items():
-        yield f"also {verdict}: line{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
+def _others(item: ItemResult) -> Iterator[Detail]:
+    """The other failed steps, the likeliest to be mistakes first."""
+    others = [step for step in item.failures if step != item.culprit]
+    lines: dict[str, dict[str, None]] = {}
+    for step in others:
+        lines.setdefault(_standing(step), {})[str(step.place.line)] = None
+    for standing, numbers in lines.items():
+        yield f"also {standing}: line{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
+
+
+def _standing(step: StepResult) -> str:
+    if step.witness or step.hole or not step.failure:
+        return step.verdict
+    if step.failure.doubt:
+        return "unproved, untested and in doubt"
+    return "unproved and untested" if step.failure.untested else "unproved, though it held in small cases"
 
 
 def _statement_held(item: ItemResult) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What a check yields. Every rendering starts from these objects."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -70,6 +70,15 @@ class Failure:
     held_on: str  # the sizes at which small cases found nothing against it
     facts: tuple[str, ...] = ()  # at a hole: what is in scope
     caveat: str | None = None  # what the witness meets, if that is not every hypothesis
+    cases_met: int | None = None  # small cases that met its hypotheses; None if small cases were not tried
+    cases_held: int = 0  # those in which it evaluated to true
+    # Where no case met every hypothesis: a case against it that meets only the facts it cites. It refutes nothing.
+    doubt: Witness | None = None
+
+    @property
+    def untested(self) -> bool:
+        """No small case decided it either way."""
+        return not self.witness and not self.cases_held
 
 
 @dataclass(frozen=True)
@@ -107,6 +116,20 @@ class StepResult:
     def witness(self) -> Witness | None:
         return self.failure.witness if self.failure else None
 
+    @property
+    def suspicion(self) -> int:
+        """For a step that failed, lower is likelier to be a mistake: false, doubted, untested, and held in cases."""
+        if self.witness:
+            return 0 if self.in_statement else 1
+        if self.hole or not self.failure:
+            return 3
+        return 2 if self.failure.doubt else 3 if self.failure.untested else 4
+
+
+def likeliest_first(outline: Iterable[StepResult]) -> list[StepResult]:
+    """The failed steps. Equally likely ones keep their order, as a later one may fail only because of an earlier."""
+    return sorted((step for step in outline if step.verdict is not Verdict.PROVED), key=lambda step: step.suspicion)
+
 
 @dataclass(frozen=True)
 class ItemResult:
@@ -123,7 +146,7 @@ class ItemResult:
     verdict: Verdict
     ok: bool
     outline: tuple[StepResult, ...]  # every line, also those with nothing to prove
-    culprit: StepResult | None  # the first step that is false or undefined, or else the first that is open
+    culprit: StepResult | None  # the first of `failures`
     witness: Witness | None  # behind `undefined`, `refuted` and `flawed`
     instance: Witness | None  # values that meet every hypothesis
     uses: tuple[str, ...]  # the ids of the items that its proof takes as given
@@ -145,6 +168,11 @@ class ItemResult:
     def steps(self) -> tuple[StepResult, ...]:
         """The lines that had something to prove."""
         return tuple(step for step in self.outline if step.obligations or step.problem)
+
+    @property
+    def failures(self) -> list[StepResult]:
+        """The steps that are not proved, the likeliest to be mistakes first."""
+        return likeliest_first(self.outline)
 
     def _repr_html_(self) -> str:
         return Report((self,))._repr_html_()

@@ -59,7 +59,7 @@ def test_a_fruitless_search_is_made_once_for_all_items_that_state_the_same(monke
         return SmallCases(item).test(item.shows.term, (), thorough=True)
 
     first = tried("")
-    monkeypatch.delattr("verifier.small_cases.search.counterexamples.Search.run")
+    monkeypatch.delattr("verifier.small_cases.search.counterexamples.CounterexampleSearch.run")
     assert tried("proof todo qed") == first and first.held > 20
 
 

@@ -71,6 +71,7 @@ def test_a_hidden_variable_gets_the_prime():
     ("claim", "values"),
     [
         ("{k in Int | 2 * k > 3} = {k in Int | k > 2}", {"k": "2"}),
+        ("forall unused in Real: 1 > 2", {"unused": "0"}),
         ("1..2 = 1..3", {"i": "3"}),
         ("(fun t in Bool: t) = (fun t in Bool: true)", {"t": "false"}),
         ("forall (p, q) in (Bool, Bool): p implies q", {"p": "true", "q": "false"}),

@@ -3,12 +3,13 @@
 import os
 import subprocess
 import sys
-from functools import cache
+from functools import cache, partial
 
 import pytest
 
 from verifier.elaboration.loader import Loader
 from verifier.logic.items import Have, Item
+from verifier.proofs.side_goals import follows
 from verifier.small_cases.cases import BadInstance, SmallCases, Trial, Witness
 
 loader = cache(Loader)
@@ -77,7 +78,7 @@ def test_a_witness_is_found_and_can_be_pasted_back_as_an_instance(kind: str) -> 
     values = ", ".join(f"{name} = {value}" for name, value in witness(text).values.items())
     header, claim = text.split("shows")
     opposite = item(f"{header} assume not ({claim}) instance {values} shows true")
-    assert SmallCases(opposite).confirmed_instance()
+    assert SmallCases(opposite, partial(follows, opposite, Loader().foundation())).confirmed_instance()
 
 
 TRUE_CLAIMS = [

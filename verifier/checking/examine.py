@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from report.model import Failure, StepResult, Value, Verdict, Witness
 from verifier.checking.findings import Findings
@@ -15,6 +16,7 @@ from verifier.printing.printer import in_words_of, show_ranges, show_term
 from verifier.printing.wording import Wording
 from verifier.proofs.check import check_item, contradiction
 from verifier.proofs.outcome import Obligation, StepOutcome
+from verifier.proofs.side_goals import follows
 from verifier.small_cases.cases import BadInstance, SmallCases, Trial
 from verifier.small_cases.cases import Witness as Found
 
@@ -29,7 +31,7 @@ def examine(
     hasty: bool = False,
 ) -> Findings:
     started = time.perf_counter()
-    search = SmallCases(item) if small_cases else None
+    search = SmallCases(item, partial(follows, item, foundation)) if small_cases else None
     try:
         instance = search.confirmed_instance() if search else None
     except BadInstance as error:
@@ -48,7 +50,7 @@ def examine(
         )
         held += sum(trial.held for trial in trials)
         with in_words_of(Wording.of(item)):
-            outline.append(_step_result(step, trials, identity))
+            outline.append(_step_result(step, trials, identity, made))
 
     # The kernel does not vouch for a user's axiom, nor for what follows from one.
     on_trust = any(other.kind == "axiom" and not other.in_foundation for other in (item, *outcome.uses))
@@ -76,7 +78,7 @@ def examine(
     )
 
 
-def _step_result(step: StepOutcome, trials: Sequence[Trial], identity: Identity) -> StepResult:
+def _step_result(step: StepOutcome, trials: Sequence[Trial], identity: Identity, made: Trials | None) -> StepResult:
     tried = list(zip(step.obligations, trials, strict=True))
     false = [(duty, trial) for duty, trial in tried if trial.counterexample]
     still_open = [(duty, trial) for duty, trial in tried if not duty.proved]
@@ -98,7 +100,7 @@ def _step_result(step: StepOutcome, trials: Sequence[Trial], identity: Identity)
         verdict=verdict,
         engines=step.engines,
         problem=step.problem,
-        failure=_failure(step, *failed[0], identity) if failed else None,
+        failure=_failure(step, *failed[0], identity, made) if failed else None,
         hole=step.hole,
         ranges=show_ranges(step.span) if step.text and step.kind != "cases" else (),
         unproved=tuple(index for index, duty in enumerate(step.obligations) if not duty.proved),
@@ -106,7 +108,8 @@ def _step_result(step: StepOutcome, trials: Sequence[Trial], identity: Identity)
     )
 
 
-def _failure(step: StepOutcome, duty: Obligation, trial: Trial, identity: Identity) -> Failure:
+def _failure(step: StepOutcome, duty: Obligation, trial: Trial, identity: Identity, made: Trials | None) -> Failure:
+    untested = not (trial.met or trial.counterexample or step.hole)
     return Failure(
         place=identity.place(duty.condition.span if duty.condition else step.span),
         claim=show_term(duty.claim, step.span),
@@ -115,6 +118,9 @@ def _failure(step: StepOutcome, duty: Obligation, trial: Trial, identity: Identi
         held_on=trial.sizes if trial.held else "",
         facts=worded_facts((*duty.assumptions, *duty.earlier), identity, step.span) if step.hole else (),
         caveat=duty.caveat,
+        cases_met=None if trial is UNTRIED else trial.met,
+        cases_held=trial.held,
+        doubt=_witness(made.doubt(duty, step.span)) if made and untested else None,
     )
 
 

@@ -6,12 +6,14 @@ from verifier.logic.items import Item, Span
 from verifier.logic.terms import Term
 from verifier.proofs.outcome import Obligation
 from verifier.proofs.steps import GIVEN_UP
-from verifier.small_cases.cases import SmallCases, Trial
+from verifier.small_cases.cases import BRIEF, THOROUGH, SmallCases, Trial, Witness
 
 # Work done by the prover, in small z3 queries.
 SHORT = 60  # it always gets this much, so that a false claim that the kernel accepts can still show as a fault
 LONG = 200  # past this, a brief search is cheap by comparison
 VERY_LONG = 1200  # and past this, a thorough one
+
+STEP_SEARCHES = (600_000, 300_000)  # the steps of evaluation for the first open obligations of an item
 
 UNTRIED = Trial(counterexample=None, held=0, sizes="")
 
@@ -19,7 +21,9 @@ UNTRIED = Trial(counterexample=None, held=0, sizes="")
 class Trials:
     def __init__(self, item: Item, cases: SmallCases) -> None:
         self._item, self._cases = item, cases
-        self._made: dict[object, dict[tuple[str, tuple[Term, ...]], Trial]] = {}
+        self._made: dict[object, dict[tuple[int, tuple[Term, ...]], Trial]] = {}
+        self._granted: dict[Term, int] = {}
+        self._unspent = iter(STEP_SEARCHES)
         self._failed = False
         self.undefined = False  # the statement is, which settles the verdict
 
@@ -53,12 +57,27 @@ class Trials:
             # The earlier steps bear only on which counterexample is shown.
             if trial.counterexample and (earlier == duty.earlier or not duty.earlier):
                 return trial
-        if clean := [trial for (how, _), trial in made.items() if how == effort and not trial.counterexample]:
-            return clean[0]
-        thorough, brief = effort != "light", effort == "brief"
-        trial = self._cases.test(claim, duty.assumptions, duty.earlier, thorough=thorough, brief=brief)
-        made[effort, duty.earlier] = trial
+        steps = self._steps(claim, effort)
+        if clean := [trial for (spent, _), trial in made.items() if spent >= steps and not trial.counterexample]:
+            return clean[-1]
+        trial = self._cases.test(claim, duty.assumptions, duty.earlier, thorough=bool(steps), steps=steps or BRIEF)
+        made[steps, duty.earlier] = trial
         return trial
+
+    def _steps(self, claim: Term, effort: str) -> int:
+        """The statement gets the longest search. The first open steps get less, and any further ones a brief one."""
+        if effort != "thorough":
+            return BRIEF if effort == "brief" else 0
+        if claim is self._item.shows.term:
+            return THOROUGH if self._item.kind == "erratum" or not self._item.proof else STEP_SEARCHES[0]
+        if claim not in self._granted:
+            self._granted[claim] = next(self._unspent, BRIEF)
+        return self._granted[claim]
+
+    def doubt(self, duty: Obligation, line: Span) -> Witness | None:
+        """For an open obligation that no case could test."""
+        claim = (duty.condition and duty.condition.needed) or duty.claim
+        return self._cases.doubt(claim, duty.assumptions, duty.cited, line)
 
 
 class HastyTrials(Trials):
@@ -70,3 +89,6 @@ class HastyTrials(Trials):
 
     def of(self, duty: Obligation, line: Span | None = None) -> Trial:
         return UNTRIED if self._failed else self._trial(duty, "light")
+
+    def doubt(self, duty: Obligation, line: Span) -> Witness | None:
+        return None

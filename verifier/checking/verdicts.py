@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from report.model import WITNESSED, StepResult, Verdict, Witness
+from report.model import WITNESSED, StepResult, Verdict, Witness, likeliest_first
 from verifier.checking.findings import Findings
 
 
@@ -68,6 +68,5 @@ def is_ok(judgement: Judgement, kind: str, *, allow_axioms: bool) -> bool:
 
 
 def culprit(outline: Sequence[StepResult]) -> StepResult | None:
-    """The step to blame. A later one may be false only because it follows from this one."""
-    failed = [step for step in outline if step.verdict is not Verdict.PROVED]
-    return min(failed, key=lambda step: (not step.witness, not (step.witness and step.in_statement)), default=None)
+    """The step to blame."""
+    return next(iter(likeliest_first(outline)), None)

@@ -19,7 +19,7 @@ MOST_LEVELS = 60
 
 _INFIX = {"and": "and", "or": "or", "implies": "implies", "range": "..", "pow": "^"}
 _RELATIONS = {"le": "<=", "lt": "<", "eq": "=", "member": "in"}
-_USUAL_NAMES = {"Int": "ijk", "Set": "ABC", "Fun": "fgh", "Pair": "zw"}
+_USUAL_NAMES = {"Int": "ijk", "Set": "ABC", "Fun": "uvw", "Pair": "zw"}
 _BINDING = frozenset({"sum", "prod", "max", "sup", "image", "weighted", "integrable", "law"})
 
 

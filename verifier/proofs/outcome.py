@@ -19,6 +19,7 @@ class Obligation(Struct, frozen=True, eq=False):
     condition: Condition | None = None  # set when this is about definedness
     retry: Callable[[Reference, int], bool] | None = None  # whether one more citation proves it, within a budget
     caveat: str | None = None  # what a witness meets, if that is not every hypothesis
+    cited: tuple[Term, ...] = ()  # the facts in scope that the step names after `by`
 
 
 class StepOutcome(Struct, frozen=True, eq=False):

@@ -109,7 +109,9 @@ class Line(Struct):
         strict = scope.strict and not condition and self.kind in _CITING
         assumptions = tuple(fact.formula for fact in scope.facts if not fact.derived)
         earlier = tuple(fact.formula for fact in scope.facts if fact.derived and not fact.silent)
-        duty = Obligation(claim, assumptions, earlier, False, condition, caveat=scope.caveat)
+        named = [each.fact for each in self.by if each.fact]
+        cited = tuple(fact.formula for fact in scope.facts if fact.source in named) if named else ()
+        duty = Obligation(claim, assumptions, earlier, False, condition, caveat=scope.caveat, cited=cited)
         try:
             usable = scope.open_to(self.by, closing) if strict else scope
             with self.search.attempting(duty):

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from math import gcd
 
-from flint import arb
+from flint import arb, fmpq
 from msgspec import Struct
 
 from verifier.small_cases.evaluation.numbers import Ball, Number, bits, is_rational
@@ -59,6 +59,8 @@ class Combination(Ball):
     def __mul__(self, other: Number) -> Number:
         if is_rational(other):
             return combine(self.family, [(label, c * other) for label, c in self.terms.items()]) if other != 1 else self
+        if isinstance(other, Reciprocal):
+            return other * self
         if not (isinstance(other, Combination) and other.family is self.family and self.family.times):
             return super().__mul__(other)
         products = []
@@ -69,6 +71,26 @@ class Combination(Ball):
         return combine(self.family, products)
 
     __radd__, __rmul__ = __add__, __mul__
+
+
+class Reciprocal(Ball):
+    """1 over a combination. Times a rational multiple of that it is rational, so log(8) / log(2) is exactly 3."""
+
+    __slots__ = ("of",)
+
+    def __init__(self, of: Combination) -> None:
+        super().__init__(1 / of.bounds)
+        self.of = of
+
+    def __mul__(self, other: Number) -> Number:
+        terms = terms_in(self.of.family, other)
+        if terms.keys() == self.of.terms.keys():
+            ratios = {fmpq(terms[label]) / coefficient for label, coefficient in self.of.terms.items()}
+            if len(ratios) == 1:
+                return ratios.pop()
+        return super().__mul__(other)
+
+    __rmul__ = __mul__
 
 
 def combine(family: Family, terms: Iterable[tuple[Number, Number]]) -> Number:

@@ -5,7 +5,16 @@ from collections.abc import Callable
 
 from flint import arb, fmpq, fmpz
 
-from verifier.small_cases.evaluation.combinations import LOGARITHMS, PI, POWERS, ROOTS, Combination, combine, terms_in
+from verifier.small_cases.evaluation.combinations import (
+    LOGARITHMS,
+    PI,
+    POWERS,
+    ROOTS,
+    Combination,
+    Reciprocal,
+    combine,
+    terms_in,
+)
 from verifier.small_cases.evaluation.numbers import (
     EXACT_BITS,
     PRECISION,
@@ -45,8 +54,8 @@ def _inverse(x: Number) -> Number:
         return combine(POWERS, [(-q, 1 / fmpq(c)) for q, c in powers.items()])
     if len(roots := terms_in(ROOTS, x)) in (1, 2):
         conjugate = combine(ROOTS, [(d, -c if d == max(roots) else c) for d, c in roots.items()])
-        return conjugate * _inverse(x * conjugate) if is_rational(x * conjugate) else Ball(1 / x.bounds)
-    return Ball(1 / x.bounds)
+        return conjugate * _inverse(x * conjugate) if is_rational(x * conjugate) else Reciprocal(x)
+    return Reciprocal(x) if isinstance(x, Combination) else Ball(1 / x.bounds)
 
 
 def _exp(x: Number) -> Number:

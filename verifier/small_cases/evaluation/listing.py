@@ -12,7 +12,7 @@ from verifier.small_cases.evaluation.surroundings import Surroundings, Value
 from verifier.small_cases.evaluation.symbolic import Expr, compare, every, negate, some
 from verifier.small_cases.evaluation.values import Described, FiniteSet, Opaque
 
-_REACHES = (8, 128)
+_REACHES = (16, 1024)
 
 
 def is_finite(world: Surroundings, domain: Value) -> bool:
@@ -69,7 +69,7 @@ def _candidates(world: Surroundings, type_: Type, test: Body) -> Sequence[Value]
     ):
         return None
     listing = listing_of([cell for cell, _ in possible], type_)
-    if listing is None and type_ is INT and world.thorough and formula.quantified:
+    if listing is None and type_ is INT and world.thorough and formula.symbols:
         return _by_solver(world, formula, x)
     if listing is None:
         raise Unknown
@@ -77,7 +77,7 @@ def _candidates(world: Surroundings, type_: Type, test: Body) -> Sequence[Value]
 
 
 def _by_solver(world: Surroundings, formula: Expr, x: Expr) -> Sequence[int] | None:
-    """For a test with a quantifier, such as `exists j in Nat: x + j = 3`, which the cells of the line leave open."""
+    """For a test that the cells of the line leave open, such as `x^2 < 50` or `exists j in Nat: x + j = 3`."""
     for reach in _REACHES:
         beyond = compare("lt", reach, x), compare("lt", x, -reach)
         if solve(every((some(beyond), formula)), world.budget).impossible:

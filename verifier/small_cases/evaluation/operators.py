@@ -32,6 +32,7 @@ from verifier.small_cases.evaluation.values import (
     Described,
     FiniteSet,
     Opaque,
+    Rule,
     Table,
     equal,
     finite_set,
@@ -120,13 +121,25 @@ def _supremum(world: Surroundings, term: Term, domain: Value, function: Value) -
     return supremum_on_line(world, domain, function)
 
 
-def _recursion(world: Surroundings, _: Term, rule: Value, otherwise: Value, n: Number) -> Value:
-    def value_at(k: int) -> Value:
-        known = range(max(k, 0))
-        world.budget.spend(len(known))
-        return rule.at(world, k).at(world, Table(INT, known, tuple(values), otherwise))
-
+def _recursion(world: Surroundings, term: Term, rule: Value, otherwise: Value, n: Number) -> Value:
     values: list[Value] = []
+    # A vector is listed at each step, or reading one entry would compute every earlier step again for each entry.
+    is_vector = term.type.kind == "Fun" and isinstance(world.universe(term.type.args[0]), FiniteSet)
+
+    def value_at(k: int) -> Value:
+        def earlier(w: Surroundings, index: Number) -> Value:
+            if type(index) is int:
+                return values[index] if 0 <= index < k else otherwise
+            w.budget.spend(max(k, 0))
+            return Table(INT, range(max(k, 0)), values[: max(k, 0)], otherwise).at(w, index)
+
+        value = rule.at(world, k).at(world, Rule(INT, earlier))
+        if not is_vector:
+            return value
+        points = world.members(world.universe(term.type.args[0]))
+        results = [value.at(world, x) for x in points]
+        return Table(term.type.args[0], points, results, results[-1])
+
     for k in range(integer(n)):
         values.append(value_at(k))
     return value_at(integer(n))

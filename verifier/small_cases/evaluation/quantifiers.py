@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import reduce
+from itertools import islice
 
 from flint import fmpq
 
@@ -16,7 +18,7 @@ from verifier.small_cases.evaluation.choices import SORTS, Builder, Choices
 from verifier.small_cases.evaluation.numbers import Number, Unknown
 from verifier.small_cases.evaluation.piecewise_linear import Cell, cells, listing_of
 from verifier.small_cases.evaluation.random_numbers import RandomNumbers
-from verifier.small_cases.evaluation.solver import solve
+from verifier.small_cases.evaluation.solver import Answer, solve
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
 from verifier.small_cases.evaluation.symbolic import Expr, Truth, compare, every, negate, quantify, some, unspecified
 from verifier.small_cases.evaluation.values import Described, FiniteSet, Opaque
@@ -76,10 +78,9 @@ def check_type(world: Surroundings, type_: Type, body: Body) -> Finding:
     if type_.kind == "Seq" and (lengths := lengths_where(world, anything, negate(formula))) is not None:
         findings = (_check_sequences(world, type_.args[0], length, body, ()) for length in lengths)
         return _combined(findings)
-    finding = _refuted_by(_drawn(world, type_), body)
-    if finding[0] is not False and world.thorough and _is_vector(world, type_):
+    if world.thorough and _is_vector(world, type_):
         return _check_vectors(world, type_, body)
-    return finding
+    return _refuted_by(_drawn(world, type_), body)
 
 
 def lengths_where(world: Surroundings, sequence: Opaque, formula: Truth) -> list[int] | None:
@@ -115,12 +116,21 @@ def _check_vectors(world: Surroundings, type_: Type, body: Body) -> Finding:
     builder = Builder(world, Choices(), None, lambda at, kind: world.fresh_symbol(SORTS[kind], at))
     vector = builder.build(type_)
     formula = some((negate(every(builder.conditions)), world.explore(lambda: body(vector), boolean=True)))
-    answer = solve(negate(formula), world.budget)
+    symbols = {at: world.fresh_symbol(SORTS[kind], at) for at, kind in builder.kinds.items()}
+    if formula is True:
+        return True, None
+    if type(formula) is Expr and formula.symbols - {each.args[0] for each in symbols.values()}:
+        return reduce(lambda rest, each: quantify(each, rest), symbols.values(), formula), None
+    # With a quantifier inside, each draw may cost a call to z3, so the whole formula goes first.
+    nested = type(formula) is Expr and formula.quantified
+    if not nested and (finding := _refuted_by(_drawn(world, type_), body))[0] is False:
+        return finding
+    answer = solve(negate(formula), world.budget) if type(formula) is Expr and formula.symbols else Answer()
     if answer.impossible:
         return True, None
-    names = {at: world.fresh_symbol(SORTS[kind], at).args[0] for at, kind in builder.kinds.items()}
-    suggested = {at: (answer.values or {}).get(name, 0) for at, name in names.items()}
-    return _refuted_by([Builder(world, Choices((), suggested), None).build(type_)], body)
+    suggested = {at: (answer.values or {}).get(each.args[0], 0) for at, each in symbols.items()}
+    tried = [Builder(world, Choices((), suggested), None).build(type_)]
+    return _refuted_by([*tried, *islice(_drawn(world, type_), 2 * nested)], body)
 
 
 def _refuted_by(values: Iterable[Value], body: Body) -> Finding:

@@ -45,6 +45,7 @@ _OPERATORS = {
     "eq": "=",
     **{op: op for op in ("and", "or", "not", "ite")},
 }
+_ROOTS = [fmpq(1, degree) for degree in range(2, 8)]
 # What is true of y = f(x), or of y = pow(x, z).
 _FACTS = {
     "inv": "(=> (distinct {x} 0.0) (= (* {x} {y}) 1.0))",
@@ -146,6 +147,9 @@ def _declare(node: Expr, names: dict[int, str], avoid_poles: bool) -> Iterator[s
         yield f"(declare-const {name} {sort})"
         if node.op in _FACTS:
             yield f"(assert {_FACTS[node.op].format(x=args[0], y=name)})"
+        if node.op == "pow" and is_rational(node.args[1]) and node.args[1] in _ROOTS:
+            power = " ".join([name] * int(1 / node.args[1]))
+            yield f"(assert (=> (>= {args[0]} 0.0) (and (>= {name} 0.0) (= (* {power}) {args[0]}))))"
         if node.op == "inv" and avoid_poles:
             yield f"(assert (distinct {args[0]} 0.0))"
 

@@ -12,7 +12,7 @@ from verifier.logic.types import INT, Type
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.choices import SORTS, Address, Builder, Choices, Kind
 from verifier.small_cases.evaluation.evaluator import World
-from verifier.small_cases.evaluation.numbers import Number, Unknown
+from verifier.small_cases.evaluation.numbers import Ball, Number, Unknown
 from verifier.small_cases.evaluation.random_numbers import RandomNumbers
 from verifier.small_cases.evaluation.surroundings import Value
 from verifier.small_cases.evaluation.symbolic import Expr, Truth, symbol
@@ -36,6 +36,9 @@ class Case(Struct, frozen=True, eq=False):
     values: Mapping[Term, Value] = field(default_factory=dict)
     drawn: Mapping[Term, Drawn] = field(default_factory=dict)  # lacks the values that the author gave
     written: Mapping[Term | Type, str] = field(default_factory=dict)  # what the author gave, in the author's words
+    vouched: frozenset[Term] = frozenset()  # formulas shown true here by other means than evaluation
+    definitions: Mapping[Term, Term] = field(default_factory=dict)  # of the values that were computed from the others
+    passed: set[Term] = field(default_factory=set)  # formulas that have evaluated to true here
     _worlds: dict[bool, World] = field(default_factory=dict)
 
     def world(self, budget: Budget, *, thorough: bool) -> World:
@@ -55,7 +58,26 @@ class Case(Struct, frozen=True, eq=False):
             builder = Builder(world, chosen, rng)
             values[var] = builder.build(var.type)
             drawn[var] = Drawn(chosen, builder.kinds, builder.sparse)
-        return Case(self.carriers, values, drawn, self.written)
+        moved = {var.data for var in choices}
+        vouched = frozenset(formula for formula in self.vouched if moved.isdisjoint(formula.variables))
+        passed = {formula for formula in self.passed if moved.isdisjoint(formula.variables)}
+        return Case(self.carriers, values, drawn, self.written, vouched, passed=passed)
+
+    def keeping(self, variables: Collection[Term]) -> Case:
+        """Without the values of the other variables."""
+        lost = {var.data for var in self.values if var not in variables}
+        return Case(
+            self.carriers,
+            {var: value for var, value in self.values.items() if var in variables},
+            {var: how for var, how in self.drawn.items() if var in variables},
+            {key: text for key, text in self.written.items() if isinstance(key, Type) or key in variables},
+            frozenset(formula for formula in self.vouched if lost.isdisjoint(formula.variables)),
+            passed={formula for formula in self.passed if lost.isdisjoint(formula.variables)},
+        )
+
+    def afresh(self) -> Case:
+        """With nothing remembered of earlier evaluations."""
+        return Case(self.carriers, self.values, {}, self.written, self.vouched)
 
     def redrawn(self, variables: Iterable[Term], budget: Budget, rng: RandomNumbers | None) -> Case:
         return self.rebuilt({var: Choices(self.drawn[var].choices.naturals) for var in variables}, budget, rng)
@@ -105,6 +127,7 @@ class Case(Struct, frozen=True, eq=False):
         """The same for two cases that agree on these variables and types."""
         numbers = tuple((slot[1], str(self.number(slot))) for slot in self.slots(variables))
         given = (*map(self.written.get, variables), *map(self.written.get, types))
+        given += tuple(str(x.bounds) for var in variables if isinstance(x := self.values[var], Ball))
         return tuple(size_of(self.carriers[type_]) for type_ in types), numbers, given
 
     def size(self, variables: Sequence[Term]) -> int | None:

@@ -43,7 +43,12 @@ class Effort(Struct):
             yield
 
     def truth(self, case: Case, formula: Term) -> bool | None:
-        return case.world(self.budget, thorough=self.thorough).truth(formula, self.each)
+        if formula in case.passed or formula in case.vouched:
+            return True
+        truth = case.world(self.budget, thorough=self.thorough).truth(formula, self.each)
+        if truth:
+            case.passed.add(formula)
+        return truth
 
     def holds(self, case: Case, formulas: Sequence[Term]) -> bool:
         return all(self.truth(case, formula) for formula in formulas)
@@ -60,7 +65,7 @@ class Effort(Struct):
         """With a value for each variable of the problem that has none."""
         if any(type_ not in case.carriers for type_ in problem.types):
             carriers = {**{type_: carrier(1) for type_ in problem.types}, **case.carriers}
-            case = Case(carriers, case.values, case.drawn, case.written)
+            case = Case(carriers, case.values, case.drawn, case.written, case.vouched, passed=set(case.passed))
         missing = {var: Choices(problem.naturals(var)) for var in problem.variables if var not in case.values}
         with self.attempt():
             return case.rebuilt(missing, self.budget, rng) if missing else case
@@ -73,7 +78,14 @@ class Effort(Struct):
             defined = {var: world.value(term) for var, term in problem.definitions}
             if not any(type(value) is Expr for value in defined.values()):
                 drawn = {var: how for var, how in case.drawn.items() if var not in defined}
-                return Case(case.carriers, {**case.values, **defined}, drawn, case.written)
+                return Case(
+                    case.carriers,
+                    {**case.values, **defined},
+                    drawn,
+                    case.written,
+                    case.vouched,
+                    dict(problem.definitions),
+                )
         return None
 
     def met(
@@ -82,13 +94,11 @@ class Effort(Struct):
         requirements: Sequence[Term],
         rng: RandomNumbers,
         attempts: int,
-        known: Collection[Term] = (),
         pinned: Term | None = None,
     ) -> Case | None:
-        """A case near this one in which every requirement is true. Those that are `known` are true in this one."""
-        true = set(known)
+        """A case near this one in which every requirement is true."""
         for left in range(attempts, -1, -1):
-            failing = next((r for r in requirements if r not in true and not self._passes(case, r, true)), None)
+            failing = next((r for r in requirements if not self.truth(case, r)), None)
             if failing is None:
                 return case
             movable = [var for var in variables_of(failing) if var in case.drawn and var is not pinned]
@@ -102,19 +112,15 @@ class Effort(Struct):
             kinds = rng.pick((REALS, NUMBERS))
             count = len(case.slots(movable, kinds))
             if count and not nearby and rng.chance(0.6 if count <= 16 else 0.2):
-                nearby = self.adjusted(case, movable, kinds, [*(r for r in requirements if r in true), failing], rng)
-            nearby = nearby or self.mutated(case, movable, rng) or case
-            moved = {var.data for var in case.drawn if nearby.values[var] is not case.values[var]}
-            case, true = nearby, {r for r in true if moved.isdisjoint(r.variables)}
+                true = [each for each in requirements if each in case.passed]
+                nearby = self.adjusted(case, movable, kinds, [*true, failing], rng)
+            case = nearby or self.mutated(case, movable, rng) or case
         return None
-
-    def _passes(self, case: Case, requirement: Term, true: set[Term]) -> bool:
-        if self.truth(case, requirement):
-            true.add(requirement)
-        return requirement in true
 
     def mutated(self, case: Case, variables: Sequence[Term], rng: RandomNumbers) -> Case | None:
         """With one of the variables drawn again, or one choice within it."""
+        if not (variables := [var for var in variables if var in case.drawn]):
+            return None
         var = rng.pick(variables)
         slots = case.slots([var])
         with self.attempt():
@@ -155,7 +161,9 @@ class Effort(Struct):
         """With the choices of these kinds left to z3. The evaluator confirms what it suggests."""
         with self.attempt(4):
             world, conditions = case.opened(variables, kinds, self.budget)
-            formula = every([*conditions, *map(world.value, formulas)])
+            names = {var.data for var in variables if case.slots([var], kinds)}
+            true = case.passed | case.vouched
+            formula = every([*conditions, *(world.value(f) for f in formulas if f not in true or names & f.variables)])
             for avoid_poles in (True, False) if type(formula) is Expr and formula.symbols else ():
                 answer = solve(formula, self.budget, avoid_poles=avoid_poles)
                 if answer.values is not None:
@@ -208,6 +216,14 @@ class Effort(Struct):
             gap = subtract(high, low)
             return None if type(gap) is Expr else enclosure(gap).mid()
         return None
+
+
+def light_effort() -> Effort:
+    return Effort(Budget(12_000), 4_000, thorough=False)
+
+
+def thorough_effort(steps: int) -> Effort:
+    return Effort(Budget(steps), 60_000, thorough=True)
 
 
 def _keys(world: World, table: Table) -> Iterator[Value]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
+from itertools import product
 
 from flint import fmpq
 
@@ -15,24 +16,27 @@ from verifier.small_cases.evaluation.numbers import Unknown
 from verifier.small_cases.evaluation.random_numbers import RandomNumbers
 from verifier.small_cases.search.case import Case, carrier
 from verifier.small_cases.search.case_repair import NUMBERS, REALS, Effort
-from verifier.small_cases.search.requirements import Requirements, types_of, variables_of
+from verifier.small_cases.search.equations import solutions
+from verifier.small_cases.search.requirements import Requirements, is_endless, types_of, variables_of
 
 _EVERYTHING: tuple[Kind, ...] = (*NUMBERS, "bit")
 _COUNTS = (*range(65), 100, 128, 200, 256, 500, 1000, 2000, 5000, 10**4, 10**6, -5, -10, -100)
 _WANDER_STEPS = 10_000
+_LEAST_STEPS = 16_000  # of a stage at the smallest sizes, where most counterexamples are: enough for one call to z3
 # For each size: the share of the budget for drawn cases, and for z3.
 _SHARES = {1: (5, 5), 2: (10, 8), 3: (12, 8), 4: (10, 8), 5: (3, 3), 6: (6, 2), 8: (3, 0)}
 
 
 class CounterexampleSearch:
-    def __init__(self, problem: Requirements, effort: Effort, seed: int = 0) -> None:
-        self.problem, self.effort = problem, effort
+    def __init__(self, problem: Requirements, effort: Effort, starts: Sequence[Case] = ()) -> None:
+        """`starts` are cases that meet most of the requirements, where new ones may be hard to find."""
+        self.problem, self.effort, self._starts = problem, effort, starts
         self.sizes: list[int | None] = []  # of each case in which the claim held
         self._seen: set[Hashable] = set()
         self._counts_held: set[tuple[int, ...]] = set()
         self._undecided: list[Case] = []
         self._last_model: Case | None = None
-        self._dice = RandomNumbers(seed, 1)
+        self._dice = RandomNumbers(0, 1)
 
     def refutes(self, case: Case) -> bool:
         """Try the claim in a case that meets the requirements."""
@@ -50,6 +54,11 @@ class CounterexampleSearch:
             self._undecided.append(case)
         return truth is False
 
+    @property
+    def met(self) -> int:
+        """How many distinct cases met the requirements, whether or not the claim was decided in them."""
+        return len(self._seen)
+
     def smallest_undecided(self) -> Case | None:
         """Among the cases whose integers had values at which the claim was never decided."""
         new = [case for case in self._undecided if self._counts(case) not in self._counts_held]
@@ -59,14 +68,15 @@ class CounterexampleSearch:
         values = (case.values[var] for var in variables_of(self.problem.claim) if var.type is INT)
         return tuple(value for value in values if type(value) is int)
 
-    def run(self) -> Case | None:
+    def run(self, *, only_nearby: bool = False) -> Case | None:
+        """With `only_nearby`, it tries nothing but variations of the `starts`."""
         effort, rng = self.effort, self._dice
         rng.numerals, rng.landmarks, rng.growing = self.problem.numerals, self.problem.landmarks, True
-        stages = list(self._stages())
+        stages = [(2, 1, self._around_starts())] if only_nearby else list(self._stages())
         unit, spare = effort.budget.left // sum(share for _, share, _ in stages), 0
         for scale, share, stage in stages:
             rng.scale, rng.wildness, rng.striped = scale, 0.0, False
-            effort.budget = Budget(share * unit + spare // 2)
+            effort.budget = Budget(max(share * unit + spare // 2, _LEAST_STEPS if share and scale <= 2 else 0))
             with suppress(OutOfSteps, Unknown):
                 for case in stage:
                     if case and self.refutes(case):
@@ -82,6 +92,8 @@ class CounterexampleSearch:
             yield 1, 1, self._draws(1)
             return
         has_size = types or any(var.type.args or var.type is INT for var in variables)
+        if self._starts:
+            yield 2, 12, self._around_starts()
         for scale, (drawing, solving) in _SHARES.items():
             if has_size or scale <= 2:
                 yield scale, drawing, self._draws(12 * min(scale, 4))
@@ -90,11 +102,39 @@ class CounterexampleSearch:
                 yield scale, 24 // scale, self._draws(16, striped=True)
             if scale == 4:
                 yield 2, 10, self._larger_counts()
+        yield 2, 10, self._if_none_met(solutions(self.problem, self.effort, self._dice))
+        yield 2, 6, self._if_none_met(self._all_small_integers())
         yield 2, 5, self._draws(100, wildness=0.7)
         yield 2, 6, self._descents()
         yield 2, 4, self._larger_carriers()
         if any(map(self.problem.may_be_infinite, types)):
             yield 2, 10, self._draws(24, infinite=True)
+
+    def _if_none_met(self, cases: Iterator[Case | None]) -> Iterator[Case | None]:
+        if not self.met:
+            yield from cases
+
+    def _around_starts(self) -> Iterator[Case | None]:
+        """Keeps the values that hypotheses over infinite sets speak of, and draws the others again."""
+        problem, effort, rng = self.problem, self.effort, self._dice
+        for turn, start in product(range(24), self._starts):
+            hard = [each for each in start.passed | start.vouched if is_endless(each) or each in start.vouched]
+            kept = start.keeping({var for each in hard if each in problem.requirements for var in variables_of(each)})
+            rng.wildness = 0.3 * (turn % 3 == 2)
+            case = effort.extended(kept, problem, rng)
+            yield self._model(case, 4)
+            if case and turn == 4:
+                free = [var for var in problem.variables if var not in kept.values]
+                yield effort.solved(case, free, REALS, problem.against)
+
+    def _all_small_integers(self) -> Iterator[Case | None]:
+        """Every choice of up to three integers, by the size of the largest."""
+        counters = [(var, ()) for var in self.problem.variables if var.type is INT]
+        start = self.effort.drawn(self.problem, self._dice) if 2 <= len(counters) <= 3 else None
+        for top in range(40 if start else 0):
+            for values in (each for each in product(range(top + 1), repeat=len(counters)) if top in each):
+                case = start and start.changed(dict(zip(counters, values, strict=True)), self.effort.budget)
+                yield case if case and self.effort.holds(case, self.problem.requirements) else None
 
     def _model(self, start: Case | None, attempts: int) -> Case | None:
         return start and self.effort.met(start, self.problem.requirements, self._dice, attempts)
@@ -112,7 +152,7 @@ class CounterexampleSearch:
             if case is None or not problem.variables:
                 continue
             if turn % 4 == 1:
-                yield effort.met(case, problem.against, rng, 3, problem.requirements)
+                yield effort.met(case, problem.against, rng, 3)
             start = effort.budget.left
             for step in range(8):
                 moved = effort.grown(case, rng) if step % 4 == 0 else None

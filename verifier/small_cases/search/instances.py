@@ -2,10 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 
+from msgspec.structs import replace
+
+from verifier.logic.forms import TRUE, apply, conjunction, fresh, implies, member
 from verifier.logic.items import Assume, Given, Instance, Item, Span, hypothesis_of
-from verifier.logic.terms import Term, subterms
-from verifier.logic.types import Type
+from verifier.logic.terms import Term, abstract, make, substitute, subterms, variable
+from verifier.logic.types import Type, set_of, type_variables
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.evaluator import World
 from verifier.small_cases.evaluation.numbers import Unknown
@@ -13,8 +18,12 @@ from verifier.small_cases.evaluation.symbolic import Expr
 from verifier.small_cases.evaluation.universes import Carriers, Misfit, conform
 from verifier.small_cases.evaluation.values import FiniteSet
 from verifier.small_cases.search.case import Case
+from verifier.small_cases.search.definitions import Prover, no_prover
+from verifier.small_cases.search.requirements import conjuncts, opened_variables, pose, types_of
 
 STEPS = 500_000
+_BLIND = {"app", "lam", "pair", "fst", "snd", "ite", "at", "len", "seq", "forall"}  # they compare no two functions
+_BINDING = {"filter", "sum", "prod", "max", "sup", "mean", "integrable"}
 
 
 class BadInstance(Exception):
@@ -25,8 +34,8 @@ class BadInstance(Exception):
         self.span, self.message = span, message
 
 
-def read_instance(item: Item, instance: Instance) -> Case | None:
-    """The case, if every hypothesis is confirmed in it. Raises BadInstance."""
+def read_instance(item: Item, instance: Instance, prove: Prover = no_prover) -> Case | None:
+    """The case, if every hypothesis is confirmed in it, by evaluation or else by proof. Raises BadInstance."""
     budget = Budget(4 * STEPS)
     closed = World({}, {}, budget, thorough=True)
     for condition in instance.conditions:
@@ -35,13 +44,54 @@ def read_instance(item: Item, instance: Instance) -> Case | None:
                 return None
             raise BadInstance(condition.span, f"the instance {condition.fault}")
     givens = [entry for entry in item.header if isinstance(entry, Given)]
-    with budget.at_most(STEPS):
-        try:
-            case = _case(closed, instance, givens)
-        except Unknown:
+    case = None
+    with budget.at_most(STEPS), suppress(Unknown):
+        case = _case(closed, instance, givens)
+    still_open = list(_undecided(item, instance, case, budget)) if case else []
+    for hypothesis in still_open:
+        if not ((claim := _about(instance, hypothesis)) and prove(claim, ())):
             return None
-        return case if all(list(_hypotheses(item, instance, case, budget))) else None
-    return None
+    return case and replace(case, vouched=frozenset(still_open))
+
+
+def _about(instance: Instance, hypothesis: Term) -> Term | None:
+    """A formula without givens from which the hypothesis follows in the instance, if there is a plain one.
+
+    A leading quantifier over sequences or functions of a type widens to those of the whole type of its members.
+    """
+    types = {type_: members.type.args[0] for type_, members in instance.carriers.items()}
+    opened = pose(hypothesis, ())
+    inside = [member(var, _members(var.type)) for var in opened_variables(hypothesis) if var.type.kind == "Var"]
+    formula = implies(conjunction([*inside, *opened.requirements]), opened.claim)
+    if any(map(_sees_past_carriers, subterms(formula))):
+        return None
+    values = {**instance.values, **{_members(type_): members for type_, members in instance.carriers.items()}}
+    return substitute(_within_carriers(formula), values, types)
+
+
+def _sees_past_carriers(part: Term) -> bool:
+    """Whether its value could depend on members that a carrier lacks, or on what a function does there."""
+    if part.op in ("universe", "default", "simplex"):
+        return any(type_variables(part.data)) and (part.op, part.data.kind) != ("universe", "Var")
+    compared = () if part.op in _BLIND else part.args[:1] if part.op in _BINDING else part.args
+    return any(_has_functions(arg.type) and any(type_variables(arg.type)) for arg in compared)
+
+
+def _members(type_: Type) -> Term:
+    return variable(f"{type_.name}.members", set_of(type_))
+
+
+@cache
+def _within_carriers(term: Term) -> Term:
+    """With a variable for its carrier in place of the whole of each type."""
+    if term.op == "universe" and term.data.kind == "Var":
+        return _members(term.data)
+    if not term.args or not types_of(term):
+        return term
+    if term.op == "lam":
+        point = fresh(term.data, term)
+        return abstract(point, _within_carriers(apply(term, point)))
+    return make(term.op, *map(_within_carriers, term.args), of=term.data)
 
 
 def _counts_functions(condition: Term) -> bool:
@@ -73,16 +123,18 @@ def _case(closed: World, instance: Instance, givens: Sequence[Given]) -> Case:
     return Case(carriers, values, {}, written)
 
 
-def _hypotheses(item: Item, instance: Instance, case: Case, budget: Budget) -> Iterator[bool]:
+def _undecided(item: Item, instance: Instance, case: Case, budget: Budget) -> Iterator[Term]:
     world = case.world(budget, thorough=True)
     for entry in item.header:
         hypothesis = hypothesis_of(entry)
-        truth = hypothesis is None or world.truth(hypothesis, STEPS)
+        parts = {part: world.truth(part, STEPS // 2) for part in conjuncts(hypothesis or TRUE)}
+        truth = False not in parts.values()
         if truth is False and isinstance(entry, Given):
             raise BadInstance(instance.span, f"the value of {entry.name} is not in {entry.text}")
         if truth is False and isinstance(entry, Assume):
             raise BadInstance(instance.span, f"the instance breaks the hypothesis {entry.formula.text}")
-        yield bool(truth)
+        case.passed.update(part for part, holds in parts.items() if holds)
+        yield from (part for part, holds in parts.items() if not holds)
 
 
 def _written(text: str) -> dict[str, str]:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from verifier.logic.forms import universe
 from verifier.logic.terms import Term, subterms
-from verifier.logic.types import Type, type_variables
+from verifier.logic.types import INT, Type, type_variables
 from verifier.small_cases.evaluation.evaluator import World
 from verifier.small_cases.evaluation.notation import show, show_number
 from verifier.small_cases.evaluation.numbers import Unknown
@@ -29,7 +29,12 @@ class Relevant(Struct, frozen=True):
 
 
 def relevant(
-    world: World, names: Mapping[Term | Type, str], claim: Term, failing: Term, hypotheses: Sequence[Term]
+    world: World,
+    definitions: Mapping[Term, Term],
+    names: Mapping[Term | Type, str],
+    claim: Term,
+    failing: Term,
+    hypotheses: Sequence[Term],
 ) -> tuple[Relevant, ...]:
     """What the false claim depends on: plain values before tables, and those in its `failing` part first.
 
@@ -44,7 +49,9 @@ def relevant(
     found = [
         Relevant(names[entry], (), False, blamed == {entry})
         if isinstance(entry, Type)
-        else Relevant(names[entry], _table(world, entry), entry.type.kind == "Dist", blamed == {entry})
+        else Relevant(
+            names[entry], _table(world, entry, definitions.get(entry)), entry.type.kind == "Dist", blamed == {entry}
+        )
         for entry in entries
     ]
     return tuple(sorted(found, key=lambda each: (not each.decisive, bool(each.table))))
@@ -60,8 +67,13 @@ def _mentioned(formula: Term, among: Collection[Term | Type]) -> set[Term | Type
     return parts.intersection(among)
 
 
-def _table(world: World, variable: Term) -> Rows:
+def _table(world: World, variable: Term, definition: Term | None) -> Rows:
     with world.budget.at_most(100_000), suppress(Unknown):
+        if definition and variable.type.args[:1] == (INT,) and any(t.op == "recursion" for t in subterms(definition)):
+            first = (
+                show(world, world.value(variable).at(world, n), variable.type.args[1]) for n in range(MAX_ROWS - 2)
+            )
+            return *((str(n), entry) for n, entry in enumerate(first)), ("…", "…")
         rows = _rows(world, variable)
         return rows if len(rows) <= MAX_ROWS else ()
     return ()

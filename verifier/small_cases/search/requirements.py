@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import TypeVar
 
 from flint import fmpq
 from msgspec import Struct
-from msgspec.structs import replace
 
 from verifier.logic.forms import TRUE, ZERO, apply, member, negation, universe
-from verifier.logic.terms import Term, free_variables, make, substitute, subterms, variable
-from verifier.logic.types import Type, fits, is_number, type_variables
+from verifier.logic.terms import Term, free_variables, make, subterms, variable
+from verifier.logic.types import Type, is_number, type_variables
 from verifier.small_cases.evaluation.functions import pi
 from verifier.small_cases.evaluation.numbers import Number, rational
 from verifier.small_cases.evaluation.symbolic import call
@@ -56,28 +55,17 @@ class Requirements(Struct, frozen=True, dict=True):
         return make("finite", universe(type_)) not in self.requirements
 
 
-def pose(claim: Term, assumptions: Sequence[Term], declared: Sequence[Term | Type] = ()) -> Requirements:
-    """The `declared` variables and types get values even if nothing mentions them."""
-    opened, scope, _ = _open(claim)
+def pose(
+    claim: Term, assumptions: Sequence[Term], declared: Sequence[Term | Type] = (), *, opening: bool = True
+) -> Requirements:
+    """The `declared` variables and types get values even if nothing mentions them. A claim is opened only once."""
+    opened, scope = _open(claim)[:2] if opening else (claim, [])
     requirements = list(dict.fromkeys(part for term in (*assumptions, *scope) for part in conjuncts(term)))
     terms = [*(entry for entry in declared if isinstance(entry, Term)), *requirements, opened]
     position = {var: index for index, var in enumerate(_distinct(map(variables_of, terms)))}
     requirements.sort(key=lambda term: max((position[var] for var in variables_of(term)), default=-1))
     types = _distinct([[entry for entry in declared if isinstance(entry, Type)], *map(types_of, terms)])
     return Requirements(tuple(requirements), tuple(position), types, opened)
-
-
-def without_definitions(problem: Requirements) -> Requirements:
-    """A requirement `x = e` is met by putting e for x, which works where no drawn value would: `x = log(2)`."""
-    for requirement in problem.requirements:
-        for var, term in (requirement.args, requirement.args[::-1]) if requirement.op == "eq" else ():
-            if var.op == "var" and var.data not in term.variables and fits(term.type, var.type) and term.args:
-                put = partial(substitute, values={var: term})
-                rest = [put(other) for other in problem.requirements if other is not requirement]
-                declared: list[Term | Type] = [*problem.types, *(v for v in problem.variables if v is not var)]
-                definitions = (*((name, put(value)) for name, value in problem.definitions), (var, term))
-                return without_definitions(replace(pose(put(problem.claim), rest, declared), definitions=definitions))
-    return problem
 
 
 def _distinct(groups: Iterable[Iterable[Entry]]) -> tuple[Entry, ...]:
@@ -152,12 +140,19 @@ def _open(claim: Term) -> tuple[Term, list[Term], list[Term]]:
 def _leads_to_infinite(claim: Term) -> bool:
     if claim.op in ("implies", "lam"):
         return _leads_to_infinite(claim.args[-1])
-    if claim.op != "forall":
-        return False
-    domain = claim.args[0]
+    return claim.op == "forall" and (_may_be_infinite(claim.args[0]) or _leads_to_infinite(claim.args[1]))
+
+
+@cache
+def is_endless(formula: Term) -> bool:
+    """Whether it quantifies over an infinite type, so that no listing of values decides it."""
+    return any(part.op == "forall" and _may_be_infinite(part.args[0]) for part in subterms(formula))
+
+
+def _may_be_infinite(domain: Term) -> bool:
     while domain.op == "filter":
         domain = domain.args[0]
-    return (domain.op == "universe" and _is_infinite(domain.data)) or _leads_to_infinite(claim.args[1])
+    return domain.op == "universe" and _is_infinite(domain.data)
 
 
 def _is_infinite(type_: Type) -> bool:

@@ -50,7 +50,7 @@ def _complexity(case: Case) -> tuple[int, ...]:
 def _changes(case: Case, formulas: Sequence[Term], effort: Effort) -> Iterator[list[Change]]:
     """Groups of changes. Within a group the boldest comes first, and the first that works is enough."""
     budget = effort.budget
-    for type_, members in case.carriers.items() if not case.written else ():
+    for type_, members in case.carriers.items() if not case.written and len(case.drawn) == len(case.values) else ():
         size = size_of(members) or 4
         for attempts in (0, 8):
             sizes = dict.fromkeys(n for n in (1, 2, size // 2, size - 1) if 0 < n < size)

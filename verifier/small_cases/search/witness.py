@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import reduce
 
-from verifier.logic.forms import apply, equal, fresh, subset, universe
-from verifier.logic.terms import Term, abstract, free_variables, make
+from verifier.logic.forms import ZERO, apply, conjunction, equal, fresh, subset, universe
+from verifier.logic.terms import Term, abstract, free_variables, make, number, substitute, variable
 from verifier.logic.types import Type, is_number, set_of
 from verifier.printing import printer
-from verifier.printing.readback import Reader
+from verifier.printing.readback import Reader, read_back
 from verifier.printing.wording import Wording, primed, shown_name, tupled
 from verifier.small_cases.evaluation.budget import Budget
+from verifier.small_cases.evaluation.curves import Curve
 from verifier.small_cases.evaluation.evaluator import World
 from verifier.small_cases.evaluation.notation import show, show_sides, show_type
-from verifier.small_cases.evaluation.numbers import Unknown
+from verifier.small_cases.evaluation.numbers import Unknown, fraction, is_rational
 from verifier.small_cases.evaluation.quantifiers import check_all
 from verifier.small_cases.evaluation.surroundings import Value
 from verifier.small_cases.evaluation.symbolic import Expr
-from verifier.small_cases.evaluation.values import Described
+from verifier.small_cases.evaluation.values import Described, Table
 from verifier.small_cases.search.case import Case
+from verifier.small_cases.search.definitions import blank
 from verifier.small_cases.search.relevance import Relevant, relevant
 from verifier.small_cases.search.requirements import is_opened, opened_variables
 
@@ -55,11 +58,11 @@ def describe(
                 if relation in _MIRRORED and wording.points_down(atom):
                     sides, relation = (sides[1], sides[0]), _MIRRORED[relation]
     names = story.names()
-    texts = {name: _text(story.world, entry, case.written) for entry, name in names.items()}
+    texts = {name: _text(story.world, entry, case) for entry, name in names.items()}
     if not (false_claim and atom):
         return Witness(texts, sides, relation)
     whole, failing = tupled([false_claim, *story.points]), tupled([atom, *story.differing])
-    return Witness(texts, sides, relation, relevant(story.world, names, whole, failing, hypotheses))
+    return Witness(texts, sides, relation, relevant(story.world, case.definitions, names, whole, failing, hypotheses))
 
 
 class _Story:
@@ -75,7 +78,7 @@ class _Story:
     def failing_part(self, formula: Term) -> tuple[Term, bool]:
         """The innermost part to blame, and the truth value claimed for it."""
         claimed = True
-        chosen = [self._case.values[var] for var in opened_variables(formula)]  # by the search
+        chosen = [self._chosen(var) for var in opened_variables(formula)]
         while True:
             op, args = formula.op, formula.args
             if op == "not":
@@ -89,6 +92,10 @@ class _Story:
                 formula = args[2 - self.world.decide(first) if op == "ite" else int(first is not (not claimed))]
             else:
                 return formula, claimed
+
+    def _chosen(self, opened: Term) -> Value:
+        """The search's value for a leading quantifier. It has none if nothing depends on it."""
+        return self._values[opened] if opened in self._values else self.world.default(opened.type)
 
     def _bind(self, function: Term, domain: Term | None, value: Value) -> tuple[Term, Term]:
         """A variable for the function's argument, which has this value from now on, and the body about it."""
@@ -159,12 +166,41 @@ def _components(value: Value, count: int) -> list[Value]:
     return [value] if count == 1 else [value[0], *_components(value[1], count - 1)]
 
 
-def _text(world: World, entry: Term | Type, written: Mapping[Term | Type, str]) -> str:
-    if entry in written:
-        return written[entry]
+def _text(world: World, entry: Term | Type, case: Case) -> str:
+    if entry in case.written:
+        return case.written[entry]
     with world.budget.at_most(STEPS // 8), suppress(Unknown):
         if isinstance(entry, Term):
             return show(world, world.value(entry), entry.type)
         members = world.carriers[entry]
         return show_type(members.element) if isinstance(members, Described) else show(world, members, set_of(entry))
+    with world.budget.at_most(STEPS // 8), suppress(Unknown):
+        if isinstance(entry, Term) and entry in case.definitions:
+            return _by_definition(world, case.definitions[entry])
     return "…"
+
+
+def _by_definition(world: World, definition: Term) -> str:
+    """Its formula, with the values of other variables put in."""
+    values = {var: _literal(world, world.value(var), var.type) for var in free_variables([definition])}
+    return printer.show(read_back(substitute(definition, values), Wording()))
+
+
+def _literal(world: World, value: Value, type_: Type) -> Term:
+    """A term that prints as the value."""
+    if is_number(type_) and is_rational(value):
+        return number(fraction(value))
+    if isinstance(value, Table) and is_rational(value.otherwise) and type_.args[1].kind != "Var":
+        results = [*value.results, *([value.below] if value.naturals else [])]
+        if all(is_rational(each) and each == value.otherwise for each in results):
+            return abstract(fresh(type_.args[0]), number(fraction(value.otherwise)))
+    text = variable(f"({show(world, value, type_)})", type_)
+    naturals = (
+        value.naturals if isinstance(value, Table) else [()] if isinstance(value, Curve) and value.natural else []
+    )
+    if not naturals:
+        return text
+    point = fresh(type_.args[0])  # the text is a function on Nat, and the definition may apply it anywhere
+    parts = (reduce(lambda pair, side: make(("fst", "snd")[side], pair), path, point) for path in naturals)
+    inside = conjunction(make("le", ZERO, part) for part in parts)
+    return abstract(point, make("ite", inside, apply(text, point), blank(type_.args[1])))
