@@ -199,15 +199,6 @@ class UnusableInput(Exception):
         self.errors = errors
 
 
-@dataclass(frozen=True)
-class NotChecked:
-    """A claim of a source that the library leaves out."""
-
-    source: str  # the start of the `source` of that document's items
-    claim: str
-    reason: str
-
-
 class QualifierKind(StrEnum):
     """What a `paper` may add to a claim. Each value is the word that it is written with."""
 
@@ -248,7 +239,6 @@ class Report:
     items: tuple[ItemResult, ...]  # what was asked for
     supports: tuple[ItemResult, ...] = ()  # the other items that those rest on
     errors: tuple[InputError, ...] = ()
-    not_checked: tuple[NotChecked, ...] = ()
     whole_library: bool = False
     papers: tuple[PaperEntry, ...] = ()
 

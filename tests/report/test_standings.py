@@ -3,7 +3,8 @@
 import pytest
 
 from report.sources import Standing, papers, pitfalls
-from verifier.api import check_text
+from verifier.api import check, check_text
+from verifier.runtime.library_files import LIBRARY
 
 ITEMS = """
 theorem good "A square" given x: Real shows x^2 >= 0
@@ -86,3 +87,10 @@ def test_the_new_words_stay_free_as_names() -> None:
     text = """theorem paper given claim, remark, edge, copy, provided, pitfall: Real
       assume unchecked: claim = remark shows claim + edge * copy = remark + copy * edge by unchecked"""
     assert check_text(text).ok
+
+
+def test_a_library_file_named_by_a_relative_path_implies_no_paper(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(LIBRARY)
+    report = check("concentration/markov.proof")
+    assert report["markov"].source
+    assert papers(report) == []
