@@ -137,6 +137,7 @@ def test_small_cases_catch_a_kernel_that_lies(monkeypatch: pytest.MonkeyPatch) -
     monkeypatch.setattr(
         examine, "check_item", lambda *given, **_: structs.replace(real(*given), steps=(), certified=True, uses=())
     )
+    monkeypatch.setattr("verifier.checking.attesting.certify", lambda *_: frozenset())
     report = api.check_text(FALSE)
     assert report["cube"].verdict is Verdict.REFUTED
     assert report.exit_code == 3

@@ -8,6 +8,7 @@ from report.model import Failure, StepResult, Value, Verdict, Witness
 from verifier.checking.findings import Findings
 from verifier.checking.identity import Identity
 from verifier.checking.trials import UNTRIED, HastyTrials, Trials
+from verifier.kernel.rules import Theorem
 from verifier.logic.forms import TRUE
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import Assume, Item, Span
@@ -25,11 +26,13 @@ def examine(
     item: Item,
     foundation: Foundation,
     identity: Identity,
+    theorems: list[Theorem] | None = None,
     *,
     small_cases: bool,
     strict: bool,
     hasty: bool = False,
 ) -> Findings:
+    """What the kernel proved of the statement is added to `theorems`. Nothing here is trusted: see `attested`."""
     started = time.perf_counter()
     search = SmallCases(item, partial(follows, item, foundation)) if small_cases else None
     try:
@@ -40,6 +43,8 @@ def examine(
 
     made = (HastyTrials if hasty else Trials)(item, search) if search else None
     outcome = check_item(item, foundation, strict=strict, referee=made)
+    if theorems is not None:
+        theorems += outcome.theorems
     outline, held, met = [], 0, instance is not None
     for step in outcome.steps:
         trials = [made.of(duty, step.span) if made else UNTRIED for duty in step.obligations]

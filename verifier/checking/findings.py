@@ -22,6 +22,7 @@ class Findings(Struct, frozen=True):
     bad_instance: tuple[Place, str] | None = None
     problem: str | None = None  # why the check did not finish
     crash: str | None = None  # the traceback of an exception in the checker
+    digest: str = ""  # of the item that was examined
 
     @property
     def named(self) -> tuple[int, ...]:

@@ -10,6 +10,7 @@ from functools import cache as memoised
 from msgspec import Struct
 from msgspec.structs import replace
 
+from verifier.checking.attesting import attested
 from verifier.checking.findings import Findings
 from verifier.checking.identity import Identity
 from verifier.checking.parcel import Parcel
@@ -83,7 +84,7 @@ def examine_all(
         return number < len(foundation)
 
     manner = _Manner(len(foundation), frozenset(chosen), options.small_cases, options.strict, options.hasty)
-    work = Parcel(_examine, foundation, foundation, others, [identity_of(item).digest for item in others], manner)
+    work = Parcel(_examine, foundation, foundation, others, manner)
 
     def key(number: int) -> str:
         identity = number if is_law(number) else identity_of(items[number]).digest
@@ -114,11 +115,14 @@ def examine_all(
                 preload("verifier.checking.examine")
                 finished = workers.next_result(lambda: options.progress(len(examined), len(started)))
                 number, answer = finished.task, finished.answer
-                findings = (
-                    Findings(problem=answer.reason, crash=answer.traceback) if isinstance(answer, Lost) else answer
-                )
+                if isinstance(answer, Lost):
+                    findings = Findings(problem=answer.reason, crash=answer.traceback)
+                elif answer.digest == identity_of(items[number]).digest:
+                    findings = answer
+                else:  # this check is why the code that carries items and findings need not be trusted
+                    findings = Findings(problem="it was not checked", crash="a worker examined another item")
                 record(number, entry := described(number, findings, cached=False))
-                if finished.is_repeatable:
+                if finished.is_repeatable and findings is answer:
                     cache.store(key(number), replace(entry, cached=True) if is_law(number) else findings)
             elif (number := pending.pop()) not in started:
                 started.add(number)
@@ -129,15 +133,9 @@ def examine_all(
     return wanted, {number: examined[number] for number in sorted(examined, key=lambda each: (is_law(each), each))}
 
 
-def _examine(number: int, foundation: Foundation, others: list[Item], digests: list[str], manner: _Manner) -> Findings:
-    """A worker's task. The digests show that the items have reached it unchanged."""
-    from verifier.checking.examine import examine
-
-    item = Joined(foundation, others)[number]
-    identity = Identity(item, foundation)
-    if number >= len(foundation) and identity.digest != digests[number - len(foundation)]:
-        raise RuntimeError(f"{item.id} was changed on its way to a worker")
-    return examine(item, foundation, identity, **manner.of(number))
+def _examine(number: int, foundation: Foundation, others: list[Item], manner: _Manner) -> Findings:
+    """A worker's task."""
+    return attested(Joined(foundation, others)[number], foundation, **manner.of(number))
 
 
 def _description(item: Item) -> Description:

@@ -2,15 +2,16 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from msgspec import Struct
 
 from verifier.elaboration import sorts
 from verifier.elaboration.scope import Scope, Value
 from verifier.elaboration.sorts import Sort
+from verifier.elaboration.statements import Result
 from verifier.elaboration.type_expressions import read_type
-from verifier.logic.items import HOLE, Assume, Calc, Have, Induction, Item, Obtain, Reference
+from verifier.logic.items import HOLE, Assume, Calc, Have, Induction, Obtain, Reference
 from verifier.logic.terms import Term
 from verifier.logic.types import Type
 from verifier.syntax.errors import BadInput, did_you_mean
@@ -18,12 +19,6 @@ from verifier.syntax.parser import Node
 from verifier.syntax.tree import Expr
 
 Fact = Assume | Have | Calc | Obtain | Induction
-
-
-@dataclass(frozen=True, eq=False)
-class Result:
-    item: Item
-    givens: Mapping[str, Value | Sort]
 
 
 class Citable(Struct, frozen=True):

@@ -4,22 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import count
-from typing import Any, cast
+from typing import Any
 
 from lark import Token
 from msgspec import Struct, field
 
-from verifier.elaboration import sorts, templates
-from verifier.elaboration.citations import Citable, Fact, Result
+from verifier.elaboration import sorts, statements, templates
+from verifier.elaboration.citations import Citable, Fact
 from verifier.elaboration.expressions import Elaborator
 from verifier.elaboration.instances import instance
 from verifier.elaboration.papers import read_paper
 from verifier.elaboration.scope import Meaning, Scope, Value
 from verifier.elaboration.sorts import Sort
+from verifier.elaboration.statements import Result
 from verifier.elaboration.steps import StepReader
 from verifier.elaboration.type_expressions import read_type
 from verifier.logic.forms import TRUE
-from verifier.logic.items import Assume, Formula, Given, Have, Header, Instance, Item, Let, Paper, Proof, Span
+from verifier.logic.items import Assume, Formula, Given, Have, Header, Instance, Item, Paper, Proof, Span
 from verifier.logic.terms import make
 from verifier.logic.types import IllFormed
 from verifier.printing.printer import show
@@ -101,6 +102,18 @@ def _check_of_setting(name: str, heading: Heading, span: Span) -> Item:
     )
 
 
+class _Block(Struct):
+    """The names and facts of a header."""
+
+    scope: Scope
+    facts: dict[str, Fact]
+    citable: Citable
+
+    def steps(self) -> StepReader:
+        """It works on copies, so that no fault in reading a step can change what the statement says."""
+        return StepReader(self.scope.inner(), dict(self.facts), self.citable, [])
+
+
 class _Reader(Struct):
     source: Source
     visible: Names
@@ -108,11 +121,11 @@ class _Reader(Struct):
     ahead: set[str]
     in_foundation: bool
 
-    def _block(self, owner: str) -> StepReader:
+    def _block(self, owner: str) -> _Block:
         """Serials count within their owner, so that an edit elsewhere renames no variable."""
         serials: Iterator[str] = (f"{owner}.{serial}" for serial in count(1))
         scope = Elaborator(self.source, dict(self.visible.definitions), serials, [])
-        return StepReader(scope, {}, Citable(self.visible.results, self.ahead), [])
+        return _Block(scope, {}, Citable(self.visible.results, self.ahead))
 
     def definition(self, _keyword: Token, name: Token, *parts: Any) -> None:
         variables, parameters, body, _note = parts
@@ -147,10 +160,10 @@ class _Reader(Struct):
             raise self.source.error(pitfall, "a pitfall is an erratum that names no source")
         block = self._block(name)
         heading = self._heading(block, headers)
-        shows = block.formula(claim)
-        proof = block.proof(written_proof, shows.term) if written_proof else None
+        shows = statements.formula(block.scope, claim)
+        proof = block.steps().proof(written_proof, shows.term) if written_proof else None
         if reason.references:
-            proof = Proof((), None, shows.span, block.references(reason), reason.note)
+            proof = Proof((), None, shows.span, block.steps().references(reason), reason.note)
         elif reason.note:
             heading.notes.append(reason.note)
         item = Item(
@@ -173,7 +186,7 @@ class _Reader(Struct):
         self.visible.results[item.name] = self.own.results[item.name] = result
         self.ahead.remove(name)
 
-    def _heading(self, block: StepReader, nodes: list[Node]) -> Heading:
+    def _heading(self, block: _Block, nodes: list[Node]) -> Heading:
         heading, outside = Heading(), block.scope.inner()
         templates.declared(block.scope, [each for node in nodes if node.data == "given" for each in node.children[0]])
         labels = [node.children[0] for node in nodes if node.data in ("assume", "have") and node.children[0]]
@@ -188,11 +201,12 @@ class _Reader(Struct):
                     heading.source = string(node.children[0])
                 case "note":
                     heading.notes.append(string(node.children[0]) or "")
-                case "assume" | "let" | "have":
-                    entry = cast(Assume | Let | Have, block.step(node))
-                    heading.entries[entry] = None
-                    if isinstance(entry, Let):
-                        heading.names[entry.name] = block.scope.names[entry.name]
+                case "let":
+                    heading.entries[let := statements.let(block.scope, *node.children)] = None
+                    heading.names[let.name] = block.scope.names[let.name]
+                case "assume" | "have":
+                    heading.entries[fact := _fact(block, node)] = None
+                    block.facts |= {fact.name: fact} if fact.name else {}
         heading.facts = dict(block.facts)
         # A setting's instance serves as long as it has a value for every given.
         heading.instances = [
@@ -202,7 +216,7 @@ class _Reader(Struct):
         heading.instances += [instance(outside.inner(), givens, node) for node in nodes if node.data == "instance"]
         return heading
 
-    def _include(self, block: StepReader, heading: Heading, name: Token) -> None:
+    def _include(self, block: _Block, heading: Heading, name: Token) -> None:
         if name not in self.visible.settings:
             raise self.source.error(name, f"no setting is named {name}{did_you_mean(name, self.visible.settings)}")
         setting = self.visible.settings[name]
@@ -218,6 +232,15 @@ class _Reader(Struct):
         heading.instances += [each for each in setting.instances if each not in heading.instances]
         block.scope.names |= setting.names
         block.facts |= setting.facts
+
+
+def _fact(block: _Block, node: Node) -> Assume | Have:
+    if node.data == "assume":
+        return statements.assume(block.scope, *node.children)
+    have = block.steps().have(*node.children)
+    if type(have) is not Have:  # anything else might count as a hypothesis
+        raise TypeError("a have was read as something that is not a have")
+    return have
 
 
 def _given(scope: Scope, heading: Heading, declarations: templates.Declarations, notes: list[str | None]) -> None:

@@ -6,11 +6,11 @@ from graphlib import CycleError, TopologicalSorter
 from hashlib import sha256
 from pathlib import Path
 
-from verifier.elaboration.citations import Result
 from verifier.elaboration.contents import Declaration, contents
 from verifier.elaboration.declarations import Names, read_declarations
 from verifier.elaboration.scope import Value
 from verifier.elaboration.sorts import Sort
+from verifier.elaboration.statements import Result
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import Item
 from verifier.syntax.errors import BadInput, Source

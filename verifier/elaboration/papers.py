@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from lark import Token
 from msgspec.structs import replace
 
-from verifier.elaboration.citations import Result
+from verifier.elaboration.statements import Result
 from verifier.logic.items import Claim, Item, Paper, Qualifier
 from verifier.syntax.errors import Source, did_you_mean
 from verifier.syntax.parser import Node, string

@@ -1,18 +1,18 @@
-"""The steps of a proof, and those that a header shares with it."""
+"""The steps of a proof. This is not trusted: the kernel checks whatever a step is read as."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from lark import Token
 from msgspec import Struct
 
-from verifier.elaboration import binders, sorts
+from verifier.elaboration import binders, sorts, statements
 from verifier.elaboration.citations import Citable, Fact, reference
 from verifier.elaboration.relations import alike_in, relate
-from verifier.elaboration.scope import Scope, Template, Value
-from verifier.elaboration.templates import Declarations, abbreviation
+from verifier.elaboration.scope import Scope, Value
 from verifier.logic import forms, types
 from verifier.logic.items import (
     Assume,
@@ -60,8 +60,7 @@ class StepReader(Struct):
         return StepReader(self.scope.inner(), dict(self.facts), self.citable, list(self.awaited))
 
     def formula(self, expr: Expr) -> Formula:
-        scope = self.scope.inner()
-        return scope.formula(scope.statement(expr), expr)
+        return statements.formula(self.scope, expr)
 
     def references(self, reason: Reason) -> tuple[Reference, ...]:
         return tuple(reference(self.scope, self.facts, self.citable, node) for node in reason.references)
@@ -89,17 +88,11 @@ class StepReader(Struct):
             self.facts[step.name] = step
         return step
 
-    def let(self, name: Token, parameters: Declarations | None, body: Expr, note: Token | None) -> Let:
-        self.scope.declare(name, name, meaning := abbreviation(self.scope, parameters or (), body))
-        head = f"{name}({', '.join(each for names, _ in parameters for each in names)})" if parameters else name
-        value = body.args[1] if body.kind == "typed" else body
-        definition = meaning.definition if isinstance(meaning, Template) else None
-        return Let(str(name), self.scope.source.span(name, body), f"{head} = {show(value)}", string(note), definition)
+    def let(self, *parts: Any) -> Let:
+        return statements.let(self.scope, *parts)
 
-    def assume(self, label: Token | None, expr: Expr, note: Token | None) -> Assume:
-        return Assume(_name(label), self.formula(expr), string(note))
-
-    suppose = assume
+    def suppose(self, *parts: Any) -> Assume:
+        return statements.assume(self.scope, *parts)
 
     def have(self, label: Token | None, expr: Expr, reason: Reason, proof: Node | None) -> Have:
         formula = self.formula(expr)

@@ -1,0 +1,24 @@
+"""The border of the trusted code: whatever examined an item, only the kernel's theorems can make it `certified`."""
+
+from msgspec.structs import replace
+
+from verifier.checking.findings import Findings
+from verifier.checking.identity import Identity
+from verifier.kernel.certify import certify
+from verifier.kernel.rules import Theorem
+from verifier.logic.foundation import Foundation
+from verifier.logic.items import Assume, Item
+
+
+def attested(item: Item, foundation: Foundation, **manner: bool) -> Findings:
+    """The item's findings, certified only if `certify` accepts the theorems, and marked with the item's digest."""
+    from verifier.checking.examine import examine  # it loads the solvers, which a cached run does without
+
+    identity, theorems = Identity(item, foundation), list[Theorem]()
+    findings = examine(item, foundation, identity, theorems, **manner)
+    first = {theorem.claim: theorem for theorem in reversed(theorems)}  # an earlier one rests on fewer hypotheses
+    formulas = [*(entry.formula for entry in item.header if isinstance(entry, Assume)), item.shows]
+    defined = {each: first[each.term] for formula in formulas for each in formula.conditions if each.term in first}
+    uses = certify(item, defined, first.get(item.shows.term)) if findings.certified else None
+    used = {*findings.uses, *map(identity.citable.index, uses or ())}
+    return replace(findings, certified=uses is not None, uses=tuple(sorted(used)), digest=identity.digest)
