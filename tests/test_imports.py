@@ -19,7 +19,7 @@ BELOW = {
     "elaboration": "logic syntax printing.printer runtime.cache runtime.files runtime.library_files",
     "small_cases": "logic printing runtime.backstop",
     "models": "small_cases",
-    "automation": "logic kernel runtime.backstop",
+    "automation": "logic kernel runtime.cache runtime.backstop",
     "proofs": "logic kernel automation printing",
 }
 ENGINE = " ".join(BELOW.keys() - {"models"} | {"printing"})

@@ -171,7 +171,7 @@ def test_a_law_keeps_its_place_and_words_in_comments_and_titles_cut_nothing(tmp_
         ("lemma a shows false by b axiom b shows false", "no fact or result is named b"),
         ("lemma a shows false by foundation.a", "no fact or result is named foundation.a"),
         ("axiom a shows true axiom a shows false", "already gives the name a"),
-        ("axiom a shows true setting b given x: Real", "only axioms and lemmas"),
+        ("axiom a shows true setting b given x: Real", "only definitions, axioms and lemmas"),
         ("import other axiom a shows true", "imports only others"),
         ("import foundation.basics axiom a shows true", "go round in a circle"),
     ],

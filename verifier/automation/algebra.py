@@ -1,5 +1,6 @@
 """Reading arithmetic: polynomials over opaque atoms, and fingerprints that guess when two terms are equal."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, reduce
 from itertools import chain
@@ -60,6 +61,15 @@ def coefficient_of(atom: Term, poly: Polynomial) -> Term:
     return term_of({tuple(each for each in m if each is not atom): c for m, c in poly.items() if atom in m})
 
 
+def quotient(poly: Polynomial, divisor: Monomial) -> Polynomial:
+    """The monomials that the divisor goes into, each divided by it."""
+    wanted, result = Counter(divisor), {}
+    for monomial, coefficient in poly.items():
+        if wanted <= (had := Counter(monomial)):
+            result[tuple((had - wanted).elements())] = coefficient
+    return result
+
+
 def with_replaced(poly: Polynomial, replacements: Mapping[Term, Polynomial]) -> Polynomial:
     result: Polynomial = {}
     for monomial, coefficient in poly.items():
@@ -94,11 +104,13 @@ def conjuncts(formula: Term) -> Iterator[Term]:
 
 
 def replaced(term: Term, replacements: Mapping[Term, Term]) -> Term:
-    if term in replacements or not term.args:
+    if term in replacements or not term.args or not any(old.variables <= term.variables for old in replacements):
         return replacements.get(term, term)
     if term.op == "lam":
         point = fresh(term.data, term, *replacements, *replacements.values())
         return abstract(point, replaced(apply(term, point), replacements))
+    if term.op == "defined":
+        return make(term.op, term.args[0], *(replaced(arg, replacements) for arg in term.args[1:]), of=term.data)
     return make(term.op, *(replaced(arg, replacements) for arg in term.args), of=term.data)
 
 
@@ -107,7 +119,7 @@ def surface(term: Term) -> tuple[Term, ...]:
     """The subterms that are not under a binder, outermost first, but for the connectives."""
     if term.op in CONNECTIVES:
         return tuple(dict.fromkeys(chain.from_iterable(map(surface, _joined_by_connectives(term)))))
-    inner = () if term.op == "lam" else map(surface, term.args)
+    inner = () if term.op == "lam" else map(surface, term.args[term.op == "defined" :])
     return tuple(dict.fromkeys(chain([term], *inner)))
 
 
@@ -123,10 +135,15 @@ def _joined_by_connectives(formula: Term) -> list[Term]:
     return leaves
 
 
+def label(term: Term) -> str:
+    """The operator, or the name of the definition, at the top of a term."""
+    return f"defined {term.data}" if term.op == "defined" else term.op
+
+
 @cache
 def operators(term: Term) -> frozenset[str]:
     """All that occur in the term, under binders too."""
-    return _one_copy(frozenset([term.op]).union(*map(operators, term.args)))
+    return _one_copy(frozenset([label(term)]).union(*map(operators, term.args)))
 
 
 @cache
@@ -159,7 +176,7 @@ def unknowns(formula: Term) -> frozenset[Term]:
 
 @cache
 def size(term: Term) -> int:
-    return 1 + sum(map(size, term.args))
+    return 1 + sum(map(size, term.args[term.op == "defined" :]))
 
 
 @cache
@@ -201,6 +218,15 @@ def fingerprint(term: Term) -> int:
     if is_comparison(term):
         args = [(args[1] - args[0]) % PRIME]
     return hash((*term.op.encode(), *args)) ** 3 % PRIME
+
+
+@cache
+def statement_print(term: Term) -> int:
+    """A hash that does not tell `a and b` from `b and a`, nor a + b from b + a."""
+    if not term.args:
+        return term.rank
+    parts = list(map(statement_print, term.args))
+    return hash((*label(term).encode(), *(sorted(parts) if term.op in ("and", "or", "eq", "add", "mul") else parts)))
 
 
 def has_binder(term: Term) -> bool:

@@ -10,22 +10,15 @@ from functools import cache
 
 from msgspec import Struct
 
-from verifier.automation.algebra import CONNECTIVES, event_of, is_certainty, is_probability, replaced, surface
+from verifier.automation.algebra import CONNECTIVES, event_of, is_certainty, is_probability, replaced
 from verifier.automation.context import Context, Level
 from verifier.automation.problem import Problem
+from verifier.automation.rules.patterns import unknown
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ONE, ZERO, apply, equal, universe
+from verifier.logic.forms import ONE, ZERO, almost_surely, apply, equal, universe
 from verifier.logic.terms import Term, abstract, make
-from verifier.logic.types import Type
-
-SUPPORT = {
-    "uniform": ("uniform_support",),
-    "weighted": ("weighted_support",),
-    "bernoulli": ("bernoulli_support",),
-    "iid": ("iid_length",),
-    "simplex": ("simplex_support", "simplex_bounds"),
-}
+from verifier.logic.types import BOOL, Type, function
 
 
 class Draw(Struct, frozen=True):
@@ -123,8 +116,7 @@ def _extreme_probability(formula: Term) -> Term | None:
 def _instances(dist: Term, functions: Sequence[Term], context: Context) -> list[Theorem]:
     problem = Problem(context, [equal(each, each) for each in (dist, *functions)])
     problem.saturate()
-    parts = dict.fromkeys(part for fact in problem.everything() for part in surface(fact.claim))
-    stated = {part: mean for part in parts if (mean := _extreme_probability(part)) and mean.args[0] is dist}
+    stated = {part: mean for part in problem.atoms() if (mean := _extreme_probability(part)) and mean.args[0] is dist}
     events = {mean: event for mean in stated.values() if (event := event_of(mean))}
     claims = dict.fromkeys(equal(mean, ONE if ONE in part.args else ZERO) for part, mean in stated.items())
     found = {claim: fact for claim in claims if (fact := context.has_proved(claim))}
@@ -140,11 +132,14 @@ def _instances(dist: Term, functions: Sequence[Term], context: Context) -> list[
 
 
 def _support(dist: Term, context: Context) -> Iterator[Theorem]:
-    yield from filter(None, (context.apply(law, *dist.args, level=Level.BINDERS) for law in SUPPORT.get(dist.op, ())))
-    if dist.op in ("iid", "joint"):
-        single = dist.args[0]
-        for inner in _certain_facts(single, [], context):
-            event = certain_event(inner.claim)
-            law = "iid_support" if dist.op == "iid" else "joint_support"
-            if event and (fact := context.apply(law, *dist.args, event, using=[inner])):
-                yield fact
+    """What the rules say is certain under a distribution of this form, given what is certain under its parts."""
+    if not dist.args or dist.op == "app":
+        return
+    point = context.new_point(dist.type.args[0])
+    wanted = almost_surely(point, dist, apply(unknown("event", function(point.type, BOOL)), point))
+    parts = [arg.args[0] if arg.op == "lam" else arg for arg in dist.args]
+    inner = [_certain_facts(each, [], context) for each in parts if each.type.kind == "Dist" and not each.loose]
+    for given in [(), *((fact,) for facts in inner for fact in facts)]:
+        for instance in context.laws.saying(wanted, *(fact.claim for fact in given)):
+            if is_certainty(instance.claim.args[1]) and (theorem := context.detach(instance, given, Level.BINDERS)):
+                yield theorem

@@ -15,7 +15,7 @@ from verifier.automation.algebra import (
     surface,
 )
 from verifier.automation.context import Context, Level
-from verifier.automation.laws import cited, infer_types, parameters
+from verifier.automation.givens import cited, infer_types, parameters
 from verifier.automation.matching import Match
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem

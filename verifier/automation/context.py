@@ -25,7 +25,7 @@ T = TypeVar("T")
 SMALLEST_RATION = 60
 DEEPEST_NESTING = 40  # goals within goals
 HIGHEST_DEGREE = 24  # past this, z3 multiplies out for minutes and ignores its limits
-WITNESS, POINT = "#w", "#p"  # in the names of the variables that the search makes up
+WITNESS, POINT = "#!w", "#!p"  # in the names of the variables that the search makes up, and in no author's
 
 
 class Level(IntEnum):
@@ -88,6 +88,7 @@ class Context(Struct, frozen=True, eq=False):
     supposed: tuple[Term, ...] = ()  # by the search, beyond what the step has in scope
     points: tuple[Term, ...] = ()
     inside: bool = False  # under a sum or a mean
+    inwards: bool = False  # below a late rule, where the late rules are tried again
     shallow: bool = False  # finiteness is read from the form of a set, and never searched for
     memo: dict[object, Any] = field(default_factory=dict)
 
@@ -162,7 +163,7 @@ class Context(Struct, frozen=True, eq=False):
         self.search.proved[theorem.claim] = (*self.search.proved.get(theorem.claim, ()), theorem)
 
     def is_refuted(self, goal: Term) -> bool:
-        """A witness is no arbitrary value, so an example says nothing about it."""
+        """Whether an example refutes the goal. Goals about a witness that the search chose are never pruned."""
         referee, duty = self.search.referee, self.search.obligation
         witnessed = any(WITNESS in name for each in (goal, *self.supposed) for name in each.variables)
         return bool(referee and duty and not witnessed and referee.refutes(duty, goal, self.supposed))
@@ -178,12 +179,22 @@ class Context(Struct, frozen=True, eq=False):
         if self.search.budget < 0 or self.search.hopeless():
             raise Exhausted
 
-    def apply(
-        self, law: str, *args: Term | Type, using: Sequence[Theorem] = (), level: Level = Level.GROUND
-    ) -> Theorem | None:
-        """The conclusion of a law. Its hypotheses come from `using`, or else are proved."""
+    def apply(self, law: str, *args: Term, using: Sequence[Theorem] = ()) -> Theorem | None:
+        """The conclusion of a law of logic. Its hypotheses come from `using`, or else are proved."""
         instance = self.laws.instance(law, *args)
-        return instance and self.detach(instance, using, level)
+        return instance and self.detach(instance, using)
+
+    def law(
+        self, wanted: Term, *using: Theorem, level: Level = Level.GROUND, role: str = "structural"
+    ) -> Theorem | None:
+        """The whole conclusion of a rule that says what is wanted, which may hold unknowns."""
+        found = (self.detach(each, using, level) for each in self.laws.saying(wanted, role=role))
+        return next(filter(None, found), None)
+
+    def consequence(self, wanted: Term, *using: Theorem, level: Level = Level.GROUND) -> Theorem | None:
+        """Likewise, by a rule that has each of the theorems as a hypothesis."""
+        found = (self.detach(each, using, level) for each in self.laws.saying(wanted, *(it.claim for it in using)))
+        return next(filter(None, found), None)
 
     def detach(
         self, implication: Theorem, using: Sequence[Theorem] = (), level: Level = Level.GROUND

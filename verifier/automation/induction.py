@@ -1,25 +1,39 @@
-"""Induction on the upper end of a range, for claims that a textbook calls clear: closed forms and telescopes."""
+"""Routine induction, for claims that a textbook calls clear: closed forms, telescopes, powers and recurrences."""
 
 from collections.abc import Iterator
 
-from verifier.automation.algebra import is_card, is_comparison, mentions, shifted, surface
+from verifier.automation.algebra import is_card, mentions, shifted, surface
 from verifier.automation.context import Context, Level
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, ZERO, implies, universe
-from verifier.logic.terms import Term, abstract, make, substitute, subterms
+from verifier.logic.terms import Term, abstract, free_variables, make, substitute, subterms
 from verifier.logic.types import INT
 
 
 def by_induction(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    recurring = {function for fact in context.facts if fact.op == "forall" for function in _recurring(fact)}
     ranges = [part.args[0] for part in surface(goal) if part.op in ("sum", "prod") and not is_card(part)]
-    ends = [part for each in ranges if each.op == "range" for part in subterms(each.args[1]) if part.op == "var"]
-    for var in [each for each in dict.fromkeys(ends) if each.type is INT and is_comparison(goal)][:1]:
-        empty_at = [shifted(each.args[0], -1) for each in ranges if each.op == "range" and each.args[0].variables]
-        empty_at = [each for each in empty_at if not mentions(each, var)]
-        start = next((each for each in (*empty_at, ONE, ZERO) if context.prove(make("le", each, var))), None)
-        if start:
-            yield _induct(goal, var, start, context)
+    counters = [each.args[1] for each in ranges if each.op == "range"]
+    for part in surface(goal):
+        if part.op in ("pow", "factorial", "recursion") or (part.op == "app" and part.args[0] in recurring):
+            counters.append(part.args[-1])
+    var = next((each for each in free_variables(counters) if each.type is INT), None)
+    if var is None:
+        return
+    empty_at = [shifted(each.args[0], -1) for each in ranges if each.op == "range" and each.args[0].variables]
+    floors = [shifted(f.args[0], f.op == "lt") for f in context.facts if f.op in ("le", "lt") and f.args[1] is var]
+    stated = sorted((each for each in floors if each.op == "num" and each.type is INT), key=lambda each: -each.data)
+    starts = [each for each in (*empty_at, *stated[:1], ONE, ZERO) if not mentions(each, var)]
+    starts.sort(key=lambda each: each is ZERO)
+    if start := next((each for each in starts if context.prove(make("le", each, var))), None):
+        yield _induct(goal, var, start, context)
+
+
+def _recurring(fact: Term) -> list[Term]:
+    """The functions that a fact speaks of at two different arguments."""
+    called = [part.args[0] for part in subterms(fact) if part.op == "app" and part.args[1].loose]
+    return [function for function in called if called.count(function) > 1]
 
 
 def _induct(goal: Term, var: Term, start: Term, context: Context) -> Theorem | None:

@@ -1,71 +1,71 @@
 """Methods that split a goal or move it, so that the other methods get further. Each is costly when it fails."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from verifier.automation.algebra import (
     atoms_of,
     gap,
     has_binder,
-    is_arithmetic,
     is_certainty,
     is_comparison,
     mentions,
     replaced,
     surface,
 )
+from verifier.automation.cases import by_cases
 from verifier.automation.context import Context, Level
 from verifier.automation.induction import by_induction
 from verifier.automation.merging import merges
 from verifier.automation.monotonicity import by_derivative
 from verifier.automation.problem import Problem
+from verifier.automation.quantifiers import universals
+from verifier.automation.rewriting import by_cited_equations, by_elimination, by_unfolding
+from verifier.automation.rules.backward import by_rules
+from verifier.automation.solution_sets import by_solution_sets
 from verifier.kernel import rules
 from verifier.kernel.polynomial import is_indicator, plus
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import FALSE, ZERO, apply, equal, forall, fresh, negation, negative
-from verifier.logic.terms import Term, abstract, make, subterms, variable
-from verifier.logic.types import BOOL, fits, join
+from verifier.logic.forms import FALSE, ZERO, almost_surely, apply, equal, forall, fresh, negation, negative
+from verifier.logic.terms import Term, abstract, make
+from verifier.logic.types import BOOL, join
 
 
 def last_resorts(goal: Term, context: Context) -> Theorem | None:
-    methods = [_by_rewriting, _by_congruence, by_derivative]
-    if any(map(has_binder, (goal, *context.focus))):
-        methods = [
-            _by_rewriting,
-            _by_congruence,
-            _by_vanishing,
-            _both_directions,
-            _by_branches,
-            _by_contradiction,
-            _beyond_facts,
-            by_induction,
-            by_derivative,
-        ]
-    for method in [_by_extremum, *methods]:
-        with context.rationed(0.4):
+    binders = [_by_vanishing, _by_branches, _by_contradiction, _beyond_facts]
+    methods: list[Callable[[Term, Context], Iterator[Theorem | None]]] = [
+        _by_extremum,
+        by_cited_equations,
+        _by_congruence,
+        _both_directions,
+        *(binders if any(map(has_binder, (goal, *context.focus))) else ()),
+        _from_the_outside_in,
+        _with_every_fact,
+        by_unfolding,
+        by_solution_sets,
+        by_induction,
+        by_derivative,
+        by_cases,
+    ]
+    for method in methods:
+        with context.rationed(0.4 if method is not by_cases else 0.9):
             if theorem := next(filter(None, method(goal, context)), None):
                 return theorem
     return None
 
 
-def _by_rewriting(goal: Term, context: Context) -> Iterator[Theorem | None]:
-    """Puts in the numeral that a variable equals, or the other side of a cited equation."""
-    parts = set(subterms(goal))
-    for formula in [each for each in context.facts if each.op == "eq"]:
-        for old, new in (formula.args, formula.args[::-1]):
-            useful = (old.op == "var" and new.op == "num") or (
-                formula in context.focus and old.op != "num" and not is_arithmetic(old)
-            )
-            if useful and old in parts and old not in subterms(new) and fits(new.type, old.type):
-                blank = variable("v#r", old.type)
-                rewritten = replaced(goal, {old: new})
-                rest = context.changed(focus=tuple(each for each in context.focus if each is not formula))
-                theorem = rest.prove(rewritten, Level.BINDERS) or next(
-                    filter(None, _by_rewriting(rewritten, rest)), None
-                )
-                predicate = abstract(blank, replaced(goal, {old: blank}))
-                result = theorem and context.apply("equals_for_equals", predicate, old, new, using=[theorem])
-                yield result and context.follows([result], goal)
-                return
+def _from_the_outside_in(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """By the late rules, which take the same operation off both sides of an inequality."""
+    yield by_rules(goal, context.changed(inwards=True), late=True)
+
+
+def _with_every_fact(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """As if the step cited all that it is told of; and then with what those facts determine put in."""
+    quantified = [
+        fact for formula, fact in context.facts.items() if universals(formula) and formula not in context.focus
+    ]
+    if quantified:
+        yield context.knowing(quantified, in_focus=True).prove(goal)
+    yield from by_elimination(goal, context)
 
 
 def _by_congruence(goal: Term, context: Context) -> Iterator[Theorem | None]:
@@ -94,7 +94,9 @@ def _by_vanishing(goal: Term, context: Context) -> Iterator[Theorem | None]:
     if is_certainty(goal):
         means = [part for fact in context.facts if is_comparison(fact) and ZERO in fact.args for part in fact.args]
         for mean in [each for each in means if each.op == "mean" and each.args[0] is goal.args[0].args[0]][-2:]:
-            if vanishes := context.apply("mean_zero", *mean.args, level=Level.BINDERS):
+            point = fresh(mean.args[1].type.args[0], mean)
+            vanishing = almost_surely(point, mean.args[0], equal(apply(mean.args[1], point), ZERO))
+            if vanishes := context.law(vanishing, level=Level.BINDERS):
                 yield context.knowing([vanishes], in_focus=True).prove(goal, Level.BINDERS)
 
 
@@ -112,8 +114,11 @@ def _by_extremum(goal: Term, context: Context) -> Iterator[Theorem | None]:
             and (test := apply(inner.args[1], other)).op == "le"
         ):
             value = negative(test.args[1]) if mentions(test.args[1], other) else test.args[0]
-            if attained := not mentions(value, best) and context.apply("max_attained", domain, abstract(other, value)):
-                yield context.knowing([attained], in_focus=True).prove(goal)
+            if not mentions(value, best):
+                largest = make("max", domain, abstract(other, value))
+                problem = Problem(context, [goal, equal(largest, largest)])
+                problem.saturate()
+                yield problem.solve(goal)
 
 
 def _both_directions(goal: Term, context: Context) -> Iterator[Theorem | None]:
@@ -159,7 +164,7 @@ def _beyond_facts(goal: Term, context: Context) -> Iterator[Theorem | None]:
     problem = Problem(context, [goal])
     problem.saturate()
     cited = [each for each in problem.young(1, "le", "lt", "eq") if problem.in_front(each) and each is not goal]
-    recent = [*context.focus, *cited, *list(context.facts)[:-3:-1]]
+    recent = [*context.focus, *list(context.facts)[:-3:-1], *cited]
     tests = [part for formula in recent for part in surface(formula) if is_comparison(part) and _about_sums(part)]
     for test in list(dict.fromkeys(tests))[:3]:
         if known := context.prove(test):

@@ -1,74 +1,62 @@
-"""The foundation's results by name, with arguments given in the order of their `given`s."""
+"""The laws that a search may use. Only those of logic itself are known by name; the rest are found by their shape."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 
-from verifier.kernel.rules import Theorem, cite, instantiate, modus_ponens, truth
+from verifier.automation.givens import cited, infer_types, parameters
+from verifier.automation.rules.book import Book
+from verifier.automation.rules.lookup import instances_for
+from verifier.kernel.rules import Theorem, instantiate, modus_ponens, truth
 from verifier.logic.forms import TRUE
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import Given, Item
 from verifier.logic.terms import Term
-from verifier.logic.types import IllFormed, Type, join
+from verifier.logic.types import IllFormed
+
+# Each with the names of its givens, other than types.
+LOGIC = {
+    "equals_for_equals": ("P", "a", "b"),
+    "multiply_equation": ("c", "x", "y"),
+    "multiply_inequality": ("c", "x", "y"),
+    "not_empty": ("A", "a"),
+    "integer_induction": ("P", "start", "n"),
+    "strong_induction": ("P", "start", "n"),
+    "certain_if_always": ("D", "P"),
+    "certain_if_null": ("D", "P"),
+    "certain_consequence": ("D", "P", "Q"),
+}
 
 
 class Laws:
-    def __init__(self, foundation: Foundation, usable: frozenset[str]) -> None:
+    def __init__(self, foundation: Foundation, usable: frozenset[str], rules: Sequence[Item] = ()) -> None:
+        """`rules` are those in scope from outside the foundation. Raises LookupError if a law of logic is missing."""
+        if foundation and (missing := LOGIC.keys() - foundation.positions.keys()):
+            raise LookupError(f"the foundation lacks {', '.join(sorted(missing))}")
         self._foundation, self._usable = foundation, usable
+        self.book = Book(foundation, usable, rules)
 
     def __contains__(self, name: str) -> bool:
         return name in self._usable
 
-    def instance(self, name: str, *args: Term | Type) -> Theorem | None:
-        """`hypotheses implies conclusion`. None if the law comes later in the foundation, or the types do not fit."""
-        return _instance(self._foundation[self._foundation.positions[name]], args) if name in self else None
+    def instance(self, name: str, *args: Term) -> Theorem | None:
+        """`hypotheses implies conclusion` for a law of LOGIC. None if it is not yet proved, or the types do not fit."""
+        return _instance(self._foundation.named(name), args) if name in self else None
+
+    def saying(self, wanted: Term, *given: Term, role: str = "structural") -> list[Theorem]:
+        """The same for each rule that concludes what is wanted, from the given formulas among others."""
+        return instances_for(self.book, role, wanted, given)
 
 
 @cache
-def parameters(item: Item) -> tuple[Term, ...]:
-    return tuple(each.variable for each in item.header if isinstance(each, Given) and isinstance(each.variable, Term))
-
-
-@cache
-def cited(item: Item) -> Theorem:
-    return cite(item)
-
-
-@cache
-def _instance(item: Item, args: tuple[Term | Type, ...]) -> Theorem | None:
-    values = dict(zip(parameters(item), [arg for arg in args if isinstance(arg, Term)], strict=True))
-    generic = [each.variable for each in item.header if isinstance(each, Given) and isinstance(each.variable, Type)]
-    named = dict(zip(generic, [arg for arg in args if isinstance(arg, Type)], strict=False))
+def _instance(item: Item, args: tuple[Term, ...]) -> Theorem | None:
+    by_name: Mapping[str, object] = {each.name: each.variable for each in item.header if isinstance(each, Given)}
+    if [by_name.get(name) for name in LOGIC[item.name]] != list(parameters(item)):
+        raise LookupError(f"the givens of {item.name} must be {', '.join(LOGIC[item.name])}")
+    values = dict(zip(parameters(item), args, strict=True))
     try:
-        return instantiate(
-            cited(item), values, infer_types([(var.type, value.type) for var, value in values.items()], named)
-        )
+        return instantiate(cited(item), values, infer_types([(var.type, value.type) for var, value in values.items()]))
     except IllFormed:
         return None
-
-
-def infer_types(pairs: Iterable[tuple[Type, Type]], fixed: Mapping[Type, Type] | None = None) -> dict[Type, Type]:
-    """Values for the type variables of each first type, such that the second fits it if that can be."""
-    return {**_inferred(tuple(dict.fromkeys(pairs))), **(fixed or {})}
-
-
-@cache
-def _inferred(pairs: tuple[tuple[Type, Type], ...]) -> dict[Type, Type]:
-    loose: dict[Type, Type] = {}
-    exact: dict[Type, Type] = {}
-
-    def visit(pattern: Type, actual: Type, invariant: bool) -> None:
-        if pattern.kind == "Var":
-            if invariant:
-                exact.setdefault(pattern, actual)
-            else:
-                loose[pattern] = join(loose.get(pattern, actual), actual) or loose[pattern]
-        elif pattern.kind == actual.kind:
-            for index, (inner, found) in enumerate(zip(pattern.args, actual.args, strict=True)):
-                visit(inner, found, invariant or (pattern.kind == "Fun" and index == 0))
-
-    for pattern, actual in pairs:
-        visit(pattern, actual, False)
-    return loose | exact
 
 
 def without_empty_premise(theorem: Theorem) -> Theorem:

@@ -6,6 +6,7 @@ Nothing is rewritten. Each function returns facts for z3 about the terms as they
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 from msgspec import Struct
 
@@ -18,20 +19,16 @@ from verifier.automation.algebra import (
 )
 from verifier.automation.almost_surely import Draw, draw, with_known_length
 from verifier.automation.context import Context, Level, part_with, parts_of
+from verifier.automation.rules.patterns import unknown
 from verifier.kernel.polynomial import Monomial, Polynomial, expand, plus, times
-from verifier.kernel.rules import Theorem
+from verifier.kernel.rules import Theorem, instantiate
 from verifier.logic.forms import ONE, ZERO, apply, equal, indicator, negation
-from verifier.logic.terms import Term, abstract, make
+from verifier.logic.terms import Term, abstract, make, variable
+from verifier.logic.types import REAL, Type, function
 
 MOST_MONOMIALS = 12
 DEEPEST = 6  # points
-BY_DISTRIBUTION = {
-    "uniform": "uniform_mean",
-    "weighted": "weighted_mean",
-    "bernoulli": "bernoulli_mean",
-    "law": "law_mean",
-    "joint": "joint_mean",
-}
+VALUE = unknown("value", REAL)
 
 
 class Form(Struct, frozen=True):
@@ -77,14 +74,14 @@ def normal(term: Term, context: Context) -> Form:
 
 
 def _split(atom: Term, context: Context) -> Form:
-    if unfolded := _unfolded(atom, context):
+    if unfolded := plainer(atom, context):
         return continued(atom, [unfolded], unfolded.claim.args[1], context)
-    whole = Form({(atom,): 1})
-    domain, function = atom.args
+    unchanged = Form({(atom,): 1})
+    domain, summed = atom.args
     if is_card(atom):
-        return whole
-    at = draw(domain, [function], context)
-    body = apply(function, at.point)
+        return unchanged
+    at = draw(domain, [summed], context)
+    body = apply(summed, at.point)
     if (plain := with_known_length(body, at)) is not body and (
         same := congruent(at, body, plain, list(at.context.facts.values()))
     ):
@@ -97,16 +94,16 @@ def _split(atom: Term, context: Context) -> Form:
     ordered = sorted(groups, key=monomial_order)
     summands = [(term_of(groups[moving]), product(moving)) for moving in ordered]
     if summands == [(ONE, body)] or len(summands) > MOST_MONOMIALS:
-        return whole
+        return unchanged
     combined = combination(at, summands)
     same = combined and congruent(at, body, combined[0], inner.facts)
     if not combined or not same:
-        return whole
+        return unchanged
     result: Polynomial = {}
     for moving in ordered:
         piece = make(atom.op, domain, abstract(at.point, product(moving)))
         result = plus(result, times(groups[moving], {(piece,) if moving or atom.op == "sum" else (): 1}))
-    return _summed_up(atom, result, [same, *combined[1]], context) or whole
+    return _summed_up(atom, result, [same, *combined[1]], context) or unchanged
 
 
 def continued(atom: Term, facts: Sequence[Theorem], term: Term, context: Context) -> Form:
@@ -127,18 +124,9 @@ def proved_equal(facts: Sequence[Theorem], left: Term, right: Term, context: Con
     return None
 
 
-def _unfolded(atom: Term, context: Context) -> Theorem | None:
+def plainer(atom: Term, context: Context) -> Theorem | None:
     """An equation that takes the atom to one over a plainer domain."""
-    domain, function = atom.args
-    law = BY_DISTRIBUTION.get(domain.op) if atom.op == "mean" else "sum_filter" if domain.op == "filter" else None
-    if atom.op == "sum" and domain.op == "universe" and domain.data.kind in ("Bool", "Pair"):
-        theorem = context.apply(f"sum_over_{domain.data.kind.lower()}s", function)
-        return theorem if theorem and theorem.claim.args[0] is atom else None
-    if not law:
-        return None
-    if domain.op == "filter" and not context.prove(make("finite", domain.args[0])):
-        return None
-    theorem = context.apply(law, *domain.args, function, level=Level.BINDERS)
+    theorem = context.law(equal(atom, VALUE), level=Level.BINDERS, role="rewrite")
     parts = list(parts_of(theorem)) if theorem else []
     for part in parts:
         context.keep(part)
@@ -149,18 +137,35 @@ def kind_of(at: Draw) -> str:
     return "sum" if at.domain.type.kind == "Set" else "mean"
 
 
+def whole(at: Draw, body: Term) -> Term:
+    """The sum or the mean of the body."""
+    return make(kind_of(at), at.domain, abstract(at.point, body))
+
+
+def of_constant(op: str, domain: Term, value: Term, context: Context) -> Theorem | None:
+    """What a sum, mean or product of a constant is."""
+    blank = variable("c#k", REAL)
+    wanted = equal(make(op, domain, abstract(context.new_point(domain.type.args[0]), blank)), VALUE)
+    return next((context.detach(_at(each, blank, value)) for each in context.laws.saying(wanted)), None)
+
+
+@cache
+def _at(theorem: Theorem, blank: Term, value: Term) -> Theorem:
+    return instantiate(theorem, {blank: value}, {})
+
+
 def combination(at: Draw, summands: Sequence[tuple[Term, Term]]) -> tuple[Term, list[Theorem]] | None:
     """The body c1 * f1(x) + c2 * f2(x) + ..., with facts that give its sum or mean from those of the f's."""
     context, kind = at.outer, kind_of(at)
     body = ZERO
-    facts = [context.apply(f"{kind}_constant", at.domain, ZERO)]
+    facts = [of_constant(kind, at.domain, ZERO, context)]
     for coefficient, summand in summands:
-        functions = abstract(at.point, summand), abstract(at.point, body)
         previous = part_with("integrable", facts[-1])
         if kind == "mean" and not mentions(summand, at.point):
-            facts.append(context.apply("mean_constant", at.domain, summand))
+            facts.append(of_constant(kind, at.domain, summand, context))
+        apart = make("add", make("mul", coefficient, whole(at, summand)), whole(at, body))
         facts.append(
-            context.apply(f"{kind}_linear", at.domain, coefficient, *functions, using=[*filter(None, [previous])])
+            context.law(equal(make(kind, at.domain, _any_body(at.point.type)), apart), *filter(None, [previous]))
         )
         if not facts[-1]:
             return None
@@ -177,11 +182,13 @@ def congruent(at: Draw, left: Term, right: Term, facts: Sequence[Theorem]) -> Th
 def related(at: Draw, relation: str, left: Term, right: Term, pointwise: Theorem | None) -> Theorem | None:
     """From a relation between two bodies at the draw, the same relation between their sums or means."""
     lifted = at.lifted(pointwise)
-    law = f"{kind_of(at)}_" + {"eq": "congruent", "le": "monotone", "lt": "strictly_monotone"}[relation]
-    return lifted and at.outer.apply(
-        law, at.domain, abstract(at.point, left), abstract(at.point, right), using=[lifted]
-    )
+    return lifted and at.outer.law(make(relation, whole(at, left), whole(at, right)), lifted)
 
 
 def extended(atom: Term, larger: Term, context: Context) -> Theorem | None:
-    return context.apply("sum_extend", atom.args[0], larger, atom.args[1])
+    """The sum as one over a larger set."""
+    return context.law(equal(atom, make(atom.op, larger, _any_body(atom.args[1].type.args[0]))))
+
+
+def _any_body(domain: Type) -> Term:
+    return unknown("body", function(domain, REAL))

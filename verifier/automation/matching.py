@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from verifier.automation.algebra import (
     fingerprint,
     is_arithmetic,
+    label,
     replaced,
 )
-from verifier.automation.laws import infer_types
+from verifier.automation.givens import infer_types, same_shape
 from verifier.logic.forms import apply
 from verifier.logic.terms import Term, abstract, free_variables, make, substitute, subterms, variable
 from verifier.logic.types import Type, is_number, substitute_type
@@ -39,7 +40,7 @@ class Match(Struct):
         return {var: theirs.get(var.data) or variable(var.data, substitute_type(var.type, types)) for var in ours}
 
     def _match(self, pattern: Term, target: Term, unknowns: frozenset[Term], local: dict[Term, Term]) -> None:
-        if not _same_shape(pattern.type, target.type):
+        if not same_shape(pattern.type, target.type):
             self.score -= MISMATCH
         elif pattern in local:
             self.score += 1 if local[pattern] is target else -MISMATCH
@@ -54,11 +55,13 @@ class Match(Struct):
             self.types.append((pattern.type, target.type))
             self._match(apply(pattern, ours), apply(target, theirs), unknowns, {**local, ours: theirs})
         elif {pattern.op, target.op} == {"le", "lt"} or (
-            pattern.op == target.op and (pattern.op != "num" or pattern is target)
+            label(pattern) == label(target)
+            and len(pattern.args) == len(target.args)
+            and (pattern.op != "num" or pattern is target)
         ):
             self.score += 1 if pattern.op == target.op else -1
             self.types.append((pattern.type, target.type))
-            for part, found in zip(pattern.args, target.args, strict=True):
+            for part, found in list(zip(pattern.args, target.args, strict=True))[pattern.op == "defined" :]:
                 self._match(part, found, unknowns, local)
         else:
             self.score -= 1 if is_number(pattern.type) and is_arithmetic(pattern) else MISMATCH
@@ -78,7 +81,7 @@ class Match(Struct):
             options = [
                 each
                 for each in subterms(target)
-                if not each.loose and each.op == part.op != "var" and _same_shape(part.type, each.type)
+                if not each.loose and each.op == part.op != "var" and same_shape(part.type, each.type)
             ]
             options = [local[part]] if part in local else [self.values[part]] if part in self.values else options
             if not options:
@@ -111,13 +114,6 @@ def _gain(values: tuple[tuple[Term, Term], ...], pattern: Term, target: Term, un
     match = Match(dict(values))
     match._match(pattern, target, unknowns, match._blanks(pattern, target))
     return match
-
-
-@cache
-def _same_shape(pattern: Type, actual: Type) -> bool:
-    if pattern.kind == "Var" or (is_number(pattern) and is_number(actual)):
-        return True
-    return pattern.kind == actual.kind and all(map(_same_shape, pattern.args, actual.args))
 
 
 def _as_function(pattern: Term, target: Term, local: dict[Term, Term]) -> tuple[Term, Term] | None:

@@ -12,11 +12,12 @@ from verifier.automation.algebra import (
 )
 from verifier.automation.almost_surely import Draw, draw
 from verifier.automation.context import Context, Level
-from verifier.automation.linearity import DEEPEST, combination, extended, kind_of, related
+from verifier.automation.linearity import DEEPEST, VALUE, combination, extended, kind_of, related, whole
+from verifier.automation.problem import MOST_POINTS
 from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ONE, ZERO, apply, card, indicator, member
-from verifier.logic.terms import Term, abstract, free_variables, make, subterms
+from verifier.logic.forms import ONE, ZERO, apply, card, equal, forall, indicator, member
+from verifier.logic.terms import Term, free_variables, make, subterms
 
 
 def merges(
@@ -104,7 +105,12 @@ def _strict_somewhere(at: Draw, body: Term) -> list[Theorem | None]:
     """A sum of terms that are not negative is at least its term at each point that a fact names."""
     context = at.outer
     named = [var for var in free_variables(reversed(list(context.facts))) if var.type is at.point.type]
-    return [context.apply("sum_above_term", at.domain, abstract(at.point, body), var) for var in named[:3]]
+    laws = [context.laws.saying(make("le", VALUE, whole(at, body)), _elsewhere(at, body, var)) for var in named]
+    return [context.detach(law) for found in laws[:MOST_POINTS] for law in found]
+
+
+def _elsewhere(at: Draw, body: Term, point: Term) -> Term:
+    return forall(at.point, at.domain, make("or", equal(at.point, point), make("le", ZERO, body)))
 
 
 def _union(a: Term, b: Term) -> Term:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from verifier.automation.algebra import has_binder, is_comparison, mentions, surface
 from verifier.automation.context import Context, Level
+from verifier.automation.linearity import VALUE
 from verifier.kernel import rules
 from verifier.kernel.rules import Refused, Theorem
 from verifier.logic.forms import ONE, ZERO, apply, conjunction, equal, minus, universe
@@ -75,8 +76,7 @@ def _moves(
         sign = next(filter(None, by_derivative(signed(slope), inner, order + 1)), None)
     sign = sign and inner.follows([sign, *facts], signed(make("deriv", function, point)))
     lifted = sign and context.everywhere(point, universe(REAL), rules.discharge(within, sign))
-    law = ("strictly_" if relation == "lt" else "") + ("rising" if rising else "falling") + "_by_derivative"
-    return lifted and context.apply(law, function, low, high, using=[lifted], level=Level.BINDERS)
+    return lifted and context.consequence(make(relation, VALUE, VALUE), lifted, level=Level.BINDERS)
 
 
 def _between_two_values(goal: Term, context: Context) -> Iterator[Theorem | None]:

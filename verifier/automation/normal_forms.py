@@ -9,44 +9,40 @@ from verifier.automation.algebra import (
     BINDERS,
     atoms_of,
     event_of,
+    has_binder,
     mentions,
     surface,
 )
-from verifier.automation.bridges import bridges
 from verifier.automation.context import Context
 from verifier.automation.linearity import Form, continued, extended, normal
 from verifier.automation.problem import Problem
-from verifier.automation.reindexing import shifts
 from verifier.automation.swapping import swapped
-from verifier.logic.forms import apply, negation, subset
-from verifier.logic.terms import Term, abstract, make
+from verifier.logic.forms import apply, negation, probability, subset
+from verifier.logic.terms import Term, make
 
 MOST_ATOMS = 8  # over one domain
 
 
 def binder_atoms(problem: Problem) -> list[Term]:
-    context = problem.context
     atoms = sorted(problem.young(1, *BINDERS), key=problem.age.__getitem__)
-    atoms = [atom for atom in atoms if problem.in_front(atom)]
-    if context.inside:  # the others were dealt with outside
-        return [
-            atom
-            for atom in atoms
-            if problem.age[atom] == 0 or mentions(atom, context.points[-1]) or atom in problem.bridged_to
-        ]
-    return atoms
+    return [atom for atom in atoms if _matters(atom, problem)]
+
+
+def _matters(term: Term, problem: Problem) -> bool:
+    """Under a binder, what does not mention the bound variable was dealt with outside."""
+    context = problem.context
+    is_new = not context.inside or problem.age[term] == 0 or mentions(term, context.points[-1])
+    return problem.in_front(term) and (is_new or term in problem.bridged_to)
 
 
 def add_forms(problem: Problem, rounds: int = 3) -> list[Term]:
     """Adds normal forms. Returns the atoms worth comparing."""
     context = problem.context
-    written = binder_atoms(problem)[: 2 * MOST_ATOMS]
     bridged: set[Term] = set()
     for _ in range(2):
-        for atom in [each for each in written if each not in bridged]:
-            bridged.add(atom)
-            _cross_bridges(atom, problem)
-        written = binder_atoms(problem)[: 2 * MOST_ATOMS]
+        bridged.update(binder_atoms(problem))
+        _add_deep_instances(problem)
+    written = binder_atoms(problem)[: 2 * MOST_ATOMS]
     pieces: dict[Term, None] = {}
     for atom in written:
         if atom.op != "prod":
@@ -61,12 +57,11 @@ def add_forms(problem: Problem, rounds: int = 3) -> list[Term]:
             problem.add_all(form.facts, 2)
             if piece.op == "mean" and piece.args[0].op == "iid":  # each term may look at one draw only
                 pieces.update(dict.fromkeys(each for each in atoms_of(form.polynomial) if each.op in BINDERS))
-    problem.add_all(shifts([*pieces, *(atom for atom in written if atom.op == "prod")], context), 1)
     for piece in pieces:
         problem.pieces |= {piece} - bridged
+        problem.bridged_to.add(piece)
         problem.notice(piece, 1)
-        if piece not in bridged:
-            _cross_bridges(piece, problem)
+    _add_deep_instances(problem)
     problem.saturate()
     for atom in binder_atoms(problem)[: 2 * MOST_ATOMS] if rounds > 1 else ():
         if atom not in bridged and atom not in pieces:  # a bridge has led somewhere new
@@ -76,8 +71,18 @@ def add_forms(problem: Problem, rounds: int = 3) -> list[Term]:
     return list(dict.fromkeys([*(atom for atom in whole if problem.age[atom] == 0), *pieces, *whole]))
 
 
-def _cross_bridges(atom: Term, problem: Problem) -> None:
-    for fact in filter(None, bridges(atom, problem)):
+def _add_deep_instances(problem: Problem) -> None:
+    """Also brings in each sum over the other side of an equation between sets: z3 sees that the two are equal."""
+    for atom in binder_atoms(problem):
+        for formula in [
+            each for each in problem.young(1, "eq") if atom.args[0] in each.args and problem.in_front(each)
+        ]:
+            other = formula.args[formula.args[0] is atom.args[0]]
+            if other.type is atom.args[0].type and other.op != "empty":
+                problem.notice(make(atom.op, other, atom.args[1]), 1)
+    for fact in problem.forward.fire_deep(
+        lambda term: term.op == "independent" or (_matters(term, problem) and has_binder(term))
+    ):
         problem.bridged_to.update(surface(fact.claim))
         problem.add(fact, 1)
 
@@ -89,7 +94,7 @@ def add_unions(problem: Problem) -> None:
         if dist is same and one.type is other.type and len(events) <= 5:
             point = problem.context.new_point(one.type.args[0])
             neither = make("and", negation(apply(one, point)), negation(apply(other, point)))
-            problem.add(problem.context.laws.instance("probability_bounds", dist, abstract(point, neither)), 1)
+            problem.notice(probability(point, dist, neither), 1)
 
 
 def _on_larger_domains(atoms: list[Term], context: Context) -> Iterator[Form]:

@@ -4,29 +4,49 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
-from verifier.automation import quantifiers
-from verifier.automation.algebra import BINDERS, fingerprint, is_nonlinear, size, surface, unknowns, visible
+from verifier.automation import quantifiers, witnesses
+from verifier.automation.algebra import (
+    BINDERS,
+    fingerprint,
+    is_nonlinear,
+    label,
+    size,
+    surface,
+    unknowns,
+    visible,
+)
 from verifier.automation.context import POINT, WITNESS, Context, parts_of
+from verifier.automation.doors import Doors
 from verifier.automation.laws import without_empty_premise
+from verifier.automation.rules.forward import Forward
 from verifier.automation.sieve import survivors
 from verifier.automation.substitution import substitute_equations
-from verifier.automation.triggers import Triggers
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.kernel.z3_door import Gap
-from verifier.logic.forms import ONE, ZERO, negation
-from verifier.logic.terms import Term, make, subterms, variable
-from verifier.logic.types import INT, fits, is_number
+from verifier.logic.forms import ONE, ZERO, apply, disjunction, equal, forall, negation, universe
+from verifier.logic.terms import Term, make, number, subterms, unfolded, variable
+from verifier.logic.types import BOOL, INT, fits, is_number
 
 SMALL_FACT = 24  # nodes
 MOST_INSTANCES = 80
+AGGREGATES = (*BINDERS, "max", "sup")
+MOST_POINTS = 3  # at which one term of a sum is compared with the whole
 MOST_VALUES = 8  # for one bound variable in one round
 
 
 def _is_made_up(var: Term) -> bool:
     return WITNESS in var.data or POINT in var.data
+
+
+@cache
+def _is_unwieldy(defined: Term) -> bool:
+    """Whether it unfolds to a number that z3 can do little with, so that its rules should get their turn first."""
+    parts = surface(unfolded(defined, defined.data))
+    rounds = any(part.op == "floor" and is_nonlinear(part) for part in parts)
+    return defined.type is not BOOL and (rounds or any(part.op in AGGREGATES for part in parts))
 
 
 class Problem:
@@ -53,7 +73,10 @@ class Problem:
         self._last_tried: dict[Term, object] = {}  # universal -> how far the problem had grown
         self._instances: set[tuple[Term, int]] = set()
         self._witnessed: set[Term] = set()
-        self._triggers = Triggers(self)
+        self._changed: set[str] = set()
+        self._seen: set[Term] = set()
+        self.computed: set[Term] = set()  # terms whose exact value is stated, and which need no rule
+        self.forward, self.doors = Forward(self), Doors(self)
         for goal in goals:
             self.notice(negation(goal), 0)
             if both_ways:
@@ -63,6 +86,8 @@ class Problem:
             self.add(context.facts[formula], 0 if newest is None or newest in formula.variables else 1)
         for formula in context.facts:
             self._quantified(formula, 1)
+            if formula.op in ("independent", "defined"):  # a rule may wait for it, beside a term of the goal
+                self.notice(formula, 1, background=True)
         self.gather(SMALL_FACT)
 
     def add(self, theorem: Theorem | None, age: int, background: bool = False) -> None:
@@ -87,6 +112,32 @@ class Problem:
                 if placed or (shared and (shared == len(found) or size(formula) <= largest)):
                     self.add(theorem, age, background=not (self.wide and largest))
 
+    @property
+    def heads(self) -> list[str]:
+        return list(self._arrivals)
+
+    def changed_heads(self) -> set[str]:
+        """Those of the young terms that have come, or have grown younger, since the last call."""
+        changed, self._changed = self._changed, set()
+        return changed
+
+    def atoms(self) -> list[Term]:
+        """The terms of all the facts, outside binders."""
+        return list(dict.fromkeys(part for fact in self.everything() for part in surface(fact.claim)))
+
+    def points_of(self, function: Term) -> list[Term]:
+        """The values at which the applications in a function's body occur, and the witnesses of its type."""
+        point = variable("x#of", function.type.args[0])
+        universal = forall(point, universe(point.type), equal(apply(function, point), ZERO))
+        unknown, applications, arithmetic = quantifiers.triggers(universal)
+        tests = [pattern for pattern in arithmetic if pattern.op == "eq" and ZERO not in pattern.args[1:]]
+        points = [
+            *quantifiers.named_values(unknown, tests),
+            *quantifiers.matching_values(unknown, applications, self.index),
+            *(var for var in self.young(1, "var") if WITNESS in var.data and fits(var.type, unknown.type)),
+        ]
+        return list({fingerprint(each): each for each in points}.values())[:MOST_POINTS]
+
     def in_front(self, term: Term) -> bool:
         return term in self._indexed
 
@@ -100,10 +151,11 @@ class Problem:
         ages, in_front = self.age, age <= self.reach and not background
         for term in visible(formula) if age == 0 else surface(formula):
             if term not in ages:
-                self._arrivals[term.op].append((len(ages), term))
+                self._arrivals[label(term)].append((len(ages), term))
+            if age < ages.get(term, age + 1):
                 ages[term] = age
-            elif age < ages[term]:
-                ages[term] = age
+                if age <= self.reach + 1:
+                    self._changed.add(label(term))
             if in_front and term not in self._indexed:
                 self._enter(term)
         self._quantified(formula, age)
@@ -131,7 +183,7 @@ class Problem:
 
     def widen(self, everything: bool) -> None:
         """Brings in the latest facts, or every fact that shares a term with the problem, and the rarer laws."""
-        self.reach, self.wide = 2, True
+        self.reach, self.wide, self._changed = 2, True, set(self._arrivals)
         for term in [term for term, age in self.age.items() if age <= 1 and (everything or term.op in BINDERS)]:
             self._enter(term)
         for theorem in list(self.context.facts.values())[-2 if everything else -1 :]:
@@ -144,7 +196,9 @@ class Problem:
         for _ in range(6):
             before = len(self.facts)
             self.context.spend(before // 40)
-            self._triggers.fire()
+            self._on_new_terms()
+            self.forward.fire()
+            self.doors.fire()
             done: set[Term] = set()
             while waiting := [universal for universal in self._usable if universal not in done]:
                 done.update(waiting)
@@ -153,6 +207,33 @@ class Problem:
             self.gather(0)
             if len(self.facts) == before:
                 return
+
+    def _on_new_terms(self) -> None:
+        """What logic itself says of a term, apart from any rule."""
+        defined = [head for head in self._arrivals if head.startswith("defined ")]
+        for term in self.young(
+            self.reach + 1, "finite", "eq", "ite", "forall", "sum", "prod", "max", "floor", *defined
+        ):
+            age, args, context = self.age[term], term.args, self.context
+            is_rare = term.op == "defined" and _is_unwieldy(term)
+            if term in self._seen or (is_rare and term.variables and (age or not self.wide)):
+                continue
+            self._seen.add(term)
+            if term.op not in ("finite", "eq", "ite") and self.doors.compute(term):
+                self.computed.add(term)
+            elif term.op == "defined":
+                self.add(rules.unfold(term, term.data), age + is_rare, background=not self.in_front(term))
+            elif term.op == "finite":
+                context = context.without_references()
+                self.add((context if age <= 1 else context.by_form_alone()).prove(term), age + 1)
+            elif term.op == "ite" and term.type.args and age <= 1:
+                self.notice(disjunction(equal(term, branch) for branch in args[1:]), age)
+            elif term.op == "eq" and "empty" in (args[0].op, args[1].op):
+                domain = args[args[0].op == "empty"]
+                for point in witnesses.members(domain, context):
+                    self.add(context.laws.instance("not_empty", domain, point), age + (point.op == "mul"))
+            elif term.op == "forall" and term in self._usable:
+                self.add_all((rules.specialise(term, value) for value in witnesses.bounds(term, context)), age)
 
     def _instantiate(self, universal: Term) -> None:
         wanted = self._usable[universal]
@@ -200,8 +281,9 @@ class Problem:
             if self.wide or not values:
                 values += quantifiers.matching_values(unknown, arithmetic, self.index)
                 values += quantifiers.named_values(unknown, arithmetic)
+                values += quantifiers.named_values(unknown, arithmetic, is_open=True) if self.wide else ()
             if self.wide or (not values and unknown.type is INT):
-                values += [*variables, ZERO, ONE]
+                values += [*variables, ZERO, ONE, *(map(number, (-1, 2)) if self.wide and wanted else ())]
         elif wanted and unknown.type is INT:
             values += filter(_is_made_up, variables)
         distinct: dict[int, Term] = {}
@@ -219,7 +301,7 @@ class Problem:
 
     def equate_sides(self) -> bool:
         before = len(self.facts)
-        self._triggers.equate_sides()
+        self.doors.equate_sides()
         self.saturate()
         return len(self.facts) > before
 
@@ -281,10 +363,10 @@ class Problem:
         answer = self.context.ask(near, goal, "algebraic", scale)
         return answer if isinstance(answer, Theorem) else None
 
-    def implied(self, candidates: Sequence[Term]) -> dict[Term, Theorem]:
+    def implied(self, candidates: Sequence[Term], nonlinear: bool = False) -> dict[Term, Theorem]:
         """Those candidates that follow."""
         found: dict[Term, Theorem] = {}
-        nonlinear = any(map(is_nonlinear, candidates))
+        nonlinear = (nonlinear and self.is_nonlinear()) or any(map(is_nonlinear, candidates))
         if nonlinear:
             substitute_equations(self, list(candidates))
         for mode in ("linear", "nonlinear") if nonlinear else ("linear",):

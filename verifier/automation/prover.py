@@ -7,18 +7,19 @@ from verifier.automation.almost_surely import certain_event, draw
 from verifier.automation.citations import instances
 from verifier.automation.comparison import add_comparisons
 from verifier.automation.context import Context, Exhausted, Level
-from verifier.automation.finiteness import prove_finite
-from verifier.automation.independence import prove_independent
-from verifier.automation.integrability import prove_integrable
-from verifier.automation.intervals import by_intervals
+from verifier.automation.doors import by_intervals
 from verifier.automation.last_resorts import last_resorts
-from verifier.automation.linearity import normal
+from verifier.automation.linearity import normal, plainer
 from verifier.automation.logarithms import by_logarithms
 from verifier.automation.merging import merges
-from verifier.automation.neighbourhoods import by_radius
 from verifier.automation.normal_forms import add_forms, add_unions, binder_atoms
 from verifier.automation.problem import Problem
+from verifier.automation.properties import prove_property
+from verifier.automation.rewriting import backwards, by_identity
+from verifier.automation.rules.backward import by_rules
+from verifier.automation.rules.book import PROPERTIES
 from verifier.automation.swapping import swapped, with_means_outside
+from verifier.automation.witnesses import by_radius
 from verifier.kernel import rules
 from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
@@ -26,15 +27,13 @@ from verifier.logic.forms import TRUE, apply, minus
 from verifier.logic.terms import Term
 from verifier.logic.types import IllFormed
 
-BY_FORM_ALONE = ("finite", "integrable", "independent")  # as side conditions, nothing else is tried on them
-
 
 def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
     if goal is TRUE:
         return rules.truth()
     if known := context.has_proved(goal):
         return known
-    if goal.op in BY_FORM_ALONE and level < Level.FULL:
+    if goal.op in PROPERTIES and level < Level.FULL:
         level = Level.GROUND
     tried_at, tried_with = context.memo.get(("tried", goal), (-1, 0))
     if tried_at >= level and (context.search.budget <= 2 * tried_with or level == Level.GROUND):
@@ -70,14 +69,12 @@ def _as_cited(goal: Term, context: Context, level: Level) -> Theorem | None:
 
 def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
     op, args = goal.op, goal.args
-    if op == "finite":
-        return prove_finite(goal, context)
-    if op == "independent":
-        return prove_independent(goal, context)
+    if op in PROPERTIES:
+        return prove_property(goal, context)
+    if op == "defined" and goal.variables:
+        return by_rules(goal, context, min(level, Level.BINDERS), late=False)
     if op == "not":
         return by_radius(goal, context, level)
-    if op == "integrable":
-        return prove_integrable(goal, context)
     if event := certain_event(goal):
         at = draw(args[0].args[0], [event], context)
         theorem = at.lifted(at.context.prove(apply(event, at.point), level))
@@ -104,11 +101,15 @@ def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
         theorem = inner.prove(apply(args[1], point), level)
         theorem = theorem and context.everywhere(point, args[0], theorem)
         return theorem if not theorem or theorem.claim is goal else context.follows([theorem], goal)
-    if op in BY_FORM_ALONE and not context.references and level < Level.FULL:
+    if op in PROPERTIES and not context.references and level < Level.FULL:
         return None
     if context.references:
         context = context.knowing(instances([goal], context), in_focus=True)
-    return next(filter(None, _attempts(goal, context, level)), None)
+    theorem = next(filter(None, _attempts(goal, context, level)), None)
+    same = rules.unfold(goal, goal.data) if op == "defined" and not theorem else None
+    if same and same.claim.args[1].op in ("forall", "and", "implies", "le", "lt", "eq") and level > Level.GROUND:
+        return backwards(same, context.prove(same.claim.args[1], level), context)
+    return theorem
 
 
 def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | None]:
@@ -118,8 +119,10 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
     yield from problem.attempts(goal)
     if problem.equate_sides():
         yield from problem.attempts(goal)
+    yield by_identity(goal, problem) if problem.is_nonlinear() else None
     if level == Level.GROUND or context.is_refuted(goal):
         return
+    yield by_rules(goal, context, late=None if context.inwards else False) if goal.op != "defined" else None
     yield by_logarithms(goal, context)
     if binder_atoms(problem):
         yield from _under_binders(goal, problem)
@@ -144,6 +147,8 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
 def _under_binders(goal: Term, problem: Problem) -> Iterator[Theorem | None]:
     context = problem.context
     written = [gap(*goal.args)] if is_comparison(goal) else []
+    unfolded = [fact for atom in problem.young(0, "mean") if (fact := plainer(atom, context))]
+    yield context.follows([*unfolded, *problem.everything()], goal) if unfolded else None
     yield _merged(goal, written, problem, 0.1, neatly=True, level=Level.GROUND)
     if written and (gathered := with_means_outside(written[0], context)):
         problem.add_all(gathered.facts, 2)

@@ -4,11 +4,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 
-from verifier.automation.algebra import atoms_of, coefficient_of, is_arithmetic, mentions, polynomial, surface, term_of
-from verifier.kernel.polynomial import plus, times
-from verifier.logic.forms import apply, member
+from verifier.automation.algebra import (
+    atoms_of,
+    coefficient_of,
+    is_arithmetic,
+    label,
+    mentions,
+    polynomial,
+    quotient,
+    shifted,
+    surface,
+    term_of,
+)
+from verifier.kernel.polynomial import Polynomial, plus, times
+from verifier.logic.forms import apply, divide, member
 from verifier.logic.terms import Term, make, subterms, variable
-from verifier.logic.types import BOOL, fits, is_number
+from verifier.logic.types import BOOL, INT, REAL, fits, is_number
 
 _SEEN_THROUGH = frozenset({"add", "mul", "pair", "ite", "lam", "and", "or", "implies", "not", "le", "lt", "eq"})
 
@@ -54,18 +65,20 @@ def matching_values(unknown: Term, patterns: Sequence[Term], index: Mapping[str,
                 yield value
 
 
-def named_values(unknown: Term, patterns: Sequence[Term]) -> Iterator[Term]:
-    """The terms that the bound variable is directly compared with."""
+def named_values(unknown: Term, patterns: Sequence[Term], is_open: bool = False) -> Iterator[Term]:
+    """The terms that the bound variable is directly compared with; if `is_open`, one past a strict bound."""
     for pattern in patterns:
         if pattern.op in ("eq", "le", "lt") and unknown in pattern.args:
             value = pattern.args[pattern.args[0] is unknown]
             if not value.loose and not mentions(value, unknown) and fits(value.type, unknown.type):
-                yield value
+                yield shifted(value, 1 - 2 * (pattern.args[0] is unknown)) if is_open and pattern.op == "lt" else value
         elif pattern.op == "eq" and not pattern.loose:  # solve it for the variable
             for side, other in (pattern.args, pattern.args[::-1]):
                 solution = None if mentions(other, unknown) else _solve(unknown, side, other)
                 if solution and fits(solution.type, unknown.type):
                     yield solution
+                elif solution and unknown.type is INT:
+                    yield make("floor", solution)
 
 
 @cache
@@ -78,7 +91,7 @@ def _solve(unknown: Term, pattern: Term, target: Term, outermost: bool = False) 
             return value
         if pattern.op == "pair" and target.type.kind == "Pair":
             target = make("pair", make("fst", target), make("snd", target))
-    if pattern.op != target.op:
+    if label(pattern) != label(target) or len(pattern.args) != len(target.args):
         return None
     value = None
     for part, found in zip(pattern.args, target.args, strict=True):
@@ -99,6 +112,8 @@ def _solve_linear(unknown: Term, pattern: Term, target: Term) -> Term | None:
     expanded = polynomial(pattern)
     slope = polynomial(coefficient_of(unknown, expanded))
     rest = {monomial: c for monomial, c in expanded.items() if unknown not in monomial}
+    if (max(m.count(unknown) for m in expanded or [()]), unknown.type is REAL) == (2, True):
+        return _vertex(unknown, expanded)
     if not slope or any(mentions(atom, unknown) for atom in atoms_of(slope) + atoms_of(rest)):
         return None
     wanted = plus(polynomial(target), rest, -1)
@@ -111,3 +126,14 @@ def _solve_linear(unknown: Term, pattern: Term, target: Term) -> Term | None:
         if ratio and times(slope, {factor: ratio}) == wanted:
             return term_of({factor: ratio})
     return None
+
+
+def _vertex(unknown: Term, quadratic: Polynomial) -> Term | None:
+    """Where a quadratic is least or greatest, which is how a free parameter in a bound is chosen."""
+    square, linear = (
+        quotient({m: c for m, c in quadratic.items() if m.count(unknown) == power}, (unknown,) * power)
+        for power in (2, 1)
+    )
+    if not linear or any(mentions(atom, unknown) for atom in atoms_of(square) + atoms_of(linear)):
+        return None
+    return divide(term_of(plus({}, linear, -1)), term_of(plus({}, square, 2)))

@@ -4,18 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from verifier.automation.algebra import gap, is_arithmetic, is_comparison, polynomial, product, surface
+from verifier.automation.algebra import (
+    fingerprint,
+    gap,
+    is_arithmetic,
+    is_comparison,
+    polynomial,
+    product,
+    quotient,
+    replaced,
+    surface,
+)
 from verifier.kernel.polynomial import Monomial, is_indicator, times
-from verifier.logic.forms import ONE
+from verifier.logic.forms import ONE, equal, minus
 from verifier.logic.terms import Term, make
-from verifier.logic.types import is_number
+from verifier.logic.types import fits, is_number
 
 if TYPE_CHECKING:
     from verifier.automation.problem import Problem
 
 MOST_SUBSTITUTIONS = 60
+LONGEST_ROUTE = 3
+_CURVED = ("exp", "log", "sqrt", "pow")
 
 
 @cache
@@ -30,26 +43,86 @@ def equations(formula: Term) -> tuple[tuple[Term, Term], ...]:
     return ()
 
 
-def substitute_equations(problem: Problem, goals: list[Term]) -> None:
-    rules: dict[Term, list[Term]] = {}
+@cache
+def _bounds(formula: Term) -> tuple[tuple[Term, Term, Term], ...]:
+    """Likewise the inequalities between a function's value and something simpler: the value, then the two sides."""
+    if formula.op in ("and", "implies"):
+        return tuple(each for part in formula.args[formula.op == "implies" :] for each in _bounds(part))
+    if formula.op != "le":
+        return ()
+    low, high = formula.args
+    return tuple((side, low, high) for side in (low, high) if side.op in _CURVED and not is_arithmetic(side))
+
+
+def _by_unknown(problem: Problem) -> dict[int, list[Term]]:
+    """The values that the facts give to each unknown, by its fingerprint."""
+    rules: dict[int, list[Term]] = {}
     for formula in problem.facts:
         for unknown, value in equations(formula):
-            if value not in rules.setdefault(unknown, []):
-                rules[unknown].append(value)
+            if value not in rules.setdefault(fingerprint(unknown), []):
+                rules[fingerprint(unknown)].append(value)
+    return rules
+
+
+def _products(problem: Problem) -> Iterator[tuple[Monomial, Term]]:
+    """The facts in scope that give a value to a product of unknowns."""
+    for formula in (each for each in problem.context.facts if each in problem.facts):
+        for side, value in (formula.args, formula.args[::-1]) if formula.op == "eq" and is_comparison(formula) else ():
+            if list(polynomial(side).values()) == [1] and len(monomial := next(iter(polynomial(side)))) > 1:
+                yield monomial, value
+
+
+def substitute_equations(problem: Problem, goals: list[Term]) -> None:
+    rules, laws = _by_unknown(problem), problem.context.laws
     waiting = list(dict.fromkeys(_monomials([*goals, *problem.context.focus], problem)))
     seen = set(waiting)
-    steps = 0
-    for monomial in waiting:
-        for left, right, rest in list(_rewrites(monomial, rules))[:2]:
-            if steps == MOST_SUBSTITUTIONS:
-                return
-            steps += 1
-            if rest and (fact := problem.context.laws.instance("multiply_equation", product(rest), left, right)):
-                problem.facts[fact.claim] = fact
-                problem.substitutions.add(fact.claim)
-            new = [each for each in times({rest: 1}, polynomial(right)) if each not in seen]
-            seen.update(new)
-            waiting += new
+
+    def multiply(law: str, rest: Monomial, left: Term, right: Term) -> None:
+        if rest and (fact := laws.instance(law, product(rest), left, right)):
+            problem.facts[fact.claim] = fact
+            problem.substitutions.add(fact.claim)
+        new = [each for side in (left, right) for each in times({rest: 1}, polynomial(side)) if each not in seen]
+        seen.update(new)
+        waiting.extend(new)
+
+    scaled = [
+        monomial for goal in goals if goal.op in ("le", "lt") for monomial in gap(*goal.args) if len(monomial) == 2
+    ]
+    for value, low, high in [each for formula in problem.facts for each in _bounds(formula)] if scaled else ():
+        for monomial in [each for each in scaled if value in each]:
+            multiply("multiply_inequality", (monomial[monomial[0] is value],), low, high)
+    for divisor, value in _products(problem):
+        for rest in quotient(dict.fromkeys(waiting, 1), divisor):
+            multiply("multiply_equation", rest, product(divisor), value)
+    rewrites = (each for monomial in waiting for each in islice(_rewrites(monomial, rules), 2))
+    for left, right, rest in islice(rewrites, MOST_SUBSTITUTIONS):
+        multiply("multiply_equation", rest, left, right)
+
+
+def route_to_identity(goal: Term, problem: Problem) -> list[Term] | None:
+    """Equations that the problem may imply, and after which the sides of the goal are the same rational function."""
+    rules, alike = _by_unknown(problem), dict[int, Term]()
+    routes: list[tuple[Term, list[Term]]] = [(minus(*goal.args), [])]
+    for difference, route in islice(routes, MOST_SUBSTITUTIONS):
+        atoms = [part for part in _factors(difference) if not is_indicator(part)]
+        if not fingerprint(difference):
+            twins = [
+                equal(atom, first) for atom in atoms if (first := alike.setdefault(fingerprint(atom), atom)) is not atom
+            ]
+            return [*route, *twins]
+        used = {each.args[0] for each in route}
+        for atom in [each for each in atoms if each not in used and len(route) < LONGEST_ROUTE]:
+            values = [value for value in rules.get(fingerprint(atom), ()) if fits(value.type, atom.type)]
+            routes += [(replaced(difference, {atom: value}), [*route, equal(atom, value)]) for value in values]
+    return None
+
+
+@cache
+def _factors(term: Term) -> tuple[Term, ...]:
+    """The unknowns of a term as a rational function."""
+    if is_arithmetic(term) or term.op == "inv":
+        return tuple(dict.fromkeys(each for arg in term.args for each in _factors(arg)))
+    return (term,)
 
 
 def _monomials(formulas: list[Term], problem: Problem) -> Iterator[Monomial]:
@@ -61,7 +134,7 @@ def _monomials(formulas: list[Term], problem: Problem) -> Iterator[Monomial]:
             yield from (monomial for arg in term.args if is_number(arg.type) for monomial in polynomial(arg))
 
 
-def _rewrites(monomial: Monomial, rules: dict[Term, list[Term]]) -> Iterator[tuple[Term, Term, Monomial]]:
+def _rewrites(monomial: Monomial, rules: dict[int, list[Term]]) -> Iterator[tuple[Term, Term, Monomial]]:
     for index, atom in enumerate(monomial):
         rest = monomial[:index] + monomial[index + 1 :]
         if atom.op == "inv" and atom.args[0] in rest:
@@ -69,6 +142,6 @@ def _rewrites(monomial: Monomial, rules: dict[Term, list[Term]]) -> Iterator[tup
             yield make("mul", atom.args[0], atom), ONE, rest[:at] + rest[at + 1 :]
             return
     for index, atom in enumerate(monomial):
-        if atom in rules:
-            yield from ((atom, value, monomial[:index] + monomial[index + 1 :]) for value in rules[atom])
+        if fingerprint(atom) in rules:
+            yield from ((atom, value, monomial[:index] + monomial[index + 1 :]) for value in rules[fingerprint(atom)])
             return

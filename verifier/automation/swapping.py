@@ -15,15 +15,16 @@ from verifier.automation.almost_surely import Draw, draw
 from verifier.automation.context import Context, Level, part_with
 from verifier.automation.linearity import (
     DEEPEST,
+    VALUE,
     Form,
     combination,
     congruent,
     continued,
     extended,
-    kind_of,
     normal,
     proved_equal,
     related,
+    whole,
 )
 from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
@@ -62,9 +63,7 @@ def _swap(atom: Term, at: Draw, rest: Term, inner: Term) -> Form | None:
     if pushed is not body:
         facts += [*normal(pushed, at.context).facts, *normal(inner, at.context).facts]
         steps.append(congruent(at, body, pushed, facts))
-    law = {"sum sum": "sum_swap", "mean sum": "mean_of_sum", "sum mean": "sum_of_means", "mean mean": "mean_swap"}
-    arguments = at.domain, inner.args[0], abstract(at.point, family)
-    swap = part_with("eq", context.apply(law[f"{kind_of(at)} {inner.op}"], *arguments, level=Level.BINDERS))
+    swap = part_with("eq", context.law(equal(whole(at, pushed), VALUE), level=Level.BINDERS))
     if not swap or not all(steps):
         return None
     return continued(atom, [*filter(None, steps), swap], swap.claim.args[1], context)
@@ -89,7 +88,7 @@ def _as_mean(atom: Term, dist: Term, context: Context) -> Theorem | None:
     mean = inner.claim.args[1] if inner else body
     if mean.op != "mean" or mean.args[0] is not dist:
         return None
-    swap = context.apply("sum_of_means", at.domain, dist, abstract(at.point, mean.args[1]))
+    swap = context.law(equal(whole(at, mean), VALUE))
     steps = [swap, related(at, "eq", body, mean, inner)]
     return swap and context.follows([*filter(None, steps)], equal(atom, swap.claim.args[1]))
 
@@ -105,10 +104,10 @@ def _product_as_mean(body: Term, dist: Term, context: Context) -> Theorem | None
             at = draw(dist, [mean.args[1]], context)
             rest = product(parts[:index] + parts[index + 1 :])
             combined = combination(at, [(rest, apply(mean.args[1], at.point))])
-            whole = combined and make("mean", dist, abstract(at.point, combined[0]))
+            gathered = combined and make("mean", dist, abstract(at.point, combined[0]))
             return (
-                proved_equal([*combined[1], *filter(None, [inner])], body, whole, context)
-                if combined and whole
+                proved_equal([*combined[1], *filter(None, [inner])], body, gathered, context)
+                if combined and gathered
                 else None
             )
     return None

@@ -65,7 +65,7 @@ class Identity:
             self._tokens.append(("cited",))
             self.cited.append(value)
             givens = [(entry.name, entry.variable) for entry in value.header if isinstance(entry, Given)]
-            return value.name, value.kind, value.in_foundation, givens, value.statement
+            return value.name, value.kind, value.in_foundation, givens, value.statement, value.usages
         else:
             return self._record(value)
         return ()

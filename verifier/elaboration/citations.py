@@ -12,7 +12,7 @@ from verifier.elaboration.sorts import Sort
 from verifier.elaboration.statements import Result
 from verifier.elaboration.type_expressions import read_type
 from verifier.logic.items import HOLE, Assume, Calc, Have, Induction, Obtain, Reference
-from verifier.logic.terms import Term
+from verifier.logic.terms import Term, make, unfolded
 from verifier.logic.types import Type
 from verifier.syntax.errors import BadInput, did_you_mean
 from verifier.syntax.parser import Node
@@ -30,9 +30,16 @@ def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: N
     token, assignments = node.children
     name, span = str(token), scope.source.span(token)
     if name in facts:
-        if assignments:
-            raise scope.error(token, f"{name} is a fact in scope and takes no arguments; only a result has givens")
-        return Reference(name, span, facts[name], None, {}, {}, ())
+        inner, bound = scope.inner(), _bound_in(facts[name])
+        values = {}
+        for key, expr in assignments or ():
+            if key not in bound or key in values:
+                known = f"its quantified variables are {', '.join(bound)}" if bound else "it has no forall"
+                raise scope.error(
+                    key, f"{key} is given twice" if key in values else f"{name} does not bind {key}; {known}"
+                )
+            values[str(key)] = inner.expect(expr, sorts.sort_of(bound[key].type))
+        return Reference(name, span, facts[name], None, values, bound if values else {}, inner.gathered(token))
     if name in citable.ahead or name == HOLE:
         return Reference(name, span, None, None, {}, {}, ())
     if name not in citable.results:
@@ -60,6 +67,34 @@ def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: N
             with suppress(BadInput):  # a namesake of another type is no candidate
                 namesakes[key] = _argument(replace(scope.inner(), phrases=[]), given, Expr("name", key), chosen)
     return Reference(name, span, None, result.item, arguments, namesakes, inner.gathered(token))
+
+
+def _bound_in(fact: Fact) -> dict[str, Term]:
+    """The variables of the quantifiers that a fact opens with, in order."""
+    if isinstance(fact, Induction):
+        return {fact.variable.data.partition("#")[0]: fact.variable} if fact.strong else {}
+    if isinstance(fact, Calc):
+        return {}
+    formula = fact.existence if isinstance(fact, Obtain) else fact.formula
+    phrases, found = list(formula.phrases), dict[str, Term]()
+    for phrase in phrases:
+        phrases += phrase.inner
+    pending = [formula.term]
+    while pending:
+        part = pending.pop()
+        if part.op == "forall":
+            unused = [each for each in phrases if each.kind == "bound" and each.term not in found.values()]
+            alike = [each for each in unused if each.term.type is part.args[1].type.args[0]]
+            if chosen := next((each for each in alike if part.args[0] in each.parts), next(iter(alike), None)):
+                found.setdefault(chosen.word, chosen.term)
+                pending.append(make("app", part.args[1], chosen.term))
+        elif part.op in ("and", "implies", "not", "defined"):
+            pending += (
+                [unfolded(part, part.data)] if part.op == "defined" else part.args[::-1][: 1 + (part.op == "and")]
+            )
+    if isinstance(fact, Obtain):
+        return {name: var for name, var in found.items() if all(var is not each.variable for each in fact.bindings)}
+    return found
 
 
 def _argument(scope: Scope, given: Value | Sort, expr: Expr, chosen: Mapping[Sort, Sort]) -> Term | Type:

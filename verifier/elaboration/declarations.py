@@ -19,6 +19,7 @@ from verifier.elaboration.sorts import Sort
 from verifier.elaboration.statements import Result
 from verifier.elaboration.steps import StepReader
 from verifier.elaboration.type_expressions import read_type
+from verifier.elaboration.usages import names_in_rules, usage
 from verifier.logic.forms import TRUE
 from verifier.logic.items import Assume, Formula, Given, Have, Header, Instance, Item, Paper, Proof, Span
 from verifier.logic.terms import make
@@ -58,7 +59,9 @@ def read_declarations(
     source: Source, nodes: list[Node], imported: Names, *, in_foundation: bool
 ) -> tuple[Names, tuple[Item, ...]]:
     """What the file offers, and the items to check in it."""
-    reader = _Reader(source, Names() | imported, Names(), set(), in_foundation)
+    reader = _Reader(source, Names() | imported, Names(), set(), in_foundation, set(names_in_rules(nodes)))
+    for ruled in reader.ruled & imported.definitions.keys():
+        reader.visible.definitions[ruled] = templates.folded(imported.definitions[ruled], ruled)
     seen: dict[tuple[str, str], Token] = {}
     for node in nodes:
         name = node.children[1]
@@ -120,6 +123,7 @@ class _Reader(Struct):
     own: Names
     ahead: set[str]
     in_foundation: bool
+    ruled: set[str]  # the names that the file's rules mention. A definition among them stays folded
 
     def _block(self, owner: str) -> _Block:
         """Serials count within their owner, so that an edit elsewhere renames no variable."""
@@ -127,19 +131,26 @@ class _Reader(Struct):
         scope = Elaborator(self.source, dict(self.visible.definitions), serials, [])
         return _Block(scope, {}, Citable(self.visible.results, self.ahead))
 
+    def _rules(self) -> tuple[Item, ...]:
+        return tuple(dict.fromkeys(result.item for result in self.visible.results.values() if result.is_rule))
+
     def definition(self, _keyword: Token, name: Token, *parts: Any) -> None:
-        variables, parameters, body, _note = parts
+        variables, parameters, body, _note, where = parts
         scope = self._block(f"define.{name}").scope
         if variables:
-            meaning: Meaning = templates.generic(scope, variables, parameters or (), body)
+            meaning: Meaning = templates.generic(scope, variables, parameters or (), body, where)
         else:
-            meaning = templates.abbreviation(scope, parameters or (), body)
+            meaning = templates.abbreviation(scope, parameters or (), body, where)
+        if self.in_foundation or name in self.ruled:
+            meaning = templates.folded(meaning, f"foundation.{name}" if self.in_foundation else str(name))
         scope.declare(name, name, meaning)
         self.visible.definitions[str(name)] = self.own.definitions[str(name)] = meaning
 
     def setting(self, _keyword: Token, name: Token, _title: Token | None, headers: list[Node]) -> None:
         for word in (node.children[0] for node in headers if node.data == "pitfall"):
             raise self.source.error(word, "a pitfall is an erratum, not a setting")
+        for word in (node.children[0] for node in headers if node.data == "rule"):
+            raise self.source.error(word, "only a result can be a rule; put this line in its header")
         heading = self._heading(self._block(f"setting.{name}"), headers)
         if name in heading.settings:
             raise self.source.error(name, f"this setting includes another named {name}; rename it")
@@ -158,6 +169,9 @@ class _Reader(Struct):
         pitfall = next((node.children[0] for node in headers if node.data == "pitfall"), None)
         if pitfall and (kind != "erratum" or any(node.data == "source" for node in headers)):
             raise self.source.error(pitfall, "a pitfall is an erratum that names no source")
+        rules = [node for node in headers if node.data == "rule"]
+        if rules and kind == "erratum":
+            raise self.source.error(rules[0].children[0], "an erratum is faulty, so it cannot be a rule")
         block = self._block(name)
         heading = self._heading(block, headers)
         shows = statements.formula(block.scope, claim)
@@ -179,7 +193,8 @@ class _Reader(Struct):
             source=None if pitfall else heading.source,
             notes=tuple(heading.notes),
             instances=tuple(heading.instances),
-            is_rule=any(node.data == "rule" for node in headers),
+            usages=tuple(usage(block.scope, list(heading.givens), node) for node in rules),
+            rules=self._rules(),
             is_pitfall=bool(pitfall),
         )
         result = Result(item, {given.name: meaning for given, meaning in heading.givens.items()})

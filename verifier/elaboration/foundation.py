@@ -1,6 +1,6 @@
 """The foundation's files in the order of their imports. An item is read only when it is asked for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from hashlib import sha256
@@ -17,15 +17,27 @@ from verifier.syntax.errors import BadInput, Source
 from verifier.syntax.parser import parse
 
 
-class _Law(Result):
+class _Piece:
+    """One declaration, which is read at its first use."""
+
     def __init__(self, files: "FoundationFiles", source: Source, declaration: Declaration) -> None:
         self._files, self.source, self.declaration = files, source, declaration
 
     @cached_property
+    def declared(self) -> Names:
+        start, end = self.declaration.start, self.declaration.end
+        visible = self._files.names(self.source.text[start:end], lambda other: self._files.sees(self, other))
+        return read_declarations(self.source, parse(self.source, start, end)[:1], visible, in_foundation=True)[0]
+
+
+class _Law(_Piece, Result):
+    @property
     def _result(self) -> Result:
-        nodes = parse(self.source, self.declaration.start, self.declaration.end)
-        own, _ = read_declarations(self.source, nodes[:1], self._files.visible_to(self), in_foundation=True)
-        return own.results[self.declaration.name]
+        return self.declared.results[self.declaration.name]
+
+    @property
+    def is_rule(self) -> bool:
+        return False  # the foundation's rules are in scope everywhere, and are found through an index
 
     @property
     def item(self) -> Item:
@@ -45,37 +57,38 @@ class FoundationFiles:
         tables = {source: contents(source) for source in sources}
         imports = {source: [by_module.get(name) for name in tables[source].imports] for source in sources}
         self._laws: dict[str, _Law] = {}
+        self._definitions: dict[str, _Piece] = {}
         self._below: dict[Source, set[Source]] = {}
         for source in _in_order(imports):
             self._below[source] = {each for used in imports[source] if used for each in (used, *self._below[used])}
             for declaration in tables[source].declarations:
                 place = source.between(declaration.start, declaration.start)
-                if declaration.kind != "item":
-                    raise source.error(place, "a foundation file holds only axioms and lemmas")
-                if declaration.name in self._laws:
+                if declaration.kind not in ("item", "definition"):
+                    raise source.error(place, "a foundation file holds only definitions, axioms and lemmas")
+                if declaration.name in (self._laws if declaration.kind == "item" else self._definitions):
                     raise source.error(place, f"the foundation already gives the name {declaration.name}")
-                self._laws[declaration.name] = _Law(self, source, declaration)
+                if declaration.kind == "item":
+                    self._laws[declaration.name] = _Law(self, source, declaration)
+                else:
+                    self._definitions[declaration.name] = _Piece(self, source, declaration)
         digest = sha256(repr([(source.file, source.text) for source in sources]).encode()).hexdigest()
         self.items = Foundation(
             list(self._laws),
+            [name for name, law in self._laws.items() if law.declaration.is_rule],
             lambda name: self._laws[name].item,
-            lambda name: self.visible_to(self._laws[name]).results.keys(),
+            lambda name: [other for other, law in self._laws.items() if self.sees(self._laws[name], law)],
             digest,
         )
 
-    def names(self, source: Source | None = None) -> Names:
-        """What one file offers, or all of them."""
-        return Names({name: law for name, law in self._laws.items() if source in (None, law.source)})
+    def names(self, text: str, wanted: Callable[[_Piece], bool] = lambda _: True) -> Names:
+        """The wanted laws, and those of the wanted definitions that the text may mention."""
+        mentioned = {name: piece for name, piece in self._definitions.items() if name in text and wanted(piece)}
+        definitions = {name: piece.declared.definitions[name] for name, piece in mentioned.items()}
+        return Names({name: law for name, law in self._laws.items() if wanted(law)}, definitions=definitions)
 
-    def visible_to(self, user: _Law) -> Names:
-        below, start = self._below[user.source], user.declaration.start
-        return Names(
-            {
-                name: law
-                for name, law in self._laws.items()
-                if law.source in below or (law.source is user.source and law.declaration.start < start)
-            }
-        )
+    def sees(self, user: _Piece, other: _Piece) -> bool:
+        is_above = other.source is user.source and other.declaration.start < user.declaration.start
+        return is_above or other.source in self._below[user.source]
 
 
 def _in_order(imports: Mapping[Source, Sequence[Source | None]]) -> list[Source]:

@@ -49,7 +49,7 @@ class Loader:
         key = files.real(path)
         if key not in self._modules and key in self._foundation:
             source = self.foundation_files.sources[self._foundation.index(key)]
-            offer = self.foundation_files.names(source)
+            offer = self.foundation_files.names(source.text, lambda piece: piece.source is source)
             self._modules[key] = Module(source.file, source.text, tuple(law.item for law in offer.results.values()), ())
             self._offers[self._modules[key]] = offer
         elif key not in self._modules:
@@ -103,7 +103,7 @@ class Loader:
         return []
 
     def _module(self, source: Source, nodes: list[Node], folder: Path | None, unread: Collection[Path]) -> Module:
-        laws = self.foundation_files.names()
+        laws = self.foundation_files.names(source.text)
         basis = laws | _qualified("foundation", laws)
         imported = Names()
         imports: dict[Module, None] = {}

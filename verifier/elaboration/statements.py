@@ -21,6 +21,10 @@ class Result:
     item: Item
     givens: Mapping[str, Value | Sort]
 
+    @property
+    def is_rule(self) -> bool:
+        return bool(self.item.usages)
+
 
 def formula(scope: Scope, expr: Expr) -> Formula:
     inner = scope.inner()

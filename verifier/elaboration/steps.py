@@ -32,7 +32,7 @@ from verifier.logic.items import (
     Todo,
     Use,
 )
-from verifier.logic.terms import Term
+from verifier.logic.terms import Term, unfolded
 from verifier.printing.printer import show
 from verifier.syntax.parser import Link, Node, Reason, string
 from verifier.syntax.tree import LEVELS, RELATION, Expr
@@ -191,7 +191,10 @@ def _name(label: Token | None) -> str | None:
 
 def _quantified(goal: Term) -> list[types.Type]:
     found = []
-    while goal.op in ("forall", "lam", "not", "implies"):
+    while goal.op in ("forall", "lam", "not", "implies", "defined"):
+        if goal.op == "defined":
+            goal = unfolded(goal, goal.data)
+            continue
         if goal.op == "forall":
             found.append(goal.args[0].type.args[0])
         goal = goal.args[-1]

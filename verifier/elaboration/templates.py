@@ -1,7 +1,7 @@
 """`let` and `define`: making a template, and unfolding it where it is used."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, reduce
 
 from lark import Token
 from msgspec.structs import replace
@@ -35,20 +35,22 @@ def distinct(scope: Scope, names: Sequence[Token]) -> None:
         seen.add(name)
 
 
-def abbreviation(scope: Scope, declarations: Declarations, body: Expr) -> Meaning:
+def abbreviation(scope: Scope, declarations: Declarations, body: Expr, where: Expr | None = None) -> Meaning:
     if not declarations and is_type(scope, body):
         sort = read_type(scope, body)
         _check_type_size(scope, sort, body)
         return sort
-    return _template(scope.inner(), declarations, body)
+    return _template(scope.inner(), declarations, body, where)
 
 
-def _template(inner: Scope, declarations: Declarations, body: Expr) -> Template:
+def _template(inner: Scope, declarations: Declarations, body: Expr, where: Expr | None) -> Template:
     parameters = {}
     for name, type_ in declared(inner, declarations):
         sort = read_type(inner, type_)
         parameters[str(name)] = Value(inner.variable(name, sort.type), sort)
         inner.declare(name, name, parameters[name])
+    if where:
+        inner.require(inner.statement(where), where, "uses a definition that needs {}, which may fail")
     value = typed_body(inner, parameters, body) if body.kind == "typed" else inner.open_value(body)
     variables = tuple(each.term for each in parameters.values())
     definition = Phrase("definition", "", value.term, variables, inner.source.span(body), inner.take_phrases())
@@ -76,7 +78,9 @@ def _check_type_size(scope: Scope, sort: Sort, place: Expr) -> None:
             raise scope.error(place, f"this type is too large: the limit is {limits.TYPE_SIZE} parts")
 
 
-def generic(scope: Scope, type_declarations: Declarations, declarations: Declarations, body: Expr) -> Generic:
+def generic(
+    scope: Scope, type_declarations: Declarations, declarations: Declarations, body: Expr, where: Expr | None
+) -> Generic:
     """The body is read again for each choice of types, because what `Nat` adds to it depends on the choice."""
     scope = scope.inner()
     names = declared(scope, type_declarations)
@@ -93,7 +97,7 @@ def generic(scope: Scope, type_declarations: Declarations, declarations: Declara
                 inner.require(
                     make("finite", sorts.members(sort)), kind, f"needs {sort} to be finite, and it may not be"
                 )
-        return _template(inner, declarations, body)
+        return _template(inner, declarations, body, where)
 
     variables = tuple(scope.type_variable(name) for name, _ in names)
     parameters = tuple(parameter.sort for parameter in at(variables, ()).parameters)
@@ -102,6 +106,21 @@ def generic(scope: Scope, type_declarations: Declarations, declarations: Declara
         if variable not in inferred:
             raise scope.error(name, f"{name} must occur in the type of a parameter, so that each use determines it")
     return Generic(variables, parameters, lambda chosen: at(chosen, tuple(map(sorts.members, chosen))))
+
+
+def folded(meaning: Meaning, name: str) -> Meaning:
+    """The definition as a constant, which keeps its name in terms until a proof unfolds it."""
+    if isinstance(meaning, Generic):
+        return replace(meaning, at=lambda chosen: folded(meaning.at(chosen), name))
+    if not isinstance(meaning, Template) or _is_folded(meaning.body.term, name):
+        return meaning
+    parameters = [each.term for each in meaning.parameters]
+    function = reduce(lambda body, parameter: abstract(parameter, body), reversed(parameters), meaning.body.term)
+    return replace(meaning, body=meaning.body._replace(term=make("defined", function, *parameters, of=name)))
+
+
+def _is_folded(body: Term, name: str) -> bool:
+    return body.op == "defined" and body.data.rpartition(".")[2] == name.rpartition(".")[2]
 
 
 def declares_type(expr: Expr) -> bool:

@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from verifier.logic.forms import TRUE, apply, implies, member
 from verifier.logic.items import Item
-from verifier.logic.terms import Term, abstract, make, substitute
+from verifier.logic.terms import Term, abstract, make, substitute, unfolded
 from verifier.logic.types import BOOL, Type
 
 _SEAL = object()
@@ -78,6 +78,16 @@ def _require_fresh(var: Term, terms: Iterable[Term]) -> None:
 
 def truth() -> Theorem:
     return _derived(TRUE, [])
+
+
+def reflexivity(term: Term) -> Theorem:
+    """|- t = t"""
+    return _derived(make("eq", term, term), [])
+
+
+def unfold(term: Term, name: str) -> Theorem:
+    """|- t = t with the definition of that name written out"""
+    return _derived(make("eq", term, unfolded(term, name)), [])
 
 
 def assume(formula: Term) -> Theorem:

@@ -132,7 +132,13 @@ def _monomial(monomial: Monomial) -> Node:
         text = f"(@mul {text} {factor.name})"
     for guard in guards:
         text = f"(ite {guard.name} {text} 0.0)"
-    return _defined("Real", text, (*guards, *factors))
+    is_whole = not guards and len(factors) > 1 and all(atom.type is INT for atom in monomial)
+    product = _defined("Real", text + " " * is_whole, (*guards, *factors))  # a name of its own, if it is whole
+    if not is_whole:
+        return product
+    exact = f"{product.lines[0]}(declare-const {product.name}i Int)"
+    whole = f"(assert (= {product.name} (to_real {product.name}i)))"
+    return _node(product.name, product.parts, (exact, *product.lines[1:]), whole=whole)
 
 
 def _sum(polynomial: Polynomial) -> tuple[str, tuple[Node, ...]]:

@@ -71,6 +71,13 @@ def derivative(function: Term, point: Term) -> Theorem:
     return _derived(implies(conditions, claim), [], engine="sympy")
 
 
+class _Exp(sympy.Function):  # type: ignore[misc]
+    """sympy's own would turn exp(x) * exp(x) into exp(2 * x), a term that the function does not have."""
+
+    def fdiff(self, _argument: int = 1) -> Any:
+        return self
+
+
 class _Smooth:
     """Translates both ways, and collects the strict conditions under which each part is smooth near `var`."""
 
@@ -109,8 +116,8 @@ class _Smooth:
             self.conditions[make("lt", ZERO, args[0])] = None
         if op == "pow" and args[1].op == "num" and abs(args[1].data) > 1000:
             raise Refused("the power is too large")
-        if op == "inv":
-            return 1 / inner[0]
+        if op in ("inv", "exp"):
+            return 1 / inner[0] if op == "inv" else _Exp(inner[0])
         return getattr(sympy, op.capitalize() if op in ("add", "mul", "pow") else op)(*inner)
 
     def term(self, expression: Any) -> Term:
@@ -128,8 +135,8 @@ class _Smooth:
             return self._power(*args)
         if expression.func is sympy.sin:
             return make("cos", minus(args[0], make("mul", make("pi"), number(Fraction(1, 2)))))
-        if expression.func in (sympy.exp, sympy.log, sympy.cos):
-            return make(expression.func.__name__, *args)
+        if expression.func in (_Exp, sympy.exp, sympy.log, sympy.cos):
+            return make(expression.func.__name__.strip("_").lower(), *args)
         raise Refused("sympy left the whitelist")
 
     def _power(self, base: Term, exponent: Term) -> Term:

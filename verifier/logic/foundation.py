@@ -9,12 +9,21 @@ from verifier.logic.items import Item
 
 class Foundation(Sequence[Item]):
     def __init__(
-        self, names: Sequence[str], read: Callable[[str], Item], visible: Callable[[str], Iterable[str]], digest: str
+        self,
+        names: Sequence[str],
+        rules: Sequence[str],
+        read: Callable[[str], Item],
+        visible: Callable[[str], Iterable[str]],
+        digest: str,
     ) -> None:
         self.positions = {name: position for position, name in enumerate(names)}
+        self.rules = rules  # the names of the laws that are used without being cited
         self.digest = digest  # of the files that every item is read from, with their paths
         self._read = cache(lambda position: read(names[position]))
         self._visible, self._all = visible, frozenset(names)
+
+    def named(self, name: str) -> Item:
+        return self._read(self.positions[name])
 
     def usable_by(self, item: Item) -> frozenset[str]:
         """The names of the laws that its proof may use."""

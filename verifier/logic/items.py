@@ -196,6 +196,14 @@ class Instance(Struct, frozen=True, eq=False):
     text: str
 
 
+class Usage(Struct, frozen=True, eq=False):
+    """One `rule` line. It steers the search, and has no bearing on what the item says."""
+
+    words: tuple[str, ...]
+    triggers: tuple[Term, ...]  # after `at`
+    guard: Term | None  # after `where`
+
+
 class Item(Struct, frozen=True, eq=False):
     name: str
     kind: str
@@ -209,7 +217,8 @@ class Item(Struct, frozen=True, eq=False):
     source: str | None
     notes: tuple[str, ...]
     instances: tuple[Instance, ...]
-    is_rule: bool = False  # it is used without being cited
+    usages: tuple[Usage, ...] = ()  # if it has any, it is used without being cited
+    rules: tuple[Item, ...] = ()  # such items that are in scope, apart from the foundation's
     is_pitfall: bool = False  # an erratum that no source claims
 
     @property

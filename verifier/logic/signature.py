@@ -6,6 +6,7 @@ A binder takes a set or a distribution, then a function on its members.
 """
 
 from collections.abc import Callable
+from functools import reduce
 
 from verifier.logic.types import (
     BOOL,
@@ -82,8 +83,8 @@ def _recursion(rule: Type, otherwise: Type, n: Type) -> Type:
     return _then([_within(value, result), _within(otherwise, result)], result)
 
 
-# These take a type as their first argument, because their meaning depends on it.
-TYPED = frozenset({"universe", "empty", "default", "simplex"})
+# These take a type as their first argument, because their meaning depends on it. `defined` takes a name.
+TYPED = frozenset({"universe", "empty", "default", "simplex", "defined"})
 
 SIGNATURE: dict[str, Callable[..., Type]] = {
     **dict.fromkeys(("true", "false"), _fixed(BOOL)),
@@ -94,6 +95,8 @@ SIGNATURE: dict[str, Callable[..., Type]] = {
     "forall": lambda domain, body: _within(_result(body, _member(domain)), BOOL),
     "default": lambda type_: type_,
     "app": _result,
+    # defined(f, a, b) is f(a)(b), which is not worked out, so that laws can speak of it by its name
+    "defined": lambda _name, definition, *arguments: reduce(_result, arguments, definition),
     "pair": pair,
     "fst": lambda z: _parts(z, "Pair")[0],
     "snd": lambda z: _parts(z, "Pair")[1],

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial, reduce
 from typing import Any
 from zlib import crc32
 
@@ -23,7 +23,7 @@ NUMERAL_BITS = 20_000  # arithmetic on numerals is left undone past this size
 class Term(Struct, frozen=True, eq=False, gc=False):
     op: str  # a key of SIGNATURE, or var, bound, lam, num
     args: tuple[Term, ...]
-    data: Any  # var: its name. bound: its index. num: a Fraction. lam and TYPED operators: a Type
+    data: Any  # var: its name. bound: its index. num: a Fraction. lam and TYPED operators: a Type or a name
     type: Type
     loose: int  # how many enclosing binders it needs; 0 for a term that stands alone
     variables: frozenset[str]  # the names of its free variables
@@ -70,17 +70,19 @@ def number(value: int | Fraction) -> Term:
     return _shared("num", (), exact, INT if exact.denominator == 1 else REAL)
 
 
-def make(op: str, *args: Term, of: Type | None = None) -> Term:
+def make(op: str, *args: Term, of: Type | str | None = None) -> Term:
     """The operator applied to `args`, and to the type `of` if it is one of TYPED. Raises IllFormed."""
     term = _TERMS.get((op, args, of))
     if term is None:
         type_ = _type_of(op, of, *[arg.type for arg in args])
+        if op == "pow" and args[0].type is args[1].type is INT and args[1].op == "num" and args[1].data >= 0:
+            type_ = INT
         term = _TERMS[op, args, of] = _reduce(op, args) or _new(op, args, of, type_)
     return term
 
 
 @cache
-def _type_of(op: str, of: Type | None, *args: Type) -> Type:
+def _type_of(op: str, of: Type | str | None, *args: Type) -> Type:
     if op not in SIGNATURE or (op in TYPED) != (of is not None):
         raise IllFormed(f"no operator {op}")
     return SIGNATURE[op](*([of] if of else []), *args)
@@ -160,7 +162,7 @@ def _transform(
     """Rebuild a term. `visit` sees each subterm with its binder depth, and returns its replacement or None to go in."""
     result = visit(term, depth) or done.get((term, depth))
     if result is None:
-        of = term.data if not types or term.data is None else substitute_type(term.data, types)
+        of: Any = substitute_type(term.data, types) if types and isinstance(term.data, Type) else term.data
         args, inner = [], depth + (term.op == "lam")
         for arg in term.args:
             args.append(_transform(arg, visit, types, inner, done))
@@ -217,6 +219,18 @@ def substitute(term: Term, values: Mapping[Term, Term], types: Mapping[Type, Typ
         return None
 
     return _transform(term, visit, types, 0, {})
+
+
+def unfolded(term: Term, name: str) -> Term:
+    """The term with the definition of that name written out, under binders too."""
+
+    def visit(node: Term, _depth: int) -> Term | None:
+        if node.op == "defined" and node.data == name:
+            return reduce(partial(make, "app"), [_transform(arg, visit, {}, 0, done) for arg in node.args])
+        return None if node.args else node
+
+    done: dict[tuple[Term, int], Term] = {}
+    return _transform(term, visit, {}, 0, done)
 
 
 def subterms(*terms: Term) -> Iterator[Term]:

@@ -53,6 +53,8 @@ class Reader:
         op, args = term.op, term.args
         if op in _SPECIAL and (special := _SPECIAL[op](self, term)):
             return special
+        if op == "defined":
+            return self._call(term.data.removeprefix("foundation."), *args[1:])
         if op in _INFIX:
             return _infix(_INFIX[op], *map(self.read, args))
         if op in ("le", "lt") and self._wording.points_down(term):

@@ -153,13 +153,18 @@ class Block(Struct):
         old, self.goal = self.goal, goal
         self.closers.append(lambda theorem: self.glue([after(theorem), *reasons], old))
 
-    def _drop_double_negation(self) -> None:
-        while self.goal.op == "not" and self.goal.args[0].op == "not":
-            self._restate(self.goal.args[0].args[0])
+    def _expose(self) -> None:
+        """Unfolds the goal and drops double negations, until its own form shows."""
+        while self.goal.op == "defined" or (self.goal.op == "not" and self.goal.args[0].op == "not"):
+            if self.goal.op == "not":
+                self._restate(self.goal.args[0].args[0])
+            else:
+                same = rules.unfold(self.goal, self.goal.data)
+                self._restate(same.claim.args[1], same)
 
     def _fix(self, binding: items.Binding, line: Line) -> None:
         self.define(line, binding.domain.conditions)
-        self._drop_double_negation()
+        self._expose()
         var, stated, goal = binding.variable, binding.domain.term, self.goal
         if goal.op != "forall" or goal.args[1].type.args[0] is not var.type:
             shown = show_term(goal, line.span)
@@ -176,6 +181,8 @@ class Block(Struct):
             self.learn(self.glue(inside, member(var, stated)))
 
     def _suppose(self, step: items.Assume) -> None:
+        if self.goal.op == "defined" and step.formula.term is not negation(self.goal):
+            self._expose()
         formula, goal = step.formula, self.goal
         line = self.line("suppose", formula.span, name=step.name, text=formula.text, note=step.note)
         self.define(line, formula.conditions)
@@ -190,11 +197,11 @@ class Block(Struct):
 
     def _use(self, value: items.Formula, line: Line) -> None:
         self.define(line, value.conditions)
-        self._drop_double_negation()
+        self._expose()
         goal, term = self.goal, value.term
         universal = goal.args[0] if goal.op == "not" and goal.args[0].op == "forall" else None
         wanted = universal and universal.args[1].type.args[0]
-        if wanted is INT and term.op == "pow":
+        if wanted is INT and term.op == "pow" and term.type is not INT:
             term = make("floor", term)
         if not universal or not wanted or not fits(term.type, wanted):
             shown = show_term(goal, line.span)

@@ -45,8 +45,8 @@ def _define(block: Block, line: Line, formula: items.Formula) -> dict[Condition,
 
 
 @cache
-def _no_header(foundation: Foundation, laws: frozenset[str]) -> _Header:
-    return _Header(Block(Search(Laws(foundation, laws), prove), [], KnownFacts(), FALSE), {})
+def _no_header(foundation: Foundation, laws: frozenset[str], rules: tuple[Item, ...]) -> _Header:
+    return _Header(Block(Search(Laws(foundation, laws, rules), prove), [], KnownFacts(), FALSE), {})
 
 
 @cache
@@ -63,13 +63,13 @@ def _extended(before: _Header, entry: items.Header) -> _Header:
     else:
         block.step(entry)
     if hypothesis := items.hypothesis_of(entry):
-        block.scope = block.scope.plus(Fact(hypothesis, derived=False, source=entry))
+        block.scope = block.scope.plus(Fact(hypothesis, derived=False, source=entry, stated=True))
     block.search.answers.close()
     return _Header(block, defined)
 
 
 def _header_of(item: Item, foundation: Foundation) -> _Header:
-    header = _no_header(foundation, foundation.usable_by(item))
+    header = _no_header(foundation, foundation.usable_by(item), item.rules)
     for count, entry in enumerate(item.header, 1):
         with in_words_of(Wording.of_header(item.header[:count])):
             header = _extended(header, entry)

@@ -5,19 +5,23 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import cast
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from verifier.automation.algebra import conjuncts, is_certainty
-from verifier.automation.context import Context, Exhausted, Level, Search
+from verifier.automation.context import Context, Exhausted, Level, Search, parts_of
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import FALSE
-from verifier.logic.items import HOLE, Condition, Induction, Item, Reference, Span
+from verifier.logic.items import HOLE, Assume, Condition, Induction, Item, Reference, Span
 from verifier.logic.terms import Term, subterms
+from verifier.logic.types import Type
 from verifier.printing.printer import show_term
 from verifier.proofs.outcome import Obligation, StepOutcome
+from verifier.proofs.relevance import canonical, connected
+from verifier.proofs.specialising import at_values
 
 BUDGET = 3000  # for one obligation, in small z3 queries
 GIVEN_UP = 10**9  # the work that a referee is told of, when an obligation has failed
@@ -33,6 +37,7 @@ class Fact(Struct, frozen=True):
     derived: bool
     source: object = None  # the step that a reference to it names
     silent: bool = False  # a side condition, which nobody would call the previous step
+    stated: bool = False  # a hypothesis of the item
     free: bool = False  # even a strict step may use it without citing it
 
     @property
@@ -59,6 +64,15 @@ class KnownFacts(Struct, frozen=True):
         cited = {each.fact for each in by if each.fact}
         older = [fact for fact in self.facts[:-_LATEST] if not fact.derived or fact.source in cited]
         return replace(self, facts=(*older, *self.facts[-_LATEST:]))
+
+    def related_to(self, claim: Term, by: Sequence[Reference]) -> KnownFacts:
+        """Without the facts that share no variable with the claim, however indirectly, unless they are cited."""
+        cited = [fact.formula for fact in self.facts if any(fact.source is each.fact for each in by if each.fact)]
+        given = [value for each in by for value in each.arguments.values() if isinstance(value, Term)]
+        if not claim.variables:
+            return self
+        kept = connected([part for fact in self.facts for part in conjuncts(fact.formula)], [claim, *cited, *given])
+        return replace(self, facts=tuple(fact for fact in self.facts if not kept.isdisjoint(conjuncts(fact.formula))))
 
     def open_to(self, by: Sequence[Reference], closing: bool) -> KnownFacts:
         """For a strict step: what it cites or cannot cite, and the step before if it has no name or ends a block."""
@@ -136,12 +150,18 @@ class Line(Struct):
             with context.rationed(0.1):
                 if theorem := context.prove(claim, Level.BINDERS):
                     return theorem
-        context = self._context(scope, closing)
+        related = scope.related_to(claim, self.by)
+        context = self._context(related, closing)
         if is_condition and context.references:  # what the step cites is seldom meant for its side conditions
             with context.rationed(0.1):
                 if theorem := context.without_references().prove(claim, Level.BINDERS):
                     return theorem
-        return context.prove(claim, Level.FULL)
+        if len(related.facts) == len(scope.facts):
+            return context.prove(claim, Level.FULL)
+        with context.rationed(0.9):
+            if theorem := context.prove(claim, Level.FULL):
+                return theorem
+        return self._context(scope, closing).prove(claim, Level.BINDERS)  # the other facts may contradict each other
 
     def _retry(
         self, claim: Term, scope: KnownFacts, condition: Condition | None, closing: bool, cited: Reference, budget: int
@@ -158,15 +178,28 @@ class Line(Struct):
         )
 
     def _context(self, scope: KnownFacts, closing: bool) -> Context:
-        ordered = sorted(scope.facts, key=lambda fact: not fact.silent)
-        context = Context(self.search).knowing(rules.assume(fact.formula) for fact in ordered)
-        named = [reference.fact for reference in self.by if reference.fact]
-        focus = [fact.formula for fact in ordered if any(fact.source is each for each in named)]
+        ordered = sorted(scope.facts, key=lambda fact: (not fact.silent, not fact.stated))
+        theorems = [part for fact in ordered if not fact.stated for part in parts_of(rules.assume(fact.formula))]
+        stated = [part for fact in ordered if fact.stated for part in parts_of(rules.assume(fact.formula))]
+        stated.sort(key=lambda each: canonical(each.claim))
+        quiet = sum(len(list(conjuncts(fact.formula))) for fact in ordered if fact.silent)
+        context = Context(self.search).knowing([*theorems[:quiet], *stated, *theorems[quiet:]])
+        named = [reference.fact for reference in self.by if reference.fact and not reference.arguments]
+        focus = [fact for fact in ordered if any(fact.source is each for each in named)]
         if closing and ordered:
             last = ordered[-1]
-            focus += [fact.formula for fact in ordered if fact is last or (last.source and fact.source is last.source)]
-        parts = dict.fromkeys(part for formula in focus for part in conjuncts(formula) if part in context.facts)
-        return context.changed(supposed=(), focus=tuple(parts), references=tuple(each for each in self.by if each.item))
+            focus += [fact for fact in ordered if fact is last or (last.source and fact.source is last.source)]
+            focus += [fact for fact in ordered if last.stated and fact.stated and isinstance(fact.source, Assume)]
+        wanted = {part for fact in focus for part in conjuncts(fact.formula)}
+        references = tuple(each for each in self.by if each.item)
+        context = context.changed(focus=tuple(each for each in context.facts if each in wanted), references=references)
+        for cited in (each for each in self.by if each.fact and each.arguments):
+            values = {cited.namesakes[name]: value for name, value in cited.arguments.items()}
+            facts = [rules.assume(fact.formula) for fact in ordered if fact.source is cited.fact]
+            bound = cast(list[Term], list(cited.namesakes.values()))
+            found = [at_values(fact, bound, cast(dict[Term, Term | Type], values), context) for fact in facts]
+            context = context.knowing(found, in_focus=True)
+        return context.changed(supposed=())
 
     def _explanation(self, claim: Term, condition: Condition | None, exhausted: bool) -> str:
         text = (

@@ -79,14 +79,30 @@ class _ContextualWords(PostLex):
     """These words start a line only after a token that no name can follow, so they stay free as names."""
 
     _WORDS = frozenset(
-        {"suffices", "strong", "rule", "pitfall", "paper", "claim", "remark", "unchecked", "provided", "edge", "copy"}
+        {
+            "suffices",
+            "strong",
+            "rule",
+            "at",
+            "pitfall",
+            "paper",
+            "claim",
+            "remark",
+            "unchecked",
+            "provided",
+            "edge",
+            "copy",
+        }
     )
     _ENDS = frozenset({"NAME", "NUMBER", "STRING", "RPAR", "RSQB", "RBRACE", "PROOF", "QED", "BASE", "STEP", "TODO"})
+    _ENDS |= {"RULE", "MANNER"}
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
         previous = "QED"  # a text starts as if an item had just ended
         for token in stream:
-            if token.value in self._WORDS and previous in self._ENDS:
+            if previous in ("RULE", "MANNER") and token.type == "NAME" and token.value != "rule":
+                token.type = token.upper() if token.value in ("for", "at") else "MANNER"
+            elif token.value in self._WORDS and previous in self._ENDS:
                 token.type = token.upper()
             previous = token.type
             yield token
@@ -109,7 +125,7 @@ class _Builder(Transformer[Token, Any]):
     def _listed(self, children: list[Any]) -> list[Any]:
         return children
 
-    exprs = run = decls = assignments = references = headers = steps = evidence = _listed
+    exprs = run = decls = assignments = references = headers = steps = evidence = manner = _listed
 
     def label(self, children: list[Token]) -> Token:
         return children[0]
@@ -219,7 +235,8 @@ class _Builder(Transformer[Token, Any]):
         return Node("calc", [label, first, links])
 
     def definition(self, children: list[Any]) -> Node:
-        return Node("definition", _named(children[1], children))
+        *head, condition, note = children
+        return Node("definition", [*_named(children[1], [*head, note]), condition])
 
     def let(self, children: list[Any]) -> Node:
         return Node("let", _named(children[0], children))

@@ -23,7 +23,7 @@ def glossary(selection: Selection) -> Glossary:
     for file, lines in selection.lines.items():
         source = Source(file, "\n".join(lines))
         nodes = parse(source) if "define" in source.text or "let" in source.text else []
-        defined[file] = [_definition(source, *node.children[1:]) for node in nodes if node.data == "definition"]
+        defined[file] = [_definition(source, *node.children[1:6]) for node in nodes if node.data == "definition"]
         for name, declared, *_ in _lets(nodes):
             span = source.span(name)
             parameters[file, span.line, span.column] = _typed(declared)

@@ -10,6 +10,7 @@ from verifier.logic.terms import Term
 from verifier.logic.types import INT, join
 from verifier.small_cases.evaluation import probability
 from verifier.small_cases.evaluation.calculus import slope_at
+from verifier.small_cases.evaluation.definitions import value_of
 from verifier.small_cases.evaluation.functions import FUNCTIONS, pi
 from verifier.small_cases.evaluation.listing import is_finite
 from verifier.small_cases.evaluation.numbers import Number, Unknown, integer, tame
@@ -228,6 +229,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "bernoulli": lambda w, _, chance: probability.bernoulli(w, chance),
     "law": lambda w, _, dist, function: probability.law(w, dist, function),
     "joint": lambda w, _, dist, kernel: probability.joint(w, dist, kernel),
+    "defined": value_of,
     "iid": lambda w, _, dist, draws: probability.iid(w, dist, draws),
     "simplex": lambda w, term, domain: uniform_on_simplex(term.data, w.members(domain)),
     "volume": _volume,

@@ -1,0 +1,97 @@
+"""Splits a goal about integers into finitely many: by the value of a bounded one, or by a remainder."""
+
+from collections.abc import Iterator, Sequence
+
+from verifier.automation.algebra import is_comparison, mentions, polynomial, surface
+from verifier.automation.context import Context, Level
+from verifier.automation.problem import Problem
+from verifier.automation.rewriting import backwards, transported
+from verifier.kernel import rules
+from verifier.kernel.rules import Theorem
+from verifier.logic.forms import disjunction, divide, equal, negation
+from verifier.logic.terms import Term, free_variables, make, number, subterms
+from verifier.logic.types import INT, is_number
+
+MOST_CASES = 400
+LARGEST_MODULUS = 32
+_LADDER = [0, *(2**power for power in range(9))]
+
+
+def by_cases(goal: Term, context: Context, room: int = MOST_CASES) -> Iterator[Theorem | None]:
+    """`room` is how many cases there may be, over this split and those inside it."""
+    formulas = [goal, *(each for each in context.facts if each.variables and each.op != "forall")]
+    hard = [var for var in free_variables(formulas) if var.type is INT and any(_hides(f, var) for f in formulas)]
+    if not hard:
+        return
+    problem = Problem(context, [goal, *(equal(var, var) for var in hard)])
+    problem.widen(everything=True)
+    options = [(var, values) for var in hard if (values := _values(var, problem)) is not None]
+    moduli = [part.args[-1] for part in subterms(goal) if _is_remainder(part)]
+    options += [(var, _residues(var, moduli[0])) for var in hard if moduli and mentions(goal, var)]
+    var, values = min(options, key=lambda option: len(option[1]), default=(goal, None))
+    if values is not None and len(values) <= room:
+        yield _split(goal, var, values, context, room // max(len(values), 1))
+
+
+def _hides(formula: Term, var: Term) -> bool:
+    """Whether the variable stands where linear arithmetic cannot see it."""
+    for part in surface(formula):
+        if is_comparison(part) or part.op == "defined":
+            sides = [polynomial(arg) for arg in part.args if is_number(arg.type)]
+            for monomial in (each for side in sides for each in side if each != (var,)):
+                if any(mentions(atom, var) and (len(monomial) > 1 or not _is_remainder(atom)) for atom in monomial):
+                    return True
+            if part.op == "defined" and mentions(part, var) and not _is_remainder(part):
+                return True
+    return False
+
+
+def _is_remainder(term: Term) -> bool:
+    """Whether it is a definition with one small numeral among its arguments, which then goes last."""
+    return term.op == "defined" and term.args[-1].op == "num" and 1 < term.args[-1].data <= LARGEST_MODULUS
+
+
+def _values(var: Term, problem: Problem) -> list[Term] | None:
+    stated = [
+        side for each in problem.young(1, "le", "lt") if var in each.args for side in each.args if side.op == "num"
+    ]
+    limits = sorted({*_LADDER, *(-each for each in _LADDER), *(int(each.data) for each in stated)})
+    above = {make("le", var, number(each)): each for each in limits}
+    below = {make("le", number(each), var): each for each in limits}
+    found = problem.implied([*above, *below], nonlinear=True)
+    highs, lows = ([table[claim] for claim in found if claim in table] for table in (above, below))
+    if not highs or not lows or min(highs) - max(lows) >= MOST_CASES:
+        return None
+    for theorem in found.values():
+        problem.context.keep(theorem)
+    problem.context.memo["bounds", var] = [
+        found[make("le", number(max(lows)), var)],
+        found[make("le", var, number(min(highs)))],
+    ]
+    return [number(each) for each in range(max(lows), min(highs) + 1)]
+
+
+def _residues(var: Term, modulus: Term) -> list[Term]:
+    multiple = make("mul", modulus, make("floor", divide(var, modulus)))
+    return [make("add", multiple, number(each)) for each in range(int(modulus.data))]
+
+
+def _split(goal: Term, var: Term, values: Sequence[Term], context: Context, room: int) -> Theorem | None:
+    tests = [equal(var, value) for value in values]
+    known = context.knowing(context.memo.get(("bounds", var), ()))
+    problem = Problem(known, [disjunction(tests)])
+    problem.saturate()
+    excluded = problem.implied(list(map(negation, tests))) if len(tests) <= LARGEST_MODULUS else {}
+    facts = [problem.solve(disjunction(tests), ["linear"]), *excluded.values()]
+    for test in [each for each in tests if negation(each) not in excluded]:
+        if not facts[-1]:
+            return None
+        supposed = context.supposing(test)
+        same, inner = transported(goal, [supposed.facts[test]], supposed, 1)
+        target = same.claim.args[1]
+        theorem = inner.prove(target)
+        if not theorem and room > 1 and (not test.args[1].variables or len(free_variables([target])) > 1):
+            theorem = next(filter(None, by_cases(target, inner, room)), None)
+        theorem = backwards(same, theorem or (inner.prove(target, Level.BINDERS) if len(tests) <= 8 else None), context)
+        facts.append(theorem and rules.discharge(test, theorem))
+    return context.follows(list(filter(None, facts)), goal) if all(facts) else None

@@ -1,0 +1,127 @@
+"""Proves that a set is finite or a function integrable: by the rules for its form, or by comparison with another."""
+
+from collections.abc import Iterator
+
+from verifier.automation.algebra import (
+    atoms_of,
+    fingerprint,
+    is_certainty,
+    mentions,
+    operators,
+    polynomial,
+    product,
+    surface,
+    term_of,
+    total,
+)
+from verifier.automation.almost_surely import Draw, draw, with_known_length
+from verifier.automation.context import Context, Level
+from verifier.automation.linearity import normal
+from verifier.automation.problem import Problem
+from verifier.automation.rules.backward import by_rules, stated
+from verifier.automation.substitution import equations
+from verifier.automation.witnesses import ranges_around
+from verifier.kernel.rules import Theorem
+from verifier.logic.forms import ONE, absolute, apply, equal
+from verifier.logic.terms import Term, abstract, make, subterms
+from verifier.logic.types import fits
+
+
+def prove_property(goal: Term, context: Context) -> Theorem | None:
+    if goal.op == "finite":
+        return by_rules(goal, context, Level.GROUND) or (None if context.shallow else _inside_finite(goal, context))
+    if theorem := by_rules(goal, context, late=False):
+        return theorem
+    known = [*stated(goal, context), *context.facts.values()]
+    if theorem := context.has_proved(goal):
+        return theorem
+    if goal.op != "integrable":
+        return by_rules(goal, context, late=True)
+    dist, function = goal.args
+    at = draw(dist, [function], context)
+    functions = [each.claim.args[1] for each in known if each.claim.op == "integrable" and each.claim.args[0] is dist]
+    others = [apply(each, at.point) for each in dict.fromkeys(functions) if each.type.args[0] is at.point.type]
+    return next(filter(None, _by_comparison(goal, apply(function, at.point), at, others)), None)
+
+
+def _inside_finite(goal: Term, context: Context) -> Theorem | None:
+    """From the facts: the set is empty, or lies in a range or in a set that some fact calls finite."""
+    domain, context = goal.args[0], context.by_form_alone()
+    bearing = [formula for formula in context.facts if "finite" in operators(formula)]
+    mentioned = [part for formula in bearing for part in subterms(formula) if part.op == "finite"]
+    if domain.op == "universe" and not any(fits(each.args[0].type, domain.type) for each in mentioned):
+        return None
+    problem = Problem(context, [goal])
+    problem.saturate()
+    around = [part.args[0] for part in mentioned if not part.loose]
+    around += [part for formula in context.facts for part in surface(formula) if part.op == "range"]
+    around += [side for each in context.facts if each.op == "eq" and domain in each.args for side in each.args]
+    around += ranges_around(domain, [*context.facts, *problem.young(2, "forall")])
+    reasons = [make("finite", each) for each in around if each.type is domain.type and each is not domain]
+    for reason in dict.fromkeys([*reasons, equal(domain, make("empty", of=domain.type.args[0]))]):
+        problem.add_all(context.laws.saying(goal, reason), 0)
+    problem.saturate()
+    return problem.solve(goal, ["linear"])
+
+
+def _by_comparison(goal: Term, body: Term, at: Draw, others: list[Term]) -> Iterator[Theorem | None]:
+    """Tries the function in other forms, then the late rules, and then functions that may dominate it."""
+    context = at.outer
+    alike = [with_known_length(body, at), *(each for each in others if fingerprint(each) == fingerprint(body))]
+    yield from (_dominated(body, other, at, Level.GROUND) for other in alike if other is not body)
+    yield by_rules(goal, context, late=True)
+    for forms, level in ((_multiplied_out, Level.GROUND), (_normal, Level.BINDERS), (_stated_above, Level.GROUND)):
+        with context.rationed(0.5):
+            yield next(filter(None, (_dominated(body, other, at, level) for other in forms(body, at))), None)
+    with context.rationed(0.5):
+        yield _with_its_mean(goal, context) if body.op in ("mul", "prod") else None
+    moving = {atom for part in surface(body) for atom in atoms_of(polynomial(part)) if mentions(atom, at.point)}
+    if related := [other for other in others if moving.intersection(surface(other))] or others:
+        with context.rationed(0.3):
+            yield _dominated(body, total([ONE, *map(absolute, related)]), at, Level.BINDERS)
+
+
+def _multiplied_out(body: Term, at: Draw) -> list[Term]:
+    """Each monomial is written with its fixed factors first, so that the rules find them."""
+    summands = []
+    for monomial, coefficient in polynomial(body).items():
+        fixed = term_of({tuple(atom for atom in monomial if not mentions(atom, at.point)): coefficient})
+        summands.append(product([fixed, product(atom for atom in monomial if mentions(atom, at.point))]))
+    return [] if total(summands) is body or body.op == "add" else [total(summands)]
+
+
+def _normal(body: Term, at: Draw) -> list[Term]:
+    """Takes the draw out of the domain of a sum or mean, and into its body."""
+    if body.op not in ("sum", "mean") or not mentions(body.args[0], at.point):
+        return []
+    plain = term_of(normal(body, at.context).polynomial)
+    return [] if body in surface(plain) else [plain]
+
+
+def _stated_above(body: Term, at: Draw) -> list[Term]:
+    """What the facts at the draw say that the body equals, or is below."""
+    if not any(fact.op == "forall" or is_certainty(fact) for fact in at.outer.facts):
+        return []
+    problem = Problem(at.context, [equal(body, body)])
+    problem.saturate()
+    others = [value for formula in problem.facts for term, value in equations(formula) if term is body]
+    others += [each.args[1] for each in problem.young(1, "le", "lt") if each.args[0] in (body, absolute(body))]
+    return [other for other in dict.fromkeys(others) if other.op != "num" and other is not body]
+
+
+def _with_its_mean(goal: Term, context: Context) -> Theorem | None:
+    """A rule that gives the value of a mean says on the way that it exists."""
+    if not any("independent" in operators(fact) for fact in context.facts) and goal.args[0].op != "iid":
+        return None
+    mean = make("mean", *goal.args)
+    problem = Problem(context, [equal(mean, mean)])
+    problem.saturate()
+    facts = problem.forward.fire_deep(lambda term: term is mean or term.op == "independent")
+    return context.follows([*facts, *context.facts.values()], goal) if facts else None
+
+
+def _dominated(body: Term, larger: Term, at: Draw, level: Level) -> Theorem | None:
+    integrable = at.outer.prove(make("integrable", at.domain, abstract(at.point, larger)))
+    below = integrable and at.lifted(at.context.prove(make("le", absolute(body), absolute(larger)), level))
+    goal = make("integrable", at.domain, abstract(at.point, body))
+    return integrable and below and at.outer.consequence(goal, integrable, below)
