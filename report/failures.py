@@ -72,7 +72,7 @@ def diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Plac
     step = item.culprit
     failure = step.failure if step else None
     if item.verdict is Verdict.UNDEFINED and step and failure and item.witness:
-        meets = "every hypothesis" if step.kind == "shows" else "the hypotheses before it"
+        meets = "every hypothesis" if step.kind == "shows" else "the other hypotheses that have a meaning"
         advice = f"assuming {failure.claim} would give it a meaning"
         return failure.place, f"the statement {failure.undefined}", [*_case(item.witness, meets), advice]
     if item.verdict is Verdict.REFUTED and item.witness:

@@ -13,7 +13,7 @@ from verifier.kernel import rules
 from verifier.kernel.certify import certify
 from verifier.kernel.rules import Refused, Theorem, assume
 from verifier.kernel.z3_door import Solver
-from verifier.logic.forms import FALSE, ONE, TRUE, ZERO, apply, equal, forall, implies, member, negation, universe
+from verifier.logic.forms import FALSE, ONE, TRUE, ZERO, apply, equal, forall, implies, member, universe
 from verifier.logic.items import Assume, Item
 from verifier.logic.terms import Term, abstract, make, number, variable
 from verifier.logic.types import BOOL, INT, REAL, IllFormed, function, set_of, type_variable
@@ -151,14 +151,15 @@ def test_certify_wants_the_statement_itself_from_its_own_hypotheses() -> None:
         assert certify(lemma, {}, wrong) is None
 
 
-def test_certify_wants_each_condition_from_the_hypotheses_before_it() -> None:
-    axiom = item("axiom a given t: Real assume t > 0 assume 1 / t > 0 assume t > 1 shows true")
-    before, _, after = axiom.hypotheses
-    (condition,) = (each for entry in axiom.header if isinstance(entry, Assume) for each in entry.formula.conditions)
-    assert certify(axiom, {condition: by_z3(condition.term, assume(before))}, None) == frozenset()
-    assert certify(axiom, {condition: by_z3(condition.term, assume(after))}, None) is None
-    assert certify(axiom, {condition: by_z3(negation(FALSE))}, None) is None
-    assert certify(axiom, {}, None) is None
+def test_certify_wants_each_condition_from_other_hypotheses_that_have_a_meaning() -> None:
+    axiom = item(
+        "axiom a given s, t: Real assume t > 0 and 1 / s > 0 assume s > 0 and 1 / t > 0 assume s > 1 shows true"
+    )
+    first, second, last = axiom.hypotheses
+    on_s, on_t = (each for entry in axiom.header if isinstance(entry, Assume) for each in entry.formula.conditions)
+    from_first = {on_t: by_z3(on_t.term, assume(first))}
+    assert certify(axiom, {**from_first, on_s: by_z3(on_s.term, assume(last))}, None) == frozenset()
+    assert certify(axiom, {**from_first, on_s: by_z3(on_s.term, assume(second))}, None) is None
 
 
 def test_certify_wants_a_true_statement_to_be_defined() -> None:

@@ -79,7 +79,8 @@ lemma skolem
   proof have forall x in Real: exists y in Real: y > x proof fix x in Real use x + 1 qed qed
 lemma empty_obtain shows false proof obtain x in {} where true qed
 lemma header_have have false shows false
-lemma late_guard given x: Real assume 1 / x = 1 / x assume x != 0 shows true
+lemma guards_in_a_circle given x, y: Real assume x / y > 0 assume y / x > 0 shows true
+lemma conjuncts_in_a_circle given x, y: Real assume x / y > 0 and y / x > 0 shows true
 lemma self_guard given x: Real shows 1 / x = 1 / x or x = 0
 lemma zero_factor given x: Real shows 0 * (1 / x) = 0
 lemma dropped_part shows fst((1, 1 / 0)) = 1

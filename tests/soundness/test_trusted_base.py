@@ -33,7 +33,9 @@ TRUSTED = {
 GATES = {
     "only gives text": "printing.printer.show syntax.hints.syntax_error syntax.hints",
     "works on a copy of the scope": "elaboration.steps.StepReader elaboration.papers.read_paper "
-    "elaboration.citations.Citable elaboration.citations.Fact elaboration.instances.instance",
+    "elaboration.citations.Citable elaboration.citations.Fact elaboration.instances.instance "
+    "elaboration.usages.usage",
+    "only chooses which definitions stay folded": "elaboration.usages.names_in_rules",
     "its theorems go before certify": "checking.examine.examine",
     "carries findings, which bear their item's digest": "checking.parcel.Parcel runtime.processes.preload "
     "runtime.workers.Lost runtime.workers.Workers",

@@ -127,8 +127,8 @@ def test_a_pasted_file_means_the_same_as_a_clean_one(tmp_path: Path) -> None:
 def test_own_names_hide_imported_ones_which_hide_the_foundation(tmp_path: Path) -> None:
     library = write(
         tmp_path / "library",
-        foundation__1="axiom a shows true axiom b shows true",
-        foundation__2="lemma c shows true by a",
+        foundation__one="axiom a shows true axiom b shows true",
+        foundation__two="import foundation.one lemma c shows true by a",
         topic__setting="setting s given x: Real define two = 2",
         topic__results="import topic.setting lemma b within s shows true lemma c shows true",
     )
@@ -139,7 +139,7 @@ def test_own_names_hide_imported_ones_which_hide_the_foundation(tmp_path: Path) 
     proof = module.items[1].proof
     assert proof
     cited = [(Path(each.item.span.file).stem, each.item.in_foundation) for each in proof.by if each.item]
-    assert cited == [("1", True), ("results", False), ("user", False), ("results", False), ("2", True)]
+    assert cited == [("one", True), ("results", False), ("user", False), ("results", False), ("two", True)]
     assert proof.by[0].item is loader.foundation()[0]
     assert len(loader.library()) == 4
 

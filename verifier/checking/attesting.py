@@ -17,7 +17,8 @@ def attested(item: Item, foundation: Foundation, **manner: bool) -> Findings:
     identity, theorems = Identity(item, foundation), list[Theorem]()
     findings = examine(item, foundation, identity, theorems, **manner)
     first = {theorem.claim: theorem for theorem in reversed(theorems)}  # an earlier one rests on fewer hypotheses
-    formulas = [*(entry.formula for entry in item.header if isinstance(entry, Assume)), item.shows]
+    hypotheses = [entry for entry in item.header if isinstance(entry, Assume)]
+    formulas = [*(each for entry in hypotheses for each in (entry.formula, *entry.parts)), item.shows]
     defined = {each: first[each.term] for formula in formulas for each in formula.conditions if each.term in first}
     uses = certify(item, defined, first.get(item.shows.term)) if findings.certified else None
     used = {*findings.uses, *map(identity.citable.index, uses or ())}

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from report.model import Failure, StepResult, Value, Verdict, Witness
+from verifier.automation.algebra import conjuncts
 from verifier.checking.findings import Findings
 from verifier.checking.identity import Identity
 from verifier.checking.trials import UNTRIED, HastyTrials, Trials
@@ -50,7 +51,7 @@ def examine(
         trials = [made.of(duty, step.span) if made else UNTRIED for duty in step.obligations]
         # A header line has only some of the hypotheses in scope.
         met |= any(
-            trial.counterexample and set(item.hypotheses) <= set(duty.assumptions)
+            trial.counterexample and _conjuncts(item.hypotheses) <= _conjuncts(duty.assumptions)
             for duty, trial in zip(step.obligations, trials, strict=True)
         )
         held += sum(trial.held for trial in trials)
@@ -81,6 +82,10 @@ def examine(
         held_on=statement.sizes if statement.held else "",
         seconds=time.perf_counter() - started,
     )
+
+
+def _conjuncts(formulas: Iterable[Term]) -> set[Term]:
+    return {part for formula in formulas for part in conjuncts(formula)}
 
 
 def _step_result(step: StepOutcome, trials: Sequence[Trial], identity: Identity, made: Trials | None) -> StepResult:

@@ -92,7 +92,7 @@ class _Pickler(pickle.Pickler):
         return self._key(value)
 
     def reducer_override(self, value: object) -> Any:
-        return (types._shared, astuple(value)) if isinstance(value, Type) else NotImplemented
+        return (types.restored, astuple(value)) if isinstance(value, Type) else NotImplemented
 
 
 def _opened(work: Callable[..., Result], version: str, parts: list[tuple[Key, bytes]], sent: bytes) -> Parcel[Result]:
@@ -112,10 +112,4 @@ def _opened(work: Callable[..., Result], version: str, parts: list[tuple[Key, by
     return Parcel(work, foundation, *Unpickler(BytesIO(sent)).load())
 
 
-def _term(op: str, args: tuple[Term, ...], data: Any, type_: Type) -> Term:
-    if op in ("var", "bound", "num", "lam"):
-        return terms._shared(op, args, data, type_)
-    return terms.make(op, *args, of=data)
-
-
-_BUILDERS: dict[str, Callable[..., object]] = {"Term": _term, "Item": Item, "Phrase": Phrase}
+_BUILDERS: dict[str, Callable[..., object]] = {"Term": terms.restored, "Item": Item, "Phrase": Phrase}

@@ -32,7 +32,11 @@ def formula(scope: Scope, expr: Expr) -> Formula:
 
 
 def assume(scope: Scope, label: Token | None, expr: Expr, note: Token | None) -> Assume:
-    return Assume(label and str(label), formula(scope, expr), string(note))
+    whole, parts = formula(scope, expr), [expr]
+    while whole.conditions and parts[-1][:2] == ("infix", "and"):
+        parts += parts.pop().args
+    apart = tuple(formula(scope, part) for part in parts) if len(parts) > 1 else ()
+    return Assume(label and str(label), whole, string(note), apart)
 
 
 def let(scope: Scope, name: Token, parameters: Declarations | None, body: Expr, note: Token | None) -> Let:

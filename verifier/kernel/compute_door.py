@@ -17,7 +17,7 @@ MOST_BITS = 200_000
 
 
 def compute(term: Term, equations: Sequence[Theorem] = ()) -> Theorem:
-    """|- term = its value. An equation `d(x, y) = e`, for a definition d and variables x and y, is used in d's place."""
+    """|- term = its value. An equation `d(x, y) = e`, with variables x and y, takes the place of d's definition."""
     if term.variables or term.loose or not (term.type is BOOL or is_number(term.type)):
         raise Refused("only a number or a statement without variables has a value")
     machine = _Machine(equations)

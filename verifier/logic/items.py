@@ -91,6 +91,7 @@ class Assume(Struct, frozen=True, eq=False):
     name: str | None
     formula: Formula
     note: str | None
+    parts: tuple[Formula, ...] = ()  # of `P and Q`, each with conditions that do not take the others for granted
 
 
 class Let(Struct, frozen=True, eq=False):

@@ -81,6 +81,11 @@ def make(op: str, *args: Term, of: Type | str | None = None) -> Term:
     return term
 
 
+def restored(op: str, args: tuple[Term, ...], data: Any, type_: Type) -> Term:
+    """The term that had these fields in another process."""
+    return _shared(op, args, data, type_) if op in ("var", "bound", "num", "lam") else make(op, *args, of=data)
+
+
 @cache
 def _type_of(op: str, of: Type | str | None, *args: Type) -> Type:
     if op not in SIGNATURE or (op in TYPED) != (of is not None):

@@ -33,6 +33,7 @@ def _shared(kind: str, args: tuple[Type, ...], name: str) -> Type:
     return Type(kind, args, name)
 
 
+restored = _shared  # the type that had these fields in another process
 BOOL, INT, REAL = (_shared(kind, (), "") for kind in ("Bool", "Int", "Real"))
 
 
