@@ -59,11 +59,8 @@ def contradiction(item: Item, foundation: Foundation) -> tuple[Item, ...] | None
     line = Line(block.search, "assume", item.span, 0)
     theorem = closed(line.refute(block.scope), block)
     block.search.answers.close()
-    return (
-        _in_order(theorem.uses)
-        if theorem.hypotheses <= {fact.formula for fact in block.scope.facts if fact.stated}
-        else None
-    )
+    stated = {fact.formula for fact in block.scope.facts if fact.stated}
+    return _in_order(theorem.uses) if theorem.hypotheses <= stated else None
 
 
 def _in_order(uses: frozenset[Item]) -> tuple[Item, ...]:
