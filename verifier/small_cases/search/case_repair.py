@@ -17,7 +17,7 @@ from verifier.small_cases.evaluation.numbers import Number, Unknown, enclosure, 
 from verifier.small_cases.evaluation.random_numbers import RandomNumbers
 from verifier.small_cases.evaluation.solver import solve
 from verifier.small_cases.evaluation.surroundings import Value
-from verifier.small_cases.evaluation.symbolic import Expr, every, subtract
+from verifier.small_cases.evaluation.symbolic import Expr, every, nodes, subtract
 from verifier.small_cases.evaluation.universes import conform
 from verifier.small_cases.evaluation.values import Discrete, FiniteSet, Table, equal
 from verifier.small_cases.search.case import Case, carrier
@@ -27,6 +27,7 @@ from verifier.small_cases.search.requirements import Requirements, variables_of
 REALS: tuple[Kind, ...] = ("real", "weight")
 NUMBERS: tuple[Kind, ...] = (*REALS, "int")
 MAX_KEYS = 80
+FEW_UNKNOWNS, MAX_DEGREE = 3, 5
 WALK_STEPS = 12_000
 
 
@@ -164,7 +165,7 @@ class Effort(Struct):
             names = {var.data for var in variables if case.slots([var], kinds)}
             true = case.passed | case.vouched
             formula = every([*conditions, *(world.value(f) for f in formulas if f not in true or names & f.variables)])
-            for avoid_poles in (True, False) if type(formula) is Expr and formula.symbols else ():
+            for avoid_poles in (True, False) if type(formula) is Expr and _suits_z3(formula) else ():
                 answer = solve(formula, self.budget, avoid_poles=avoid_poles)
                 if answer.values is not None:
                     values: Any = {slot: x for slot, x in answer.values.items() if slot in formula.symbols}
@@ -216,6 +217,15 @@ class Effort(Struct):
             gap = subtract(high, low)
             return None if type(gap) is Expr else enclosure(gap).mid()
         return None
+
+
+def _suits_z3(formula: Expr) -> bool:
+    """On a polynomial of high degree in several unknowns, z3 runs on far past its resource limit."""
+    degrees: dict[int, int] = {}
+    for node in sorted(nodes(formula), key=lambda node: node.depth):
+        parts = [degrees.get(id(arg), 0) for arg in node.args]
+        degrees[id(node)] = sum(parts) if node.op == "mul" else max([1, *parts])
+    return bool(formula.symbols) and (len(formula.symbols) <= FEW_UNKNOWNS or degrees[id(formula)] <= MAX_DEGREE)
 
 
 def light_effort() -> Effort:
