@@ -1,12 +1,16 @@
 """What checking one item's proof yields, before small cases and verdicts."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from verifier.kernel.rules import Theorem
 from verifier.logic.items import Condition, Item, Reference, Span
 from verifier.logic.terms import Term
+
+if TYPE_CHECKING:
+    from verifier.proofs.steps import Fact
 
 
 class Obligation(Struct, frozen=True, eq=False):
@@ -20,6 +24,8 @@ class Obligation(Struct, frozen=True, eq=False):
     retry: Callable[[Reference, int], bool] | None = None  # whether one more citation proves it, within a budget
     caveat: str | None = None  # what a witness meets, if that is not every hypothesis
     cited: tuple[Term, ...] = ()  # the facts in scope that the step names after `by`
+    facts: "tuple[Fact, ...]" = ()  # all that is in scope, with where each came from
+    used: frozenset[Term] = frozenset()  # those that its proof supposes
 
 
 class StepOutcome(Struct, frozen=True, eq=False):
@@ -38,6 +44,8 @@ class StepOutcome(Struct, frozen=True, eq=False):
     problem: str | None  # why it is not proved and what was tried; None exactly when it is proved
     hole: bool = False  # the author wrote `todo`, so its claim was not tried
     uses: frozenset[Item] = frozenset()
+    by: tuple[Reference, ...] = ()
+    goal: Term | None = None  # of its block, before the line
 
 
 class ProofOutcome(Struct, frozen=True, eq=False):

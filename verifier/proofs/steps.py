@@ -106,6 +106,7 @@ class Line(Struct):
     problem: str | None = None
     budget: int | None = None  # in place of BUDGET
     reported: bool = True  # if not, it is a guess of the checker's own, which may well fail
+    goal: Term | None = None  # of its block, before the line
 
     @property
     def hole(self) -> bool:
@@ -125,7 +126,9 @@ class Line(Struct):
         earlier = tuple(fact.formula for fact in scope.facts if fact.derived and not fact.silent)
         named = [each.fact for each in self.by if each.fact]
         cited = tuple(fact.formula for fact in scope.facts if fact.source in named) if named else ()
-        duty = Obligation(claim, assumptions, earlier, False, condition, caveat=scope.caveat, cited=cited)
+        duty = Obligation(
+            claim, assumptions, earlier, False, condition, caveat=scope.caveat, cited=cited, facts=scope.facts
+        )
         try:
             usable = scope.open_to(self.by, closing) if strict else scope
             with self.search.attempting(duty):
@@ -134,7 +137,8 @@ class Line(Struct):
         except Exhausted:
             theorem, exhausted = None, True
         retry = partial(self._retry, claim, scope, condition, closing) if self.kind in _CITING else None
-        self.obligations.append(replace(duty, proved=theorem is not None, retry=retry))
+        used = theorem.hypotheses if theorem else frozenset()
+        self.obligations.append(replace(duty, proved=theorem is not None, retry=retry, used=used))
         if theorem is None:
             if self.search.referee and self.reported:  # it may settle the verdict, and spare the other steps
                 self.search.referee.hopeless(duty, GIVEN_UP)
@@ -235,7 +239,7 @@ class Line(Struct):
         reasons = tuple(reference.name for reference in self.by)
         described = self.kind, self.span, self.depth, self.name, self.text, reasons, self.note, self.in_statement
         found = tuple(self.obligations), tuple(sorted(self.engines)), self.problem, self.hole, frozenset(self.uses)
-        return StepOutcome(*described, *found)
+        return StepOutcome(*described, *found, by=tuple(self.by), goal=self.goal)
 
 
 def _worth_keeping(condition: Term) -> bool:
