@@ -206,3 +206,17 @@ def test_a_damaged_file_loads_or_is_bad_input(index: int, random: Random) -> Non
         Loader(NO_LIBRARY).load_text(" ".join(words))
     except BadInput as error:
         assert error.span and error.message
+
+
+def test_the_words_of_a_sheet_stay_free_as_names():
+    text = """setting sheet steps large
+    theorem points points 2.5 require induction allow markov, sum_last
+      given steps, allow: Nat let forbid: Int = todo let require = todo shows steps + allow + forbid >= require"""
+    (item,) = Loader().load_text(text).items
+    assert [(each.word, *each.values) for each in item.stipulations] == [
+        ("steps", "large"),
+        ("points", "2.5"),
+        ("require", "induction"),
+        ("allow", "markov", "sum_last"),
+    ]
+    assert [entry.is_blank for entry in item.header[2:]] == [True, True]

@@ -12,7 +12,7 @@ from verifier.checking.trials import UNTRIED, HastyTrials, Trials
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import TRUE
 from verifier.logic.foundation import Foundation
-from verifier.logic.items import Assume, Item, Span
+from verifier.logic.items import Assume, Item, Let, Span
 from verifier.logic.terms import Term
 from verifier.printing.printer import in_words_of, show_ranges, show_term
 from verifier.printing.wording import Wording
@@ -34,6 +34,9 @@ def examine(
     hasty: bool = False,
 ) -> Findings:
     """What the kernel proved of the statement is added to `theorems`. Nothing here is trusted: see `attested`."""
+    for entry in item.header:
+        if isinstance(entry, Let) and entry.is_blank:
+            return Findings(problem=f"the value of {entry.name} is left to fill in")
     started = time.perf_counter()
     search = SmallCases(item, partial(follows, item, foundation)) if small_cases else None
     try:

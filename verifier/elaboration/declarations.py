@@ -21,7 +21,20 @@ from verifier.elaboration.steps import StepReader
 from verifier.elaboration.type_expressions import read_type
 from verifier.elaboration.usages import names_in_rules, usage
 from verifier.logic.forms import TRUE
-from verifier.logic.items import Assume, Formula, Given, Have, Header, Instance, Item, Paper, Proof, Span
+from verifier.logic.items import (
+    HOLE,
+    Assume,
+    Formula,
+    Given,
+    Have,
+    Header,
+    Instance,
+    Item,
+    Paper,
+    Proof,
+    Span,
+    Stipulation,
+)
 from verifier.logic.terms import make
 from verifier.logic.types import IllFormed
 from verifier.printing.printer import show
@@ -41,6 +54,7 @@ class Heading(Struct, eq=False):
     source: str | None = None
     notes: list[str] = field(default_factory=list)
     instances: list[Instance] = field(default_factory=list)
+    stipulations: list[Stipulation] = field(default_factory=list)
 
 
 class Names(Struct):
@@ -136,6 +150,8 @@ class _Reader(Struct):
 
     def definition(self, _keyword: Token, name: Token, *parts: Any) -> None:
         variables, parameters, body, _note, where = parts
+        if (body.args[-1] if body.kind == "typed" else body)[:2] == ("name", HOLE):
+            raise self.source.error(body, "a value to fill in belongs in a header, as `let c = todo`")
         scope = self._block(f"define.{name}").scope
         if variables:
             meaning: Meaning = templates.generic(scope, variables, parameters or (), body, where)
@@ -196,6 +212,7 @@ class _Reader(Struct):
             usages=tuple(usage(block.scope, list(heading.givens), node) for node in rules),
             rules=self._rules(),
             is_pitfall=bool(pitfall),
+            stipulations=(*self.own.settings.get("sheet", Heading()).stipulations, *heading.stipulations),
         )
         result = Result(item, {given.name: meaning for given, meaning in heading.givens.items()})
         self.visible.results[item.name] = self.own.results[item.name] = result
@@ -214,6 +231,10 @@ class _Reader(Struct):
                     _given(block.scope, heading, *node.children)
                 case "source":
                     heading.source = string(node.children[0])
+                case "stipulation":
+                    word, *values = node.children
+                    span = self.source.span(word, values[-1])
+                    heading.stipulations.append(Stipulation(str(word), tuple(map(str, values)), span))
                 case "note":
                     heading.notes.append(string(node.children[0]) or "")
                 case "let":
@@ -242,6 +263,7 @@ class _Reader(Struct):
         heading.entries |= setting.entries
         heading.givens |= setting.givens
         heading.names |= setting.names
+        heading.stipulations += setting.stipulations
         heading.source = heading.source or setting.source
         heading.notes += [note for note in setting.notes if note not in heading.notes]
         heading.instances += [each for each in setting.instances if each not in heading.instances]

@@ -166,13 +166,18 @@ def text_of(path: Path) -> str:
         data = files.read_start(path, limits.FILE_SIZE + 1)
     except OSError as error:
         raise BadInput(f"cannot read the file: {error.strerror}", str(path)) from None
+    return text_from(data, str(path))
+
+
+def text_from(data: bytes, file: str) -> str:
+    """The text of a file's bytes. Raises BadInput as `text_of` does."""
     if len(data) > limits.FILE_SIZE:
-        raise _too_large(str(path))
+        raise _too_large(file)
     try:
         return files.decoded(data)
     except UnicodeDecodeError as error:
         encoding = "cp1252" if error.encoding == "charmap" else error.encoding
-        source = Source(str(path), _normalised(error.object[: error.start].decode(encoding, "replace")))
+        source = Source(file, _normalised(error.object[: error.start].decode(encoding, "replace")))
         end = len(source.text)
         message = "the file is not UTF-8, UTF-16 or Windows-1252 text from here on; save it as UTF-8"
         raise source.error(source.between(end, end), message) from None

@@ -8,7 +8,7 @@ from lark import Token
 from verifier.elaboration.scope import Scope, Template, Value
 from verifier.elaboration.sorts import Sort
 from verifier.elaboration.templates import Declarations, abbreviation
-from verifier.logic.items import Assume, Formula, Item, Let
+from verifier.logic.items import HOLE, Assume, Formula, Item, Let
 from verifier.printing.printer import show
 from verifier.syntax.parser import string
 from verifier.syntax.tree import Expr
@@ -45,4 +45,11 @@ def let(scope: Scope, name: Token, parameters: Declarations | None, body: Expr, 
     head = f"{name}({', '.join(each for names, _ in parameters for each in names)})" if parameters else name
     value = body.args[1] if body.kind == "typed" else body
     definition = meaning.definition if isinstance(meaning, Template) else None
-    return Let(str(name), scope.source.span(name, body), f"{head} = {show(value)}", string(note), definition)
+    return Let(
+        str(name),
+        scope.source.span(name, body),
+        f"{head} = {show(value)}",
+        string(note),
+        definition,
+        value[:2] == ("name", HOLE),
+    )

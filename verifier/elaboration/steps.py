@@ -178,7 +178,8 @@ class StepReader(Struct):
         scope = self.scope.inner()
         first = scope.formula(scope.expect(start, sorts.INT), start) if start else None
         span = scope.source.span(strong or keyword, name)
-        induction = Induction(counter.term, first, span, self.inner().steps(base or []), [], strong is not None)
+        opening = self.inner().steps(base or [])
+        induction = Induction(counter.term, first, span, opening, [], strong is not None, base is not None)
         stepping = self.inner()
         stepping.facts["ih"] = induction
         induction.step.extend(stepping.steps(step or []))

@@ -11,7 +11,7 @@ from verifier.elaboration.recursion import typed_body
 from verifier.elaboration.scope import Generic, Meaning, Scope, Template, Value, components, rewritten, tuple_of
 from verifier.elaboration.sorts import Sort
 from verifier.elaboration.type_expressions import is_type, read_type
-from verifier.logic.items import Condition, Phrase
+from verifier.logic.items import HOLE, Condition, Phrase
 from verifier.logic.terms import Term, abstract, make, substitute
 from verifier.printing.printer import show
 from verifier.syntax import limits
@@ -51,10 +51,21 @@ def _template(inner: Scope, declarations: Declarations, body: Expr, where: Expr 
         inner.declare(name, name, parameters[name])
     if where:
         inner.require(inner.statement(where), where, "uses a definition that needs {}, which may fail")
-    value = typed_body(inner, parameters, body) if body.kind == "typed" else inner.open_value(body)
+    value = _blank(inner, body) or (
+        typed_body(inner, parameters, body) if body.kind == "typed" else inner.open_value(body)
+    )
     variables = tuple(each.term for each in parameters.values())
     definition = Phrase("definition", "", value.term, variables, inner.source.span(body), inner.take_phrases())
     return Template(tuple(parameters.values()), within_limits(inner, value, body), inner.gathered(body), definition)
+
+
+def _blank(scope: Scope, body: Expr) -> Value | None:
+    """For `= todo`: a value about which nothing is known, which is a real number unless its type is stated."""
+    *type_, value = body.args if body.kind == "typed" else (body,)
+    if value[:2] != ("name", HOLE):
+        return None
+    sort = sorts.widened(read_type(scope, type_[0])) if type_ else sorts.REAL
+    return Value(make("default", of=sort.type), sort)
 
 
 def within_limits(scope: Scope, value: Value, place: Expr) -> Value:

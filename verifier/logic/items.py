@@ -102,6 +102,7 @@ class Let(Struct, frozen=True, eq=False):
     text: str  # "Z(s) = ..."
     note: str | None
     definition: Phrase | None = None  # None for a type
+    is_blank: bool = False  # its value is `todo`
 
 
 class Have(Struct, frozen=True, eq=False):
@@ -164,6 +165,7 @@ class Induction(Struct, frozen=True, eq=False):
     base: list[Step]
     step: list[Step]
     strong: bool  # `ih` is the claim at every number from the start to the variable
+    names_base: bool = True  # the word `base` is written
 
 
 class Todo(Struct, frozen=True, eq=False):
@@ -205,6 +207,14 @@ class Usage(Struct, frozen=True, eq=False):
     guard: Term | None  # after `where`
 
 
+class Stipulation(Struct, frozen=True, eq=False):
+    """A line of an exercise sheet, such as `points 4`. It is for marking, and has no bearing on any verdict."""
+
+    word: str
+    values: tuple[str, ...]
+    span: Span
+
+
 class Item(Struct, frozen=True, eq=False):
     name: str
     kind: str
@@ -221,6 +231,7 @@ class Item(Struct, frozen=True, eq=False):
     usages: tuple[Usage, ...] = ()  # if it has any, it is used without being cited
     rules: tuple[Item, ...] = ()  # such items that are in scope, apart from the foundation's
     is_pitfall: bool = False  # an erratum that no source claims
+    stipulations: tuple[Stipulation, ...] = ()  # those of the setting named `sheet`, then its own
 
     @property
     def id(self) -> str:

@@ -96,6 +96,7 @@ class _ContextualWords(PostLex):
     )
     _ENDS = frozenset({"NAME", "NUMBER", "STRING", "RPAR", "RSQB", "RBRACE", "PROOF", "QED", "BASE", "STEP", "TODO"})
     _ENDS |= {"RULE", "MANNER"}
+    _STIPULATIONS = frozenset({"points", "require", "allow", "forbid", "steps"})
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
         previous = "QED"  # a text starts as if an item had just ended
@@ -104,6 +105,10 @@ class _ContextualWords(PostLex):
                 token.type = token.upper() if token.value in ("for", "at") else "MANNER"
             elif token.value in self._WORDS and previous in self._ENDS:
                 token.type = token.upper()
+            elif token.value in self._STIPULATIONS and previous in self._ENDS:
+                token.type = "STIPULATION"
+            elif (previous == "STIPULATION" and token.isalpha()) or (previous, token.type) == ("EQUAL", "TODO"):
+                token.type = "NAME"  # as in `require induction` and `let c = todo`
             previous = token.type
             yield token
 
