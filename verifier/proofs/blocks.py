@@ -30,6 +30,7 @@ from verifier.logic.items import Span
 from verifier.logic.terms import Term, abstract, make, substitute
 from verifier.logic.types import INT, fits
 from verifier.printing.printer import show_term
+from verifier.proofs.outcome import ProofState
 from verifier.proofs.steps import BUDGET, Fact, KnownFacts, Line, cut
 
 
@@ -68,8 +69,10 @@ class Block(Struct):
 
     def run(self, steps: Sequence[items.Step], proof: items.Proof, branches: bool, end: Line | None = None) -> Theorem:
         first_goal = self.goal
+        self.lines[-1].states.append(ProofState(None, self.goal, self.scope))
         for step in steps:
             self.step(step)
+            self.lines[-1].states.append(ProofState(step, self.goal, self.scope))
         if branches and isinstance(proof.branches, items.Induction):
             theorem = self._induction(proof.branches, proof)
         elif branches and isinstance(proof.branches, tuple):

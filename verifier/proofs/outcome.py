@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from verifier.kernel.rules import Theorem
-from verifier.logic.items import Condition, Item, Reference, Span
+from verifier.logic.items import Condition, Item, Reference, Span, Step
 from verifier.logic.terms import Term
 
 if TYPE_CHECKING:
-    from verifier.proofs.steps import Fact
+    from verifier.proofs.steps import Fact, KnownFacts
 
 
 class Obligation(Struct, frozen=True, eq=False):
@@ -26,6 +26,14 @@ class Obligation(Struct, frozen=True, eq=False):
     cited: tuple[Term, ...] = ()  # the facts in scope that the step names after `by`
     facts: "tuple[Fact, ...]" = ()  # all that is in scope, with where each came from
     used: frozenset[Term] = frozenset()  # those that its proof supposes
+
+
+class ProofState(Struct, frozen=True, eq=False):
+    """What is left to prove at one point, and what is known there. It is kept for readers only."""
+
+    step: Step | None  # the one that has just ended; None at the start of a block
+    goal: Term
+    scope: "KnownFacts"
 
 
 class StepOutcome(Struct, frozen=True, eq=False):
@@ -44,6 +52,7 @@ class StepOutcome(Struct, frozen=True, eq=False):
     problem: str | None  # why it is not proved and what was tried; None exactly when it is proved
     hole: bool = False  # the author wrote `todo`, so its claim was not tried
     uses: frozenset[Item] = frozenset()
+    states: tuple[ProofState, ...] = ()  # between this line and the next
     by: tuple[Reference, ...] = ()
     goal: Term | None = None  # of its block, before the line
 

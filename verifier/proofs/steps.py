@@ -19,7 +19,7 @@ from verifier.logic.items import HOLE, Assume, Condition, Induction, Item, Refer
 from verifier.logic.terms import Term, subterms
 from verifier.logic.types import Type
 from verifier.printing.printer import show_term
-from verifier.proofs.outcome import Obligation, StepOutcome
+from verifier.proofs.outcome import Obligation, ProofState, StepOutcome
 from verifier.proofs.relevance import canonical, connected
 from verifier.proofs.specialising import at_values
 
@@ -103,6 +103,7 @@ class Line(Struct):
     obligations: list[Obligation] = field(default_factory=list)
     engines: set[str] = field(default_factory=set)
     uses: set[Item] = field(default_factory=set)
+    states: list[ProofState] = field(default_factory=list)
     problem: str | None = None
     budget: int | None = None  # in place of BUDGET
     reported: bool = True  # if not, it is a guess of the checker's own, which may well fail
@@ -239,7 +240,7 @@ class Line(Struct):
         reasons = tuple(reference.name for reference in self.by)
         described = self.kind, self.span, self.depth, self.name, self.text, reasons, self.note, self.in_statement
         found = tuple(self.obligations), tuple(sorted(self.engines)), self.problem, self.hole, frozenset(self.uses)
-        return StepOutcome(*described, *found, by=tuple(self.by), goal=self.goal)
+        return StepOutcome(*described, *found, by=tuple(self.by), goal=self.goal, states=tuple(self.states))
 
 
 def _worth_keeping(condition: Term) -> bool:
