@@ -8,18 +8,21 @@ from rich.table import Column, Table
 from rich.text import Text
 from rich.tree import Tree
 
+from report.goals import Goal
 from report.model import Entry, ItemResult, Report, StepResult, Verdict
 from report.terminal import problems
 from report.text import Indented, instance_line, plain, present, verdict_style, verdict_text, where
 
+_STRUCTURAL = ("fix", "suppose", "use", "obtain", "suffices", "case", "base", "step")
 _TREE_DEPTH = 12  # a longer chain of citations would leave no room for the names
 
 
-def render(report: Report) -> Iterator[RenderableType]:
+def render(report: Report, goals: Mapping[str, Sequence[Goal]] = {}) -> Iterator[RenderableType]:
+    """`goals` are by the id of the item."""
     results = report.by_id
     for item in report.items:
         yield heading(item)
-        yield outline(item)
+        yield outline(item, goals.get(item.id, ()))
         if item.uses:
             yield support_tree(item, results)
     yield from problems(report)
@@ -40,16 +43,25 @@ def heading(item: ItemResult) -> Group:
     return Group(title(item), *map(Indented, present([*details, instance])))
 
 
-def outline(item: ItemResult) -> RenderableType:
+def outline(item: ItemResult, goals: Sequence[Goal] = ()) -> RenderableType:
     if not item.outline:
         return Indented(plain(f"shows {item.statement}"))
     table = Table.grid(Column(justify="right", style="dim"), Column(overflow="fold"), Column(), padding=(0, 2))
-    for step in item.outline:
+    after = {goal.step: goal for goal in reversed(goals)}  # the first; a later one is that of an outer block
+    for index, step in enumerate(item.outline):
         ranges = f"ranges: {'; '.join(step.ranges)}" if step.ranges else None
         remarks = [ranges, f"by {', '.join(step.reasons)}" if step.reasons else None, step.note]
-        line = Group(step_text(step), *(Indented(plain(remark, "dim"), 2) for remark in remarks if remark))
+        below = [*(plain(remark, "dim") for remark in remarks if remark), *_goal_after(step, after.get(index))]
+        line = Group(step_text(step), *(Indented(each, 2) for each in below))
         table.add_row(str(step.place.line), Indented(line, 2 * min(step.depth, 8)), _status(step))
     return table
+
+
+def _goal_after(step: StepResult, goal: Goal | None) -> Iterator[Text]:
+    if goal and step.kind in _STRUCTURAL:
+        if step.kind == "step" and goal.induction_hypothesis:
+            yield plain(f"induction hypothesis: {goal.induction_hypothesis}", "cyan")
+        yield plain(f"goal: {goal.claim}", "cyan")
 
 
 def step_text(step: StepResult) -> Text:

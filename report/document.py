@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from report.goals import Goal
 from report.model import ItemResult, Report, Verdict
 
 BREAK = r"\allowbreak "  # in a typeset formula: a line may end here
@@ -120,6 +121,7 @@ class Explanation:
     instance: dict[str, str]
     readings: tuple[Reading | None, ...]  # one for each line of the item's outline
     values: dict[str, str]  # of the header's constants, and of the expressions asked for
+    goals: tuple[Goal, ...] = ()
 
 
 @dataclass(frozen=True)

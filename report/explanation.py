@@ -14,7 +14,7 @@ from report.text import Indented, plain
 
 def render(report: Report, explanation: Explanation) -> Iterator[RenderableType]:
     item = explanation.item
-    yield Group(title(item), outline(item))
+    yield Group(title(item), outline(item, explanation.goals))
     lines = [(step, reading) for step, reading in zip(item.outline, explanation.readings, strict=True) if reading]
     values = {**explanation.instance, **explanation.values}
     yield Group(plain("In the instance", "bold"), *(Indented(plain(f"{n} = {value}")) for n, value in values.items()))

@@ -6,6 +6,7 @@ Commands that are compared take turns, so that a busy machine slows them alike.
 import json
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -25,6 +26,7 @@ IMPORTS = (sys.executable, "-c", "import sympy, z3")
 SIZES = (100, 1000)
 CLASS_SIZES = (20, 200)
 MUTANTS = 200
+EDITS = 1000
 _STEPS = {
     "holds (target 25 ms, 500 ms)": ("proved",),
     "does not (target 3 s)": ("refuted", "undefined"),
@@ -130,6 +132,43 @@ def edit(**_: Any) -> Iterator[str]:
         items = checked(written("edit.proof", text.replace("x^2 + 1\n", new)))
         again = [item["name"] for item in items if not item["cached"]]
         yield f"after an edit to the {what} of l1, of {len(items)} items these are checked again: {', '.join(again)}"
+
+
+def editor(**_: Any) -> Iterator[str]:
+    """Through a client, in a file of 100 lines. Every edit makes a text that has never been checked."""
+    from lsp_client import Editor
+
+    text = (ROOT / "tests/cases/textbook/sums.proof").read_text(encoding="utf-8") + "\n" + lemmas(16)
+    last_steps = [found.start() for found in re.finditer(r"(?m)^qed", text)]
+    imports = in_turns({"imports": IMPORTS}, 5)["imports"].wall
+
+    def edited(run: int, claim: str) -> str:
+        place = last_steps[run % len(last_steps)]
+        return f"{text[:place]}  have {claim.format(run)}\n{text[place:]}"
+
+    with Editor(Path.cwd()) as client:
+        started = time.perf_counter()
+        client.write(text)
+        yield f"{text.count(chr(10))} lines, opened with nothing cached: {time.perf_counter() - started:.2f} s"
+        for what, make in {
+            "a step that holds, added to a proof (target 0.5x)": lambda run: edited(run, "{0} < {0} + 1"),
+            "a false step": lambda run: edited(run, "{0} > {0} + 1"),
+            "a new lemma": lambda run: f"{text}lemma new given x: Real shows x^2 + {run} >= 0\n",
+            "a syntax error": lambda run: edited(run, "{0} <"),
+        }.items():
+            times = []
+            for run in range(EDITS // 20):
+                time.sleep(0.2)  # as a typist would; the goals follow the verdict
+                started = time.perf_counter()
+                client.write(make(run))
+                times.append(time.perf_counter() - started)
+            yield f"from edit to verdict, {what}: {spread(times)}; {median(times) / imports:.2f}x the imports"
+        for run in range(1, EDITS + 1):
+            client.write(edited(run, "{0} < {0} + 2"))
+            if run % (EDITS // 5) == 0:
+                sizes = [path.stat().st_size for path in Path(os.environ["VERIFIER_CACHE"]).rglob("*.jsonl")]
+                held = f"{client.memory() / 2**20:.0f} MiB in all processes"
+                yield f"after {run} more edits: {held}; {len(sizes)} cache entries, {sum(sizes) / 2**20:.1f} MiB"
 
 
 def steps(**_: Any) -> Iterator[str]:
@@ -265,7 +304,7 @@ def watched(path: Path, runs: int) -> float:
 
 
 # `steps` is last, as it makes this process large, and a child's peak memory starts from its parent's.
-PARTS = {part.__name__: part for part in (peers, library, edit, scaling, commands, large, steps)}
+PARTS = {part.__name__: part for part in (peers, library, edit, editor, scaling, commands, large, steps)}
 
 
 @click.command()

@@ -28,7 +28,8 @@ ABOVE = {
     "checking": f"{ENGINE} runtime",
     "auditing": f"{ENGINE} runtime checking",
     "teaching": f"{ENGINE} runtime checking auditing",
-    "cli": "api runtime",
+    "editor": "api runtime checking teaching.goals elaboration syntax",
+    "cli": "api runtime editor.server",
 }
 LAYERS = {
     **{f"verifier.{layer}": {f"verifier.{name}" for name in names.split()} for layer, names in BELOW.items()},
@@ -59,7 +60,7 @@ def test_every_package_is_a_known_layer() -> None:
 def test_the_command_starts_without_the_heavy_libraries() -> None:
     script = "import sys, verifier.cli.main; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert {"z3", "sympy", "flint", "lark", "rich", "jinja2", "verifier.teaching"}.isdisjoint(loaded)
+    assert {"z3", "sympy", "flint", "lark", "rich", "jinja2", "pygls", "verifier.teaching"}.isdisjoint(loaded)
 
 
 def test_only_the_notebook_display_reaches_from_the_report_to_the_checker() -> None:

@@ -30,5 +30,6 @@ def test_the_dependencies_are_exactly_what_is_imported() -> None:
     external = {module.partition(".")[0] for module in graph.modules} - ours - sys.stdlib_module_names
     distributions = packages_distributions()
     imported = {distributions[module][0].lower().replace("_", "-") for module in external}
-    required = [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["recheck"]]
+    extras = PROJECT["optional-dependencies"]
+    required = [*PROJECT["dependencies"], *extras["recheck"], *extras["editor"]]
     assert imported == {re.split("[<>=]", requirement)[0] for requirement in required}

@@ -6,7 +6,7 @@ The parser and the solvers are imported inside the functions, because a cached r
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +17,7 @@ from verifier.runtime import cache, library_files
 
 if TYPE_CHECKING:
     from report.document import Document, Explanation, Grade, Sheet
+    from report.goals import Goal
     from verifier.auditing.recheck import Tally
     from verifier.checking.targets import Selection
 
@@ -45,7 +46,26 @@ def check_text(text: str, *, file: str = "<text>", folder: Path | None = None, o
     """`file` is the name to report. An `import` looks in `folder`, if there is one, before the library."""
     from verifier.checking.targets import select_text
 
-    return _report(select_text(text, file, folder), options)
+    return report_on(select_text(text, file, folder), options)
+
+
+def report_on(selection: Selection, options: Options, interim: Callable[[Report], object] | None = None) -> Report:
+    """The report on loaded items. `interim` gets the verdicts as they come, and all of them before any suggestion."""
+    from verifier.auditing.advice import with_suggestions
+    from verifier.checking.results import check_selection
+
+    report = check_selection(selection, options, interim)
+    if interim:
+        interim(report)
+    return with_suggestions(report, selection, options) if options.suggest else report
+
+
+def goals(*targets: Target, options: Options = _DEFAULTS) -> tuple[Report, dict[str, tuple[Goal, ...]]]:
+    """Check the targets, and give the goal and the facts at each point of their proofs, by the item's id."""
+    from verifier.teaching.goals import goals_of
+
+    selection, report = _check(_spelled(targets), options)
+    return report, goals_of(selection, options)
 
 
 def recheck(
@@ -123,19 +143,11 @@ def _spelled(targets: tuple[Target, ...]) -> list[str]:
     return [text if is_text or library_files.path_in(text) else f"./{text}" for text, is_text in spelled]
 
 
-def _report(selection: Selection, options: Options) -> Report:
-    from verifier.auditing.advice import with_suggestions
-    from verifier.checking.results import check_selection
-
-    report = check_selection(selection, options)
-    return with_suggestions(report, selection, options) if options.suggest else report
-
-
 def _check(names: list[str], options: Options) -> tuple[Selection, Report]:
     from verifier.checking.targets import select
 
     selection = select(names)
-    report = _report(selection, options)
+    report = report_on(selection, options)
     if names:
         return selection, report
     fullest_first = sorted(report.papers, key=lambda paper: -sum(not claim.is_remark for claim in paper.claims))

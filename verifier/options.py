@@ -7,7 +7,7 @@ from threading import Event
 
 
 class Cancelled(Exception):
-    """Raised by a check whose `Options.cancel` was set. Its workers have ended, and what was finished is cached."""
+    """Raised by a check whose `Options.cancel` was set. Its work has ended, and what was finished is cached."""
 
 
 def _ignore_progress(done: int, total: int) -> None:
@@ -25,6 +25,7 @@ class Options:
     small_cases: bool = True  # off only to test the kernel without its second opinion; the foundation keeps it
     hasty: bool = False  # for an audit: leave what is asked for at its first step that fails, with no long search
     isolate: bool = True  # off only inside a worker, whose parent then answers for a crash or a hang
+    draft: bool = False  # for an editor: workers stay for the next check, and results go to `runtime.drafts`
     progress: Callable[[int, int], None] = field(default=_ignore_progress, repr=False)
     cancel: Event | None = field(default=None, repr=False)  # another thread sets it to end the check
 

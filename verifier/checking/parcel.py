@@ -6,6 +6,7 @@ Terms and items are listed after their parts, so that neither a deep term nor a 
 
 import pickle
 from collections.abc import Callable
+from functools import cache as memoised
 from functools import cached_property
 from graphlib import TopologicalSorter
 from io import BytesIO
@@ -28,7 +29,7 @@ Key = tuple[Any, ...]
 class Parcel(Generic[Result]):
     """Stands for `work(number, *arguments)` as a function of the number, and pickles where the arguments would not.
 
-    `work` must be a module's own function. A Loader among the arguments arrives as a new one.
+    `work` must be a module's own function. A Loader among the arguments arrives as the worker's own.
     """
 
     def __init__(self, work: Callable[..., Result], foundation: Foundation, *arguments: object) -> None:
@@ -95,8 +96,14 @@ class _Pickler(pickle.Pickler):
         return (types.restored, astuple(value)) if isinstance(value, Type) else NotImplemented
 
 
+@memoised
+def own_loader() -> Loader:
+    """The one that parcels are opened with, so that a worker that gets many reads each law once."""
+    return Loader()
+
+
 def _opened(work: Callable[..., Result], version: str, parts: list[tuple[Key, bytes]], sent: bytes) -> Parcel[Result]:
-    loader = Loader()
+    loader = own_loader()
     foundation = loader.foundation()
     if cache.key_of(foundation.digest) != version:
         raise RuntimeError("the checker or its foundation has changed since this process loaded it; start it again")

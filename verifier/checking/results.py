@@ -1,5 +1,6 @@
 """Builds the report: judges each item after those it uses, and puts its findings back at their places in the files."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -24,13 +25,30 @@ from verifier.runtime.files import real
 from verifier.runtime.library_files import LIBRARY
 
 
-def check_selection(selection: Selection, options: Options) -> Report:
-    asked, examined = examine_all(selection.items, selection.foundation, options)
+def check_selection(
+    selection: Selection, options: Options, interim: Callable[[Report], object] | None = None
+) -> Report:
+    """While a long check goes on, `interim` gets reports on the items that are settled so far."""
+    told = -1
+
+    def so_far(asked: list[int], examined: dict[int, Examined]) -> None:
+        nonlocal told
+        if interim and len(examined) > told:
+            told = len(examined)
+            interim(replace(_report(asked, examined, selection, options), papers=()))
+
+    return _report(*examine_all(selection.items, selection.foundation, options, so_far), selection, options)
+
+
+def _report(asked: list[int], examined: dict[int, Examined], selection: Selection, options: Options) -> Report:
+    """Leaves out an item whose findings, or those of something that it rests on, have not come."""
     footings: dict[int, Footing] = {}
     results: dict[int, ItemResult] = {}
     # A circle of uses raises CycleError, so nothing is ever proved from itself.
     for number in TopologicalSorter({n: entry.needs.values() for n, entry in examined.items()}).static_order():
-        entry = examined[number]
+        entry = examined.get(number)
+        if entry is None or not all(used in results for used in entry.needs.values()):
+            continue
         heading, known = entry.heading, {index: footings[used] for index, used in entry.needs.items()}
         judgement = judge(entry.findings, known, axiom=heading.kind == "axiom", in_foundation=heading.in_foundation)
         footings[number] = judgement.footing
@@ -43,9 +61,9 @@ def check_selection(selection: Selection, options: Options) -> Report:
         if entry.findings.bad_instance:
             place = _located(entry.findings.bad_instance[0], entry, selection.lines)
             errors.append(InputError(place.file, place, entry.findings.bad_instance[1]))
-    supports = examined.keys() - asked
+    supports = results.keys() - asked
     return Report(
-        items=tuple(results[number] for number in asked),
+        items=tuple(results[number] for number in asked if number in results),
         supports=tuple(results[number] for number in examined if number in supports),
         errors=tuple(dict.fromkeys(errors)),
         papers=tuple(_paper(paper) for paper in selection.papers if set(paper.items) <= set(selection.items)),

@@ -17,7 +17,7 @@ from verifier.checking.parcel import Parcel
 from verifier.logic.foundation import Foundation, Joined
 from verifier.logic.items import Item, Span
 from verifier.options import Options
-from verifier.runtime import cache
+from verifier.runtime import cache, drafts
 from verifier.runtime.processes import preload
 from verifier.runtime.workers import Lost, Workers
 
@@ -62,9 +62,15 @@ class _Manner(Struct, frozen=True):
 
 
 def examine_all(
-    asked: Sequence[Item], foundation: Foundation, options: Options
+    asked: Sequence[Item],
+    foundation: Foundation,
+    options: Options,
+    so_far: Callable[[list[int], dict[int, Examined]], object] = lambda *_: None,
 ) -> tuple[list[int], dict[int, Examined]]:
-    """The numbers of the items asked for, and the findings of those and of all that they use, by number."""
+    """The numbers of the items asked for, and the findings of those and of all that they use, by number.
+
+    While it waits, it calls `so_far` now and then with the same, less the findings that are still to come.
+    """
 
     @memoised
     def identity_of(item: Item) -> Identity:
@@ -99,7 +105,7 @@ def examine_all(
     def recalled(number: int) -> Examined | None:
         if is_law(number):
             return cache.load(key(number), Examined)
-        findings = cache.load(key(number), Findings)
+        findings = (drafts.load if options.draft else cache.load)(key(number), Findings)
         return described(number, findings, cached=True) if findings else None
 
     examined: dict[int, Examined] = {}
@@ -113,7 +119,9 @@ def examine_all(
         while pending or workers.unfinished:
             if not pending:
                 preload("verifier.checking.examine")
-                finished = workers.next_result(lambda: options.progress(len(examined), len(started)))
+                finished = workers.next_result(
+                    lambda: options.progress(len(examined), len(started)), lambda: so_far(wanted, examined)
+                )
                 number, answer = finished.task, finished.answer
                 if isinstance(answer, Lost):
                     findings = Findings(problem=answer.reason, crash=answer.traceback)
@@ -122,7 +130,10 @@ def examine_all(
                 else:  # this check is why the code that carries items and findings need not be trusted
                     findings = Findings(problem="it was not checked", crash="a worker examined another item")
                 record(number, entry := described(number, findings, cached=False))
-                if finished.is_repeatable and findings is answer:
+                is_repeatable = finished.is_repeatable and findings is answer
+                if options.draft and not is_law(number):
+                    drafts.store(key(number), findings, is_repeatable=is_repeatable)
+                elif is_repeatable:
                     cache.store(key(number), replace(entry, cached=True) if is_law(number) else findings)
             elif (number := pending.pop()) not in started:
                 started.add(number)

@@ -48,6 +48,12 @@ def select_text(
     return reader.selection(reader.whole(modules) if only is None else (i for i in _items(modules) if i.name == only))
 
 
+def select_file(path: Path, loader: Loader) -> Selection:
+    """One file, whatever its name, with a loader that may have read its imports before."""
+    reader = _Reader(loader)
+    return reader.selection(reader.whole(reader.files([path])))
+
+
 def select_copy(path: Path, folder: Path, loader: Loader) -> Selection:
     """The items of a file, with its imports read as if it stood in `folder`."""
     reader = _Reader(loader)

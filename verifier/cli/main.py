@@ -113,12 +113,12 @@ def _check(run: Callable[[Options], tuple[Report, str]], options: Options, *, as
 @click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
 @checking_options
 def show(targets: tuple[str, ...], **settings: Any) -> int:
-    """Show a statement, each step of its proof, and what it rests on."""
+    """Show a statement, each step of its proof with the goal, and what it rests on."""
     from report.detail import render
 
     with with_progress(Options(**settings)) as options:
-        report = api.check(*targets, options=options)
-    print_blocks(render(report), report.errors)
+        report, goals = api.goals(*targets, options=options)
+    print_blocks(render(report, goals), report.errors)
     return report.exit_code
 
 
@@ -146,6 +146,18 @@ def list_library(word: str) -> int:
     if not entries:
         click.echo(f"Nothing in the library mentions {word!r}.", err=True)
     return Report((), errors=tuple(errors)).exit_code
+
+
+@cli.command()
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # some editors pass it to every server
+@checking_options
+def lsp(**settings: Any) -> int:
+    """Serve an editor, by the Language Server Protocol on standard input and output."""
+    if not find_spec("pygls"):
+        raise click.UsageError('lsp needs pygls: run pip install ".[editor]" in a clone of the project')
+    from verifier.editor.server import run
+
+    return run(Options(suggest=True, draft=True, **settings))
 
 
 def main() -> None:

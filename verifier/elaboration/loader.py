@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -63,6 +63,14 @@ class Loader:
 
     def load_text(self, text: str, file: str = "<text>", folder: Path | None = None) -> Module:
         return self._read(text, file, folder)
+
+    def forget(self, is_stale: Callable[[Path], bool]) -> None:
+        """Has the files at some real paths read afresh when they are next needed, with those that import them."""
+        for key, module in list(self._modules.items()):  # each stands after its imports
+            if is_stale(key) or not all(imported in self._offers for imported in module.imports):
+                del self._modules[key]
+                self._offers.pop(module)
+        self._offers = {module: self._offers[module] for module in self._modules.values()}  # less any unsaved text
 
     @cached_property
     def foundation_files(self) -> FoundationFiles:

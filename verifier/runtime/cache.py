@@ -19,7 +19,7 @@ Value = TypeVar("Value")
 
 ENGINES = {"z3-solver": "z3", "sympy": "sympy", "python-flint": "flint", "lark": "lark"}  # with their packages
 _SOURCE = (".py", ".lark")
-_BESIDE_THE_CHECKER = ("__main__.py", "api.py", "auditing", "cli", "models", "teaching")
+_BESIDE_THE_CHECKER = ("__main__.py", "api.py", "auditing", "cli", "editor", "models", "teaching")
 
 accidents = 0  # how many answers of this process were unfit to store. Nothing made from one may be stored either
 
@@ -55,7 +55,7 @@ def checker_files() -> list[str]:
     ours, reports = verifier.__path__[0], report.__path__[0]
     beside = tuple(os.path.join(ours, name) for name in _BESIDE_THE_CHECKER)
     inside = [path for path in _files(ours, _SOURCE) if not path.startswith(beside)]
-    return [*inside, *(os.path.join(reports, name) for name in ("document.py", "model.py"))]
+    return [*inside, *(os.path.join(reports, name) for name in ("document.py", "goals.py", "model.py"))]
 
 
 @cache
@@ -86,27 +86,32 @@ def key_of(*parts: object) -> str:
     return _digest([checker_digest(), parts])
 
 
-def load(key: str, shape: type[Value]) -> Value | None:
+def path_of(key: str, subfolder: str = "") -> Path:
+    return folder().joinpath(subfolder, f"{key}.jsonl")
+
+
+def load(key: str, shape: type[Value], subfolder: str = "") -> Value | None:
     """The stored value, or None if there is no intact entry of that shape."""
     try:
-        with open(folder() / f"{key}.jsonl", "rb") as entry:
+        with open(path_of(key, subfolder), "rb") as entry:
             seal, payload = entry.readline(), entry.read()
         return msgspec.json.decode(payload, type=shape) if seal == _seal(key, payload) else None
     except (OSError, msgspec.DecodeError):
         return None
 
 
-def store(key: str, value: object) -> None:
+def store(key: str, value: object, subfolder: str = "") -> None:
     """Writes the entry whole, or not at all if the folder cannot be written."""
     with suppress(OSError, UnicodeError):
-        payload = msgspec.json.encode(value)
+        payload, path = msgspec.json.encode(value), path_of(key, subfolder)
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = folder() / f"{os.urandom(12).hex()}.draft"
+        path.parent.mkdir(exist_ok=True)
+        partial = path.with_name(f"{os.urandom(12).hex()}.partial")
         try:
-            draft.write_bytes(_seal(key, payload) + payload)
-            draft.replace(folder() / f"{key}.jsonl")
+            partial.write_bytes(_seal(key, payload) + payload)
+            partial.replace(path)
         finally:
-            draft.unlink(missing_ok=True)
+            partial.unlink(missing_ok=True)
 
 
 def _seal(key: str, payload: bytes) -> bytes:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from verifier.options import Options
-from verifier.runtime import cache
+from verifier.runtime import cache, drafts
 from verifier.runtime.workers import Lost, Result, Workers
 
 
@@ -19,9 +19,10 @@ def run_cached(
     """The answers, by the number of each key. A task that is lost has none. `work` is as for Workers."""
     keys = [cache.key_of(cache.program_digest(), key) for key in keys]
     found: dict[int, Result] = {}
+    load = drafts.load if options.draft else cache.load
     with Workers(work, options) as workers:
         for number, key in enumerate(keys):
-            if options.cache and (known := cache.load(key, shape)):
+            if options.cache and (known := load(key, shape)) is not None:
                 found[number] = known
             else:
                 workers.submit(number)
@@ -31,6 +32,8 @@ def run_cached(
                 on_loss(number, answer)
             else:
                 found[number] = answer
-                if is_repeatable:
+                if options.draft:
+                    drafts.store(keys[number], answer, is_repeatable=is_repeatable)
+                elif is_repeatable:
                     cache.store(keys[number], answer)
     return found

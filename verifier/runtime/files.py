@@ -2,7 +2,7 @@
 
 import codecs
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from json import detect_encoding
@@ -12,6 +12,7 @@ from typing import NamedTuple
 Looks = dict[tuple[Callable[[Path], object], Path], object]  # what each function returned for each path
 
 _looks: ContextVar[Looks | None] = ContextVar("looks", default=None)
+_unsaved: ContextVar[Mapping[Path, str] | None] = ContextVar("unsaved", default=None)
 
 
 class Listing(NamedTuple):
@@ -81,6 +82,8 @@ def _oddity(path: Path, follow_links: bool) -> str | None:
 def read_start(path: Path, size: int) -> bytes:
     """At most `size` bytes of the file. Raises OSError."""
     note_version(path)
+    if (texts := _unsaved.get()) and (text := texts.get(real(path))) is not None:
+        return text.encode(errors="surrogatepass")[:size]
     with path.open("rb") as stream:
         return stream.read(size)
 
@@ -114,6 +117,16 @@ def recorded() -> Iterator[Looks]:
         yield looks
     finally:
         _looks.reset(token)
+
+
+@contextmanager
+def as_if_saved(texts: Mapping[Path, str]) -> Iterator[None]:
+    """Inside the block, the files at these real paths are read as these texts."""
+    token = _unsaved.set(texts)
+    try:
+        yield
+    finally:
+        _unsaved.reset(token)
 
 
 def note_version(path: Path) -> None:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MOST_WORKERS = 60 if sys.platform == "win32" else 500  # Windows waits on at most 63 handles
 _ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-_PROGRAM = "import sys; sys.path[:] = sys.argv[2:]; from verifier.runtime.processes import spawned; spawned()"
+_PROGRAM = "import sys; sys.path[:] = sys.argv[3:]; from verifier.runtime.processes import spawned; spawned()"
 
 _parents_ends: set[Connection] = set()
 _is_forked_worker = False
@@ -46,9 +46,12 @@ def preload(module: str) -> None:
 
 
 class Process:
-    """A new worker for `work`, which is pickled unless the worker is forked."""
+    """A new worker for `work`, which is pickled unless the worker is forked.
 
-    def __init__(self, work: Callable[[int], object], *, fork: bool) -> None:
+    A spawned process runs the `serve` of the module named by `server`, on its end of the pipe.
+    """
+
+    def __init__(self, work: Callable[[int], object] | None, *, fork: bool, server: str = serve.__module__) -> None:
         ends: tuple[Any, Any] = connection.Pipe()
         self.pipe: Connection = ends[0]
         self._popen: Popen[bytes] | None = None
@@ -58,9 +61,9 @@ class Process:
                 if fork:
                     self.pid = _fork(theirs, work)
                 else:
-                    self._popen = _spawn(theirs)
+                    self._popen = _spawn(theirs, server)
                     self.pid = self._popen.pid
-            if not fork:
+            if work and not fork:
                 self.send(work)
         except BaseException:
             self._close()  # on which the worker ends itself
@@ -101,7 +104,7 @@ def _without_interrupts() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _fork(pipe: Connection, work: Callable[[int], object]) -> int:
+def _fork(pipe: Connection, work: Callable[[int], object] | None) -> int:
     global _is_forked_worker
     pid = os.fork()
     if pid == 0:
@@ -112,12 +115,12 @@ def _fork(pipe: Connection, work: Callable[[int], object]) -> int:
     return pid
 
 
-def _spawn(pipe: Connection) -> Popen[bytes]:
+def _spawn(pipe: Connection, server: str) -> Popen[bytes]:
     import subprocess
 
     handle = pipe.fileno()
     # An empty entry is the current folder, which may have changed since this package was found there.
-    command = [sys.executable, "-c", _PROGRAM, str(handle), *(str(entry or _ROOT) for entry in sys.path)]
+    command = [sys.executable, "-c", _PROGRAM, str(handle), server, *(str(entry or _ROOT) for entry in sys.path)]
     passing: dict[str, Any] = {"pass_fds": [handle]}
     if sys.platform == "win32":
         os.set_handle_inheritable(handle, True)
@@ -129,4 +132,4 @@ def _spawn(pipe: Connection) -> Popen[bytes]:
 
 def spawned() -> None:
     """The program of a spawned worker."""
-    serve(getattr(connection, "PipeConnection", Connection)(int(sys.argv[1])))
+    import_module(sys.argv[2]).serve(getattr(connection, "PipeConnection", Connection)(int(sys.argv[1])))

@@ -32,6 +32,18 @@ class Order(Struct, frozen=True):
     avoided: frozenset[int] = frozenset()  # the queries that earlier attempts died in
 
 
+class NewWork(Struct, frozen=True):
+    """For a worker that was kept from an earlier check: what the tasks of the orders that follow refer to."""
+
+    pickled: bytes
+
+
+class WarmUp(Struct, frozen=True):
+    """For a worker that waits for a check. It gets no answer."""
+
+    prepare: Callable[[], object]
+
+
 class Inside(Struct, frozen=True):
     query: int | None
 
@@ -85,7 +97,13 @@ def _answer_orders(pipe: Connection, inbox: SimpleQueue[bytes], work: Callable[[
     guard.on_hang = leave
     while True:
         gc.freeze()  # terms and what is known of them live to the end, so the collector looks at them only once
-        order: Order = loads(inbox.get())
+        order: Order | NewWork | WarmUp = loads(inbox.get())
+        if isinstance(order, NewWork):
+            work, sent = None, order.pickled
+            continue
+        if isinstance(order, WarmUp):
+            order.prepare()
+            continue
         guard.avoided = order.avoided
         guard.announce = (lambda query: pipe.send(Inside(query))) if order.is_retry else None
         answer = _answer(attempt, order.task)

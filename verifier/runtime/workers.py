@@ -10,13 +10,15 @@ from typing import Generic, NamedTuple, Self, TypeVar
 from verifier.options import Cancelled, Options
 from verifier.runtime import backstop, cache
 from verifier.runtime.processes import MOST_WORKERS, Process, can_fork
-from verifier.runtime.serving import Done, Inside, Lost, Order, Started
+from verifier.runtime.serving import Done, Inside, Lost, NewWork, Order, Started, WarmUp
 
-__all__ = ["Finished", "Lost", "Workers"]
+__all__ = ["Finished", "Lost", "Workers", "keep_ready"]
 
 Result = TypeVar("Result")
 
 MEMORY_LIMIT = 4 << 30  # bytes, beyond what a forked worker shares with its parent
+KEPT_WORKERS = 2  # between the checks of an editor: one to use, and one to replace it at once if it is cancelled
+KEPT_MEMORY = 320 << 20  # bytes, for each of them
 MOST_AVOIDED = 2  # queries of one task
 _TICK = 0.1  # seconds between looks at the workers
 _UNWATCHED_TICKS = 5  # of a new worker, so that a small check is over before psutil is loaded
@@ -69,6 +71,31 @@ class _Worker:
         return "memory" if memory - self._inherited > MEMORY_LIMIT else None
 
 
+_kept: list[_Worker] = []  # idle, the most used first
+
+
+def keep_ready(prepare: Callable[[], object]) -> None:
+    """Call it between checks with `Options.draft`. It replaces workers that were lost or have grown large.
+
+    Each new one calls `prepare`, which must pickle, while it waits.
+    """
+    import psutil
+
+    def is_fit(worker: _Worker) -> bool:
+        try:
+            return 0 < int(psutil.Process(worker.pid).memory_info().rss) < KEPT_MEMORY
+        except psutil.Error:
+            return False
+
+    fit = [worker for worker in _kept if is_fit(worker)][:KEPT_WORKERS]
+    for worker in set(_kept).difference(fit):
+        worker.process.end()
+    _kept[:] = fit
+    while len(_kept) < KEPT_WORKERS:
+        _kept.append(worker := _Worker(int, fork=can_fork()))  # it gets its real work when it is taken
+        worker.process.send(WarmUp(prepare))
+
+
 class Workers(Generic[Result]):
     """`work` must pickle, as must its results; wrap it in `checking.parcel.Parcel` if it holds items or terms.
 
@@ -87,7 +114,9 @@ class Workers(Generic[Result]):
         return self
 
     def __exit__(self, *_: object) -> None:
-        for worker in list(self._workers):
+        if self._options.draft:
+            _kept[:0] = [worker for worker in self._workers if worker.order is None]
+        for worker in list(self._busy if self._options.draft else self._workers):
             self._retire(worker)
 
     @property
@@ -108,8 +137,13 @@ class Workers(Generic[Result]):
             task, answer, _ = self.next_result(lambda: self._options.progress(count - self.unfinished, count))
             yield task, answer
 
-    def next_result(self, meanwhile: Callable[[], object] = lambda: None) -> Finished[Result]:
-        """Waits for a task to finish. `meanwhile` is called once the workers have their tasks."""
+    def next_result(
+        self, meanwhile: Callable[[], object] = lambda: None, on_tick: Callable[[], object] = lambda: None
+    ) -> Finished[Result]:
+        """Waits for a task to finish.
+
+        `meanwhile` is called once the workers have their tasks, and `on_tick` about ten times a second.
+        """
         finished: Finished[Result] | None = None
         is_first = True
         while finished is None:
@@ -123,7 +157,7 @@ class Workers(Generic[Result]):
             if is_first:
                 is_first = False
                 meanwhile()
-            finished = self._read() or self._watch()
+            finished = self._read() or self._watch(on_tick)
         if not finished.is_repeatable:
             cache.note_accident()
         return finished
@@ -132,10 +166,20 @@ class Workers(Generic[Result]):
         while self._waiting and len(self._busy) < min(self._options.jobs, MOST_WORKERS):
             worker = next((idle for idle in self._workers if idle.order is None), None)
             if worker is None:
-                self._workers.append(worker := _Worker(self._work, fork=can_fork()))
+                self._workers.append(worker := self._another())
                 self._next_tick = time.monotonic() + _TICK
             task = self._waiting.pop(self._next_for(worker))
             worker.give(self._retries.pop(task, Order(task)))
+
+    def _another(self) -> _Worker:
+        if not (self._options.draft and _kept):
+            return _Worker(self._work, fork=can_fork())
+        from pickle import dumps
+
+        message, worker = NewWork(dumps(self._work)), _kept.pop(0)
+        worker.latest = None
+        worker.process.send(message)
+        return worker
 
     def _next_for(self, worker: _Worker) -> int:
         """A place in the queue. Neighbouring tasks share much of their work, so each worker keeps to a run of them."""
@@ -170,7 +214,7 @@ class Workers(Generic[Result]):
                 return Finished(busy[worker].task, message.answer, is_repeatable)
         return None
 
-    def _watch(self) -> Finished[Result] | None:
+    def _watch(self, on_tick: Callable[[], object]) -> Finished[Result] | None:
         """Once a tick, ends a worker that is past a limit."""
         if time.monotonic() < self._next_tick:
             return None
@@ -181,6 +225,7 @@ class Workers(Generic[Result]):
                 if overrun == "memory":
                     return self._after_accident(order, worker.query, "the check ran out of memory")
                 return Finished(order.task, Lost(f"the check was stopped at the time limit of {limit:g} s"), False)
+        on_tick()
         return None
 
     def _after_accident(self, order: Order, query: int | None, reason: str) -> Finished[Result] | None:

@@ -20,6 +20,7 @@ from verifier.small_cases.search.instances import BadInstance, read_instance
 from verifier.small_cases.search.witness import describe
 from verifier.syntax.errors import did_you_mean
 from verifier.teaching.counterexamples import in_written_order
+from verifier.teaching.goals import goals_of
 from verifier.teaching.readings import instance_of, readings, value_of
 from verifier.teaching.source_tree import Edit, Original, edited, extent, tokens
 
@@ -44,7 +45,8 @@ def explain(
     with ctx.workprec(PRECISION):
         instance = describe(case, [given.variable for given in _givens(item)], Wording.of(item)).values
     values = {name: value for name, value in constants.items() if len(value) <= _LONGEST_CONSTANT} | asked
-    return report, Explanation(result, instance, tuple(found.get(place) if place else None for place in places), values)
+    read = tuple(found.get(place) if place else None for place in places)
+    return report, Explanation(result, instance, read, values, goals_of(original.selection, options).get(item.id, ()))
 
 
 def _givens(item: Item) -> list[Given]:
