@@ -132,7 +132,7 @@ def _tested(step: StepResult) -> Json | None:
 
 def _error(error: InputError) -> Json:
     place = _place(error.place) if error.place else {"line": None, "column": None}
-    return {"file": error.file, **place, "message": error.message}
+    return {"file": error.file, **place, "message": error.message, "item": error.item}
 
 
 def _place(place: Place) -> Json:

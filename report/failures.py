@@ -21,7 +21,8 @@ _FALSE = {
 
 
 def input_error(error: InputError) -> Group:
-    return _message(error.place or error.file, Text("bad input", "red"), error.message, [])
+    heading = f"bad input in {error.item}" if error.item else "bad input"
+    return _message(error.place or error.file, Text(printable(heading), "red"), error.message, [])
 
 
 def fault(item: ItemResult) -> Group:

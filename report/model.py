@@ -189,6 +189,7 @@ class InputError:
     file: str
     place: Place | None
     message: str
+    item: str | None = None  # the name of the item of `file` that could not be read because of it
 
 
 class UnusableInput(Exception):

@@ -107,7 +107,7 @@ def test_passing_over_a_library_file_hides_no_name_and_no_clash() -> None:
     loader, owners = Loader(), Counter[tuple[int, str]]()
     for module in loader.library():
         offer = loader._offers[module]
-        names = [(kind, name) for kind, table in enumerate(loading._tables(offer)) for name in table]
+        names = [(kind, name) for kind, table in enumerate(offer.tables.values()) for name in table]
         assert {name for _, name in names} <= {each.name for each in loading.declared_in(Path(module.file))}
         owners.update(names if not module.items or not module.items[0].in_foundation else ())
     assert [name for name, count in owners.items() if count > 1] == []

@@ -54,7 +54,7 @@ def test_an_import_that_appears_and_is_a_link_to_elsewhere(tmp_path):
     (folder / "a.proof").write_text("import shared lemma t shows 1 < 2 by one")
     (tmp_path / "far.proof").write_text(lemma("one"))
     with watching(folder, "a.proof") as reports:
-        assert reports(errors=1)
+        assert reports(errors=2)
         (folder / "shared.proof").symlink_to(tmp_path / "far.proof")
         assert reports("t")
         (tmp_path / "far.proof").write_text(lemma("renamed"))

@@ -1,4 +1,4 @@
-"""From what the user names to loaded items. A file that does not load becomes an error and hides no other."""
+"""From what the user names to loaded items. A file or item that does not load becomes an error and hides no other."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -44,7 +44,7 @@ def select_text(
 ) -> Selection:
     """Loads text that need not be saved. With the `loader` of another selection, the two share their imports."""
     reader = _Reader(loader)
-    modules = reader.attempt(lambda: reader.loader.load_text(text, file, folder))
+    modules = reader.attempt(lambda: reader.loader.read_text(text, file, folder))
     return reader.selection(reader.whole(modules) if only is None else (i for i in _items(modules) if i.name == only))
 
 
@@ -57,7 +57,7 @@ def select_file(path: Path, loader: Loader) -> Selection:
 def select_copy(path: Path, folder: Path, loader: Loader) -> Selection:
     """The items of a file, with its imports read as if it stood in `folder`."""
     reader = _Reader(loader)
-    return reader.selection(_items(reader.attempt(lambda: loader.load_text(text_of(path), str(path), folder))))
+    return reader.selection(_items(reader.attempt(lambda: loader.read_text(text_of(path), str(path), folder))))
 
 
 def library_entries() -> tuple[list[Entry], list[InputError]]:
@@ -114,20 +114,25 @@ class _Reader:
         try:
             module = load()
         except BadInput as error:
-            place = _place(error.span, error.line_text) if error.span else None
-            self.errors[InputError(error.file, place, error.message)] = None
+            self._record(error)
             return []
         self._note(module)
         return [module]
+
+    def _record(self, error: BadInput) -> None:
+        place = _place(error.span, error.line_text) if error.span else None
+        self.errors[InputError(error.file, place, error.message, error.item)] = None
 
     def _note(self, module: Module) -> None:
         if module.file not in self._modules:
             for imported in module.imports:
                 self._note(imported)
             self._modules[module.file] = module
+            for error in module.errors:
+                self._record(error)
 
     def files(self, paths: Iterable[Path]) -> list[Module]:
-        return [module for path in paths for module in self.attempt(partial(self.loader.load_path, path))]
+        return [module for path in paths for module in self.attempt(partial(self.loader.read_path, path))]
 
     def named_library(self, wanted: Callable[[str, Path], object] = lambda *_: True) -> dict[str, Module]:
         paths = list(proofs_under(LIBRARY))
@@ -153,6 +158,8 @@ class _Reader:
         if name is None or not modules:
             return self.whole(modules)
         found = [item for item in _items(modules) if item.name == name]
+        if any(error.item == name for module in modules for error in module.errors):
+            return found
         return found or self._unknown(str(path), f"no item is named {name}", name, (i.name for i in _items(modules)))
 
     def _from_library(self, name: str) -> list[Item]:

@@ -7,14 +7,14 @@ from dataclasses import replace
 from msgspec import Struct
 
 from verifier.elaboration import sorts
-from verifier.elaboration.scope import Scope, Value
+from verifier.elaboration.scope import Broken, Scope, Value
 from verifier.elaboration.sorts import Sort
 from verifier.elaboration.statements import Result
 from verifier.elaboration.type_expressions import read_type
 from verifier.logic.items import HOLE, Assume, Calc, Have, Induction, Obtain, Reference
 from verifier.logic.terms import Term, make, unfolded
 from verifier.logic.types import Type
-from verifier.syntax.errors import BadInput, did_you_mean
+from verifier.syntax.errors import BadInput
 from verifier.syntax.parser import Node
 from verifier.syntax.tree import Expr
 
@@ -22,7 +22,7 @@ Fact = Assume | Have | Calc | Obtain | Induction
 
 
 class Citable(Struct, frozen=True):
-    results: Mapping[str, Result]
+    results: Mapping[str, Result | Broken]
     ahead: Collection[str]  # this item and the later ones of its file
 
 
@@ -43,9 +43,13 @@ def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: N
     if name in citable.ahead or name == HOLE:
         return Reference(name, span, None, None, {}, {}, ())
     if name not in citable.results:
-        advice = did_you_mean(name, [*facts, *citable.results]) or "; is an import missing, or has its block ended?"
+        advice = (
+            scope.source.suggestion(name, facts, citable.results) or "; is an import missing, or has its block ended?"
+        )
         raise scope.error(token, f"no fact or result is named {name}{advice}")
     result, written = citable.results[name], {}
+    if isinstance(result, Broken):
+        raise result.used(scope.source, name, token)
     for key, expr in assignments or ():
         if key not in result.givens:
             raise scope.error(

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import Any
+from typing import Any, TypeGuard
 
 from lark import Token
 from msgspec import Struct, field
@@ -14,7 +14,7 @@ from verifier.elaboration.citations import Citable, Fact
 from verifier.elaboration.expressions import Elaborator
 from verifier.elaboration.instances import instance
 from verifier.elaboration.papers import read_paper
-from verifier.elaboration.scope import Meaning, Scope, Value
+from verifier.elaboration.scope import RESERVED, Broken, Meaning, Scope, Value
 from verifier.elaboration.sorts import Sort
 from verifier.elaboration.statements import Result
 from verifier.elaboration.steps import StepReader
@@ -39,8 +39,9 @@ from verifier.logic.terms import make
 from verifier.logic.types import IllFormed
 from verifier.printing.printer import show
 from verifier.syntax import limits
-from verifier.syntax.errors import Source, did_you_mean
+from verifier.syntax.errors import BadInput, Source
 from verifier.syntax.parser import Node, string
+from verifier.syntax.recovery import Unread
 
 
 class Heading(Struct, eq=False):
@@ -60,45 +61,44 @@ class Heading(Struct, eq=False):
 class Names(Struct):
     """What a file offers to those that import it, or what it can see."""
 
-    results: dict[str, Result] = field(default_factory=dict)
-    settings: dict[str, Heading] = field(default_factory=dict)
+    results: dict[str, Result | Broken] = field(default_factory=dict)
+    settings: dict[str, Heading | Broken] = field(default_factory=dict)
     definitions: dict[str, Meaning] = field(default_factory=dict)
     papers: tuple[Paper, ...] = ()  # of the file itself; an import does not pass them on
+
+    @property
+    def tables(self) -> dict[str, dict[str, Any]]:
+        """By the rule of the grammar that declares their names."""
+        return {"item": self.results, "setting": self.settings, "definition": self.definitions}
 
     def __or__(self, other: Names) -> Names:
         return Names(self.results | other.results, self.settings | other.settings, self.definitions | other.definitions)
 
 
 def read_declarations(
-    source: Source, nodes: list[Node], imported: Names, *, in_foundation: bool
-) -> tuple[Names, tuple[Item, ...]]:
-    """What the file offers, and the items to check in it."""
+    source: Source, parts: Sequence[Node | Unread], imported: Names, *, in_foundation: bool
+) -> tuple[Names, tuple[Item, ...], list[BadInput]]:
+    """What the file offers, the items to check in it, and an error for each declaration that cannot be read."""
+    nodes = [part for part in parts if isinstance(part, Node)]
     reader = _Reader(source, Names() | imported, Names(), set(), in_foundation, set(names_in_rules(nodes)))
     for ruled in reader.ruled & imported.definitions.keys():
         reader.visible.definitions[ruled] = templates.folded(imported.definitions[ruled], ruled)
-    seen: dict[tuple[str, str], Token] = {}
-    for node in nodes:
-        name = node.children[1]
-        if "." in name:
-            raise source.error(name, f"{name} cannot be declared: it has a dot")
-        if (first := seen.setdefault((node.data, name), name)) is not name:
-            raise source.error(name, f"{name} is already declared on line {first.line}")
-    reader.ahead.update(name for kind, name in seen if kind == "item")
-    for node in (node for node in nodes if node.data != "paper"):
-        try:
-            getattr(reader, node.data)(*node.children)
-        except RecursionError:
-            raise source.error(node.children[1], limits.TOO_DEEP) from None
-        except IllFormed as error:
-            raise source.error(node.children[1], f"the types in {node.children[1]} do not fit: {error}") from None
-    reader.own.papers = tuple(read_paper(source, n, reader.visible.results) for n in nodes if n.data == "paper")
-    items = [result.item for result in reader.own.results.values()]
+    reader.rules = {name: each.item for name, each in imported.results.items() if _is_rule(each)}
+    reader.ahead.update(node.children[1] for node in nodes if node.data == "item")
+    reader.ahead.update(part.name for part in parts if isinstance(part, Unread) and part.kind == "item" and part.name)
+    for part in sorted(parts, key=lambda part: isinstance(part, Node) and part.data == "paper"):
+        reader.read(part)
+    items = reader.items
+    in_items = {entry for item in items for entry in item.header}
     for name, heading in reversed(reader.own.settings.items()):
-        span = source.span(seen["setting", name])
-        remarks = {entry for entry in heading.entries if isinstance(entry, Have)}
-        if remarks.difference(*(item.header for item in items)):
-            items.append(_check_of_setting(name, heading, span))
-    return reader.own, tuple(sorted(items, key=lambda item: (item.span.line, item.span.column)))
+        if isinstance(heading, Heading) and {each for each in heading.entries if isinstance(each, Have)} - in_items:
+            items.append(_check_of_setting(name, heading, reader.places["setting", name]))
+            in_items.update(heading.entries)
+    return reader.own, tuple(sorted(items, key=lambda item: (item.span.line, item.span.column))), reader.errors
+
+
+def _is_rule(result: Result | Broken) -> TypeGuard[Result]:
+    return isinstance(result, Result) and result.is_rule
 
 
 def _check_of_setting(name: str, heading: Heading, span: Span) -> Item:
@@ -138,6 +138,47 @@ class _Reader(Struct):
     ahead: set[str]
     in_foundation: bool
     ruled: set[str]  # the names that the file's rules mention. A definition among them stays folded
+    rules: dict[str, Item] = field(default_factory=dict)  # the visible results that have a `rule` line
+    places: dict[tuple[str, str], Span] = field(default_factory=dict)  # of the names declared so far, by kind
+    items: list[Item] = field(default_factory=list)
+    errors: list[BadInput] = field(default_factory=list)
+
+    def read(self, part: Node | Unread) -> None:
+        """Declares its name: with a meaning, or as broken."""
+        if isinstance(part, Unread):
+            for kind, name in part.others:
+                if (kind, name) not in self.places:
+                    self._break(kind, name, Broken(part.error, "may be declared in text that has an error"))
+            self._fail(part.kind, part.name, part.error)
+            return
+        name = part.children[1]
+        try:
+            if "." in name:
+                raise self.source.error(name, f"{name} cannot be declared: it has a dot")
+            if first := self.places.get((part.data, name)):
+                raise self.source.error(name, f"{name} is already declared on line {first.line}")
+            self.places[part.data, name] = self.source.span(name)
+            getattr(self, part.data)(*part.children)
+        except BadInput as error:
+            self._fail(part.data, str(name), error.with_traceback(None))
+        except RecursionError:
+            self._fail(part.data, str(name), self.source.error(name, limits.TOO_DEEP))
+        except IllFormed as error:
+            self._fail(part.data, str(name), self.source.error(name, f"the types in {name} do not fit: {error}"))
+
+    def _fail(self, kind: str | None, name: str | None, error: BadInput) -> None:
+        self.errors.append(error)
+        if kind and name:
+            self._break(kind, name, Broken(error))
+            if kind == "item":
+                error.item = name
+                self.ahead.discard(name)
+
+    def _break(self, kind: str, name: str, broken: Broken) -> None:
+        if kind in self.own.tables and name not in RESERVED:
+            self.visible.tables[kind][name] = self.own.tables[kind][name] = broken
+        if kind == "item":
+            self.rules.pop(name, None)
 
     def _block(self, owner: str) -> _Block:
         """Serials count within their owner, so that an edit elsewhere renames no variable."""
@@ -145,8 +186,8 @@ class _Reader(Struct):
         scope = Elaborator(self.source, dict(self.visible.definitions), serials, [])
         return _Block(scope, {}, Citable(self.visible.results, self.ahead))
 
-    def _rules(self) -> tuple[Item, ...]:
-        return tuple(dict.fromkeys(result.item for result in self.visible.results.values() if result.is_rule))
+    def paper(self, *parts: Any) -> None:
+        self.own.papers += (read_paper(self.source, Node("paper", list(parts)), self.visible.results),)
 
     def definition(self, _keyword: Token, name: Token, *parts: Any) -> None:
         variables, parameters, body, _note, where = parts
@@ -176,7 +217,7 @@ class _Reader(Struct):
     def item(self, kind: Token, name: Token, repair: Token | None, title: Token | None, *parts: Any) -> None:
         headers, claim, reason, written_proof = parts
         if repair and repair not in self.ahead and repair not in self.visible.results:
-            advice = did_you_mean(repair, [*self.ahead, *self.visible.results])
+            advice = self.source.suggestion(repair, self.ahead, self.visible.results)
             raise self.source.error(repair, f"no result is named {repair}{advice}")
         if kind == "axiom" and (written_proof or reason.references):
             raise self.source.error(kind, "an axiom has no proof; call it a theorem or a lemma")
@@ -196,6 +237,7 @@ class _Reader(Struct):
             proof = Proof((), None, shows.span, block.steps().references(reason), reason.note)
         elif reason.note:
             heading.notes.append(reason.note)
+        sheet = self.own.settings.get("sheet")
         item = Item(
             name=str(name),
             kind=str(kind),
@@ -210,13 +252,17 @@ class _Reader(Struct):
             notes=tuple(heading.notes),
             instances=tuple(heading.instances),
             usages=tuple(usage(block.scope, list(heading.givens), node) for node in rules),
-            rules=self._rules(),
+            rules=tuple(dict.fromkeys(self.rules.values())),
             is_pitfall=bool(pitfall),
-            stipulations=(*self.own.settings.get("sheet", Heading()).stipulations, *heading.stipulations),
+            stipulations=(*(sheet.stipulations if isinstance(sheet, Heading) else ()), *heading.stipulations),
         )
         result = Result(item, {given.name: meaning for given, meaning in heading.givens.items()})
         self.visible.results[item.name] = self.own.results[item.name] = result
-        self.ahead.remove(name)
+        self.items.append(item)
+        self.ahead.discard(name)
+        self.rules.pop(name, None)
+        if result.is_rule:
+            self.rules[item.name] = item
 
     def _heading(self, block: _Block, nodes: list[Node]) -> Heading:
         heading, outside = Heading(), block.scope.inner()
@@ -254,8 +300,11 @@ class _Reader(Struct):
 
     def _include(self, block: _Block, heading: Heading, name: Token) -> None:
         if name not in self.visible.settings:
-            raise self.source.error(name, f"no setting is named {name}{did_you_mean(name, self.visible.settings)}")
+            advice = self.source.suggestion(name, self.visible.settings)
+            raise self.source.error(name, f"no setting is named {name}{advice}")
         setting = self.visible.settings[name]
+        if isinstance(setting, Broken):
+            raise setting.used(self.source, name, name)
         for key, included in setting.settings.items():
             # Their variables would have the same serials.
             if heading.settings.setdefault(key, included) is not included:

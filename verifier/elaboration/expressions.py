@@ -7,7 +7,7 @@ from functools import partial, reduce
 
 from verifier.elaboration import binders, optima, probability, relations, sorts, templates, vectors
 from verifier.elaboration.functions import FUNCTIONS, REAL_FUNCTIONS
-from verifier.elaboration.scope import Generic, Scope, Template, Value, tuple_of
+from verifier.elaboration.scope import Broken, Generic, Scope, Template, Value, tuple_of
 from verifier.elaboration.sorts import BOOL, INT, NAT, NUMBERS, REAL, Sort
 from verifier.elaboration.type_expressions import BASIC, is_type, read_type
 from verifier.logic import forms
@@ -91,6 +91,8 @@ class Elaborator(Scope):
         meaning = self.names.get(expr.text) or CONSTANTS.get(expr.text)
         if isinstance(meaning, Value):
             return meaning
+        if isinstance(meaning, Broken):
+            raise meaning.used(self.source, expr.text, expr)
         if isinstance(meaning, Template):
             return templates.as_value(self, meaning, expr)
         if meaning is None and expr.text in REAL_FUNCTIONS:
@@ -103,21 +105,21 @@ class Elaborator(Scope):
         raise self._unknown(expr)
 
     def _unknown(self, expr: Expr) -> BadInput:
-        name = expr.text
+        name, (before, _) = expr.text, self.source.around(expr.start_pos)
         if name in OPERATORS:
             advice = f"; the operator is written {name}[x {'in S' if name in _OVER_SETS else '~ D'}](...)"
         elif self.source.text[expr.start_pos - 1] == "\\":
             advice = f"; {hints.LATEX}"
         elif name[-1] in "²³":
             advice = "; write a power with ^"
-        elif re.search(rf"\b(define|let)\s+{re.escape(name)}[\[(][^=]*=[^\n]*$", self.source.text[: expr.start_pos]):
+        elif re.search(rf"\b(define|let)\s+{re.escape(name)}[\[(][^=]*=[^\n]*$", before):
             advice = f"; to call itself, a definition states its type: {name}(n: Nat): Real = ..."
         elif name == "e":
             advice = "; write exp(x) for e^x"
         elif len(name) > 1 and all(letter in self.names for letter in name):
             advice = f"; a product needs *, as in {' * '.join(name)}"
         else:
-            advice = did_you_mean(name, [*self.names, *FUNCTIONS, *CONSTANTS, *BASIC])
+            advice = self.source.suggestion(name, self.names, FUNCTIONS, CONSTANTS, BASIC)
         return self.error(expr, f"unknown name {name}{advice}")
 
     def _call(self, expr: Expr) -> Value:

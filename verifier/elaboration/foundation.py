@@ -5,6 +5,7 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from hashlib import sha256
 from pathlib import Path
+from typing import cast
 
 from verifier.elaboration.contents import Declaration, contents
 from verifier.elaboration.declarations import Names, read_declarations
@@ -27,13 +28,16 @@ class _Piece:
     def declared(self) -> Names:
         start, end = self.declaration.start, self.declaration.end
         visible = self._files.names(self.source.text[start:end], lambda other: self._files.sees(self, other))
-        return read_declarations(self.source, parse(self.source, start, end)[:1], visible, in_foundation=True)[0]
+        own, _, errors = read_declarations(self.source, parse(self.source, start, end)[:1], visible, in_foundation=True)
+        if errors:
+            raise errors[0]
+        return own
 
 
 class _Law(_Piece, Result):
     @property
     def _result(self) -> Result:
-        return self.declared.results[self.declaration.name]
+        return cast(Result, self.declared.results[self.declaration.name])
 
     @property
     def is_rule(self) -> bool:

@@ -9,21 +9,25 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from lark import Token
 from msgspec import Struct
 
 from verifier.elaboration.contents import Declaration, contents
 from verifier.elaboration.declarations import Names, read_declarations
+from verifier.elaboration.expressions import CONSTANTS
 from verifier.elaboration.foundation import FoundationFiles
+from verifier.elaboration.functions import FUNCTIONS
+from verifier.elaboration.scope import RESERVED, Broken
+from verifier.elaboration.statements import Result
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import Item, Paper
 from verifier.runtime import files
 from verifier.runtime.library_files import LIBRARY
 from verifier.syntax import limits
 from verifier.syntax.errors import BadInput, Source, did_you_mean
-from verifier.syntax.parser import Node, names_in, parse
+from verifier.syntax.parser import Node, names_in
+from verifier.syntax.recovery import Unread, parse_leniently
 
 
 class Module(Struct, frozen=True, eq=False):
@@ -33,6 +37,7 @@ class Module(Struct, frozen=True, eq=False):
     imports: tuple[Module, ...]
     unread: tuple[Path, ...] = ()  # library files that it imports, but whose names it never writes
     papers: tuple[Paper, ...] = ()
+    errors: tuple[BadInput, ...] = ()  # of this file. What they cost is not among the `items`
 
 
 class Loader:
@@ -46,28 +51,36 @@ class Loader:
         self._reading: list[Path] = []
 
     def load_path(self, path: Path) -> Module:
+        """Raises the first error of the file or its imports."""
+        return _whole(self.read_path(path))
+
+    def load_text(self, text: str, file: str = "<text>", folder: Path | None = None) -> Module:
+        """Raises the first error of the text or its imports."""
+        return _whole(self.read_text(text, file, folder))
+
+    def read_path(self, path: Path) -> Module:
+        """The good items of a file, and its errors. Raises BadInput only if there is no text to read."""
         key = files.real(path)
         if key not in self._modules and key in self._foundation:
             source = self.foundation_files.sources[self._foundation.index(key)]
             offer = self.foundation_files.names(source.text, lambda piece: piece.source is source)
-            self._modules[key] = Module(source.file, source.text, tuple(law.item for law in offer.results.values()), ())
+            laws = tuple(law.item for law in offer.results.values() if isinstance(law, Result))
+            self._modules[key] = Module(source.file, source.text, laws, ())
             self._offers[self._modules[key]] = offer
         elif key not in self._modules:
             folder = (key if key.is_relative_to(self._library) else path).parent  # a link cannot redirect its imports
             self._reading.append(key)
             try:
-                self._modules[key] = self._read(text_of(path), str(path), folder)
+                self._modules[key] = self.read_text(text_of(path), str(path), folder)
             finally:
                 self._reading.pop()
         return self._modules[key]
 
-    def load_text(self, text: str, file: str = "<text>", folder: Path | None = None) -> Module:
-        return self._read(text, file, folder)
-
     def forget(self, is_stale: Callable[[Path], bool]) -> None:
         """Has the files at some real paths read afresh when they are next needed, with those that import them."""
         for key, module in list(self._modules.items()):  # each stands after its imports
-            if is_stale(key) or not all(imported in self._offers for imported in module.imports):
+            # An error may be an import that was missing, and is there now.
+            if is_stale(key) or module.errors or not all(imported in self._offers for imported in module.imports):
                 del self._modules[key]
                 self._offers.pop(module)
         self._offers = {module: self._offers[module] for module in self._modules.values()}  # less any unsaved text
@@ -85,21 +98,26 @@ class Loader:
         return list(dict.fromkeys(map(self.load_path, paths)))
 
     def imports_of(self, module: Module) -> list[Module]:
-        return [*module.imports, *map(self.load_path, module.unread)]
+        return [*module.imports, *map(self.read_path, module.unread)]
 
-    def _read(self, text: str, file: str, folder: Path | None) -> Module:
+    def read_text(self, text: str, file: str = "<text>", folder: Path | None = None) -> Module:
+        """Like `read_path`, for text that need not be saved. Its imports are sought in `folder` first."""
         if len(text) > limits.FILE_SIZE:
             raise _too_large(file)
         source = Source(file, _normalised(text))
-        nodes = parse(source)
-        if not nodes:
+        if source.text.startswith("{\\rtf"):
+            raise BadInput("this is a rich text (RTF) file; save it as plain text", file)
+        parts = parse_leniently(source)
+        if not parts:
             example = "theorem square given x: Real shows x^2 >= 0"
             raise source.error(source.between(0, 0), f"the file is empty: it needs an item, such as `{example}`")
-        names = [node.children[0] for node in nodes if node.data == "import_"]
-        if unread := self._unmentioned(source, names, folder):
-            with suppress(BadInput):  # a message may need the other names, to suggest one
-                return self._module(source, nodes, folder, unread)
-        return self._module(source, nodes, folder, ())
+        if all(isinstance(part, Node) for part in parts) and (
+            unread := self._unmentioned(source, _import_names(parts), folder)
+        ):
+            module = self._module(source, parts, folder, unread)
+            if not module.errors:  # a message may need the other names, to suggest one
+                return module
+        return self._module(source, parts, folder, ())
 
     def _unmentioned(self, source: Source, names: list[Token], folder: Path | None) -> list[Path]:
         """The imported library files that need not be read. None if a user's file is imported, as it could clash."""
@@ -110,21 +128,39 @@ class Loader:
                 return [path for path in paths if not any(d.is_rule or d.name in words for d in declared_in(path))]
         return []
 
-    def _module(self, source: Source, nodes: list[Node], folder: Path | None, unread: Collection[Path]) -> Module:
+    def _module(
+        self, source: Source, parts: list[Node | Unread], folder: Path | None, unread: Collection[Path]
+    ) -> Module:
         laws = self.foundation_files.names(source.text)
-        basis = laws | _qualified("foundation", laws)
         imported = Names()
         imports: dict[Module, None] = {}
-        for name in [node.children[0] for node in nodes if node.data == "import_"]:
-            for module in [self.load_path(path) for path in self._import(source, name, folder) if path not in unread]:
+        errors: list[BadInput] = []
+        clashes: list[BadInput] = []
+        for name in _import_names(parts):
+            try:
+                modules = [self.read_path(path) for path in self._import(source, name, folder) if path not in unread]
+            except BadInput as error:
+                errors.append(error)
+                continue
+            for module in modules:
                 imports[module] = None
                 offer = self._offers[module]
-                if clash := _clash(imported, offer):
-                    raise source.error(name, f"two imported files give the name {clash}; one is {module.file}")
+                twice = _clashes(imported, offer)
                 imported |= offer | _qualified(name, offer)
-        declarations = [node for node in nodes if node.data != "import_"]
-        own, items = read_declarations(source, declarations, basis | imported, in_foundation=False)
-        module = Module(source.file, source.text, items, tuple(imports), tuple(unread), own.papers)
+                for kind, word in twice:
+                    clash = source.error(name, f"two imported files give the name {word}; one is {module.file}")
+                    imported.tables[kind][word] = Broken(clash, "two imported files give")
+                    clashes.append(clash)
+        basis = laws | _qualified("foundation", laws)
+        for cause in [*errors, *(part.error for part in parts if isinstance(part, Unread) and part.may_import)][:1]:
+            # Nobody knows which names the import would have hidden.
+            doubt = Broken(cause, "may be meant to come from an import that has an error")
+            hidden = [*laws.definitions, *FUNCTIONS, *CONSTANTS.keys() - RESERVED]
+            basis |= Names(dict.fromkeys(laws.results, doubt), {}, dict.fromkeys(hidden, doubt))
+        declarations = [part for part in parts if isinstance(part, Unread) or part.data != "import_"]
+        own, items, faults = read_declarations(source, declarations, basis | imported, in_foundation=False)
+        errors = sorted([*errors, *clashes, *faults], key=lambda error: error.span.line if error.span else 0)
+        module = Module(source.file, source.text, items, tuple(imports), tuple(unread), own.papers, tuple(errors))
         self._offers[module] = own
         return module
 
@@ -199,15 +235,32 @@ def _normalised(text: str) -> str:
     return re.sub("\r\n?|[\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", text.removeprefix("\ufeff")))
 
 
-def _tables(names: Names) -> tuple[dict[str, Any], ...]:
-    return names.results, names.settings, names.definitions
+def _import_names(parts: list[Node | Unread]) -> list[Token]:
+    return [part.children[0] for part in parts if isinstance(part, Node) and part.data == "import_"]
+
+
+def _whole(module: Module) -> Module:
+    reached = [module]
+    for each in reached:
+        if each.errors:
+            raise each.errors[0]
+        reached += [other for other in each.imports if other not in reached]
+    return module
 
 
 def _qualified(prefix: str, names: Names) -> Names:
-    results, settings, definitions = ({f"{prefix}.{name}": table[name] for name in table} for table in _tables(names))
+    results, settings, definitions = (
+        {f"{prefix}.{name}": table[name] for name in table} for table in names.tables.values()
+    )
     return Names(results, settings, definitions)
 
 
-def _clash(old: Names, new: Names) -> str | None:
-    pairs = zip(_tables(old), _tables(new), strict=True)
-    return next((name for had, table in pairs for name, each in table.items() if had.get(name, each) is not each), None)
+def _clashes(old: Names, new: Names) -> list[tuple[str, str]]:
+    """The kind and name of what the two give different meanings."""
+    had = old.tables
+    return [
+        (kind, name)
+        for kind, table in new.tables.items()
+        for name, each in table.items()
+        if had[kind].get(name, each) is not each
+    ]

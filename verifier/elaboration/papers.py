@@ -5,19 +5,22 @@ from collections.abc import Mapping
 from lark import Token
 from msgspec.structs import replace
 
+from verifier.elaboration.scope import Broken
 from verifier.elaboration.statements import Result
 from verifier.logic.items import Claim, Item, Paper, Qualifier
-from verifier.syntax.errors import Source, did_you_mean
+from verifier.syntax.errors import Source
 from verifier.syntax.parser import Node, string
 
 
-def read_paper(source: Source, node: Node, results: Mapping[str, Result]) -> Paper:
+def read_paper(source: Source, node: Node, results: Mapping[str, Result | Broken]) -> Paper:
     """Raises BadInput for a name that is not among the `results`, and for an accusation that names no item."""
 
     def named(name: Token) -> Item:
         if name not in results:
-            raise source.error(name, f"no result is named {name}{did_you_mean(name, results)}")
-        item = results[name].item
+            raise source.error(name, f"no result is named {name}{source.suggestion(name, results)}")
+        if isinstance(result := results[name], Broken):
+            raise result.used(source, name, name)
+        item = result.item
         if item.is_pitfall:
             raise source.error(name, f"{name} is a pitfall, which nobody claims; remove that word or this name")
         return item
@@ -40,4 +43,4 @@ def read_paper(source: Source, node: Node, results: Mapping[str, Result]) -> Pap
     _, name, citation, *claims = node.children
     paper = Paper(str(name), string(citation) or "", tuple(claim(*each.children) for each in claims))
     repairs = (results.get(item.repair or "") for item in paper.items)
-    return replace(paper, repairs=tuple(result.item for result in repairs if result))
+    return replace(paper, repairs=tuple(result.item for result in repairs if isinstance(result, Result)))

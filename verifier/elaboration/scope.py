@@ -59,7 +59,19 @@ class Generic(Struct, frozen=True, eq=False):
     at: Callable[[tuple[Sort, ...]], Template]
 
 
-Meaning = Value | Template | Generic | Sort
+class Broken(Struct, frozen=True, eq=False):
+    """Holds the name of a declaration that could not be read, so that no namesake takes its place."""
+
+    error: BadInput
+    why: str = "has an error"
+
+    def used(self, source: Source, name: str, place: Located) -> BadInput:
+        span = self.error.span
+        where = f"line {span.line}" if span and span.file == source.file else self.error.file
+        return source.error(place, f"this uses {name}, which {self.why} (see {where})")
+
+
+Meaning = Value | Template | Generic | Sort | Broken
 
 
 @dataclass

@@ -1,10 +1,9 @@
 """Expressions that are types."""
 
 from verifier.elaboration import sorts
-from verifier.elaboration.scope import Scope
+from verifier.elaboration.scope import Broken, Scope
 from verifier.elaboration.sorts import BOOL, INT, NAT, REAL, Sort
 from verifier.printing.printer import show
-from verifier.syntax.errors import did_you_mean
 from verifier.syntax.tree import Expr
 
 BASIC = {"Bool": BOOL, "Nat": NAT, "Int": INT, "Real": REAL, "ℕ": NAT, "ℤ": INT, "ℝ": REAL}
@@ -29,11 +28,14 @@ def read_type(scope: Scope, expr: Expr) -> Sort:
         meaning = scope.names.get(expr.text) or BASIC.get(expr.text)
         if isinstance(meaning, Sort):
             return meaning
+        if isinstance(meaning, Broken):
+            raise meaning.used(scope.source, expr.text, expr)
         if expr.text in ("Type", "Finite"):
             raise scope.error(expr, f"{expr.text} can only be the whole type of a given, as in given S: {expr.text}")
         if meaning is None:
-            known = [*BASIC, "Type", "Finite", *(name for name, each in scope.names.items() if isinstance(each, Sort))]
-            raise scope.error(expr, f"unknown type {expr.text}{did_you_mean(expr.text, known)}")
+            declared = (name for name, each in scope.names.items() if isinstance(each, Sort))
+            advice = scope.source.suggestion(expr.text, BASIC, ("Type", "Finite"), declared)
+            raise scope.error(expr, f"unknown type {expr.text}{advice}")
     elif _is_product(expr):
         return sorts.product([read_type(scope, part) for part in _factors(expr)])
     elif is_type(scope, expr):

@@ -3,14 +3,17 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from difflib import get_close_matches
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Protocol
 
 from verifier.logic.items import Span
+from verifier.syntax import limits
 
 
 class BadInput(Exception):
-    """A file that cannot be read as items. `span` is None when the fault has no place in the text."""
+    """Text that cannot be read as items. `span` is None when the fault has no place in the text."""
+
+    item: str | None = None  # the name of the item that it costs
 
     def __init__(self, message: str, file: str, span: Span | None = None, line_text: str = "") -> None:
         super().__init__(message, file, span, line_text)
@@ -36,6 +39,7 @@ class Source:
         self.file, self.text = file, text
         self._lines = text.split("\n")
         self._starts = list(accumulate((len(line) + 1 for line in self._lines[:-1]), initial=0))
+        self._suggestions = 0
 
     def span(self, first: Located, last: Located | None = None) -> Span:
         return self.between(first.start_pos or 0, (last or first).end_pos or 0)
@@ -43,6 +47,20 @@ class Source:
     def between(self, start: int, end: int) -> Span:
         line, end_line = bisect_right(self._starts, start), bisect_right(self._starts, end)
         return Span(self.file, line, start - self._starts[line - 1] + 1, end_line, end - self._starts[end_line - 1] + 1)
+
+    def offset(self, span: Span) -> int:
+        return self._starts[span.line - 1] + span.column - 1
+
+    def around(self, offset: int) -> tuple[str, str]:
+        """The nearby text of the same line, before and after a place."""
+        span = self.between(offset, offset)
+        line, column = self._lines[span.line - 1], span.column - 1
+        return line[max(column - 200, 0) : column], line[column : column + 200]
+
+    def suggestion(self, name: str, *known: Iterable[str]) -> str:
+        """`did_you_mean` among names whose number grows with the file, so only for its first errors."""
+        self._suggestions += 1
+        return did_you_mean(name, chain(*known)) if self._suggestions <= limits.SUGGESTIONS else ""
 
     def error(self, place: Located | Span, message: str) -> BadInput:
         span = place if isinstance(place, Span) else self.span(place)

@@ -29,7 +29,7 @@ _CHARACTERS = {
 _CLOSERS = {"RPAR": ")", "RSQB": "]", "RBRACE": "}", "THEN": "then", "ELSE": "else", "WHERE": "where"}
 
 
-def syntax_error(source: Source, error: UnexpectedInput) -> BadInput:
+def syntax_error(source: Source, error: UnexpectedInput, end: int) -> BadInput:
     start = error.pos_in_stream or 0
     if not isinstance(error, UnexpectedToken):
         character = source.text[start]
@@ -37,14 +37,15 @@ def syntax_error(source: Source, error: UnexpectedInput) -> BadInput:
         hint = f": {_CHARACTERS[character]}" if character in _CHARACTERS else ""
         return source.error(source.between(start, start + 1), f"unexpected character {shown}{hint}")
     token = error.token
-    found = "the file ends too soon" if token.type == "$END" else f"unexpected {token[:40]!r}"
-    return source.error(token, f"{found}: {_advice(source.text, error)}")
+    ending = "the file" if end == len(source.text) else "this declaration"
+    found = f"{ending} ends too soon" if token.type == "$END" else f"unexpected {token[:40]!r}"
+    return source.error(token, f"{found}: {_advice(source, error)}")
 
 
-def _advice(text: str, error: UnexpectedToken) -> str:
-    token, accepted = error.token, error.accepts
+def _advice(source: Source, error: UnexpectedToken) -> str:
+    text, token, accepted = source.text, error.token, error.accepts
     start = token.start_pos or 0
-    line = text[text.rfind("\n", 0, start) + 1 :].partition("\n")[0].partition("#")[0]
+    line = "".join(source.around(start)).partition("#")[0]
     if token == "\\" or re.search(
         r"\\(frac|sum|prod|[lg]eq?|in|cdot|math\w+|left|sqrt|forall|exists|begin)(?![a-z])|_\{", line
     ):

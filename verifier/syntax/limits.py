@@ -8,5 +8,6 @@ UNFOLDED_SIZE = 10_000  # its distinct subterms
 TYPE_SIZE = 200  # the parts of its type
 CONDITIONS = 1_000  # of one expression
 IMPORT_DEPTH = 50
+SUGGESTIONS = 100  # unknown names in one file for which a similar name is sought
 
 TOO_DEEP = f"this is nested too deeply (the limit is {NESTING} levels); name some of its parts with let or have"

@@ -36,11 +36,15 @@ class Link(NamedTuple):
 
 
 def parse(source: Source, start: int = 0, end: int | None = None) -> list[Node]:
+    """The declarations in a stretch of the text. Raises BadInput at the first syntax error."""
+    end = len(source.text) if end is None else end
     try:
-        text = TextSlice(source.text, start, len(source.text) if end is None else end)
-        return _parser().parse(text).children  # type: ignore[return-value]
+        reading: Any = _parser().parse_interactive(TextSlice(source.text, 0, end))
+        counter = reading.lexer_thread.state.line_ctr  # Lark would count the lines before `start` again each time
+        counter.char_pos, counter.line = start, source.between(start, start).line
+        return reading.resume_parse().children  # type: ignore[no-any-return]
     except UnexpectedInput as error:
-        raise syntax_error(source, error) from None
+        raise syntax_error(source, error, end) from None
     except Malformed as error:
         raise source.error(error.place, error.message) from None
 

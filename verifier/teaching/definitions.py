@@ -9,7 +9,8 @@ from report.document import Definition, Glossary
 from verifier.checking.targets import Selection
 from verifier.printing.printer import show
 from verifier.syntax.errors import Source
-from verifier.syntax.parser import Node, parse, string
+from verifier.syntax.parser import Node, string
+from verifier.syntax.recovery import parse_leniently
 from verifier.syntax.tree import Expr
 
 Declarations = Sequence[tuple[Sequence[Token], Expr]] | None
@@ -22,7 +23,8 @@ def glossary(selection: Selection) -> Glossary:
     parameters = {}
     for file, lines in selection.lines.items():
         source = Source(file, "\n".join(lines))
-        nodes = parse(source) if "define" in source.text or "let" in source.text else []
+        parts = parse_leniently(source) if "define" in source.text or "let" in source.text else []
+        nodes = [part for part in parts if isinstance(part, Node)]
         defined[file] = [_definition(source, *node.children[1:6]) for node in nodes if node.data == "definition"]
         for name, declared, *_ in _lets(nodes):
             span = source.span(name)
