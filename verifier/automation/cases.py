@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from verifier.automation.algebra import is_comparison, mentions, polynomial, surface
+from verifier.automation.algebra import is_arithmetic, is_comparison, mentions, polynomial, surface
 from verifier.automation.context import Context, Level
 from verifier.automation.problem import Problem
+from verifier.automation.remainders import modulus_of, residues
 from verifier.automation.rewriting import backwards, transported
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import disjunction, divide, equal, negation
-from verifier.logic.terms import Term, free_variables, make, number, subterms
-from verifier.logic.types import INT, is_number
+from verifier.logic.forms import disjunction, equal, negation
+from verifier.logic.terms import Term, free_variables, make, number
+from verifier.logic.types import INT
 
 MOST_CASES = 400
-LARGEST_MODULUS = 32
+MOST_UNKNOWNS = 4  # with more integers than this, the cases are too many
+FEW_CASES = 32  # so few that each is first tried for a contradiction
 _LADDER = [0, *(2**power for power in range(9))]
 
 
@@ -21,13 +23,15 @@ def by_cases(goal: Term, context: Context, room: int = MOST_CASES) -> Iterator[T
     """`room` is how many cases there may be, over this split and those inside it."""
     formulas = [goal, *(each for each in context.facts if each.variables and each.op != "forall")]
     hard = [var for var in free_variables(formulas) if var.type is INT and any(_hides(f, var) for f in formulas)]
-    if not hard:
+    if not 0 < len(hard) <= MOST_UNKNOWNS:
         return
     problem = Problem(context, [goal, *(equal(var, var) for var in hard)])
     problem.widen(everything=True)
     options = [(var, values) for var in hard if (values := _values(var, problem)) is not None]
-    moduli = [part.args[-1] for part in subterms(goal) if _is_remainder(part)]
-    options += [(var, _residues(var, moduli[0])) for var in hard if moduli and mentions(goal, var)]
+    rounded = [modulus_of(each) for each in problem.young(2, "floor")]
+    options += [
+        (var, residues(var, modulus)) for modulus, vars_ in rounded if modulus <= room for var in vars_ if var in hard
+    ]
     var, values = min(options, key=lambda option: len(option[1]), default=(goal, None))
     if values is not None and len(values) <= room:
         yield _split(goal, var, values, context, room // max(len(values), 1))
@@ -36,19 +40,10 @@ def by_cases(goal: Term, context: Context, room: int = MOST_CASES) -> Iterator[T
 def _hides(formula: Term, var: Term) -> bool:
     """Whether the variable stands where linear arithmetic cannot see it."""
     for part in surface(formula):
-        if is_comparison(part) or part.op == "defined":
-            sides = [polynomial(arg) for arg in part.args if is_number(arg.type)]
-            for monomial in (each for side in sides for each in side if each != (var,)):
-                if any(mentions(atom, var) and (len(monomial) > 1 or not _is_remainder(atom)) for atom in monomial):
-                    return True
-            if part.op == "defined" and mentions(part, var) and not _is_remainder(part):
-                return True
+        is_opaque = part.args and not is_arithmetic(part) and not is_comparison(part)
+        if (is_opaque and mentions(part, var)) or any(len(m) > 1 and var in m for m in polynomial(part)):
+            return True
     return False
-
-
-def _is_remainder(term: Term) -> bool:
-    """Whether it is a definition with one small numeral among its arguments, which then goes last."""
-    return term.op == "defined" and term.args[-1].op == "num" and 1 < term.args[-1].data <= LARGEST_MODULUS
 
 
 def _values(var: Term, problem: Problem) -> list[Term] | None:
@@ -71,17 +66,12 @@ def _values(var: Term, problem: Problem) -> list[Term] | None:
     return [number(each) for each in range(max(lows), min(highs) + 1)]
 
 
-def _residues(var: Term, modulus: Term) -> list[Term]:
-    multiple = make("mul", modulus, make("floor", divide(var, modulus)))
-    return [make("add", multiple, number(each)) for each in range(int(modulus.data))]
-
-
 def _split(goal: Term, var: Term, values: Sequence[Term], context: Context, room: int) -> Theorem | None:
     tests = [equal(var, value) for value in values]
     known = context.knowing(context.memo.get(("bounds", var), ()))
     problem = Problem(known, [disjunction(tests)])
     problem.saturate()
-    excluded = problem.implied(list(map(negation, tests))) if len(tests) <= LARGEST_MODULUS else {}
+    excluded = problem.implied(list(map(negation, tests))) if len(tests) <= FEW_CASES else {}
     facts = [problem.solve(disjunction(tests), ["linear"]), *excluded.values()]
     for test in [each for each in tests if negation(each) not in excluded]:
         if not facts[-1]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
 from verifier.automation.algebra import fingerprint, is_comparison, polynomial, surface
@@ -14,13 +14,14 @@ from verifier.kernel.compute_door import compute
 from verifier.kernel.polynomial import literal_power
 from verifier.kernel.rules import Refused, Theorem
 from verifier.logic.forms import ONE, equal, minus
-from verifier.logic.terms import Term, number
+from verifier.logic.terms import Term, number, subterms
 from verifier.logic.types import BOOL, INT, is_number
 
 if TYPE_CHECKING:
     from verifier.automation.problem import Problem
 
 TRANSCENDENTAL = ("exp", "log", "sqrt", "cos", "arccos", "pi", "pow", "factorial", "binomial")
+MOST_BRANCHINGS = 3  # in a function that is differentiated
 ROUGH, FINE = 24, 4000  # bits. Long numerals slow non-linear arithmetic, so most facts are rough
 
 
@@ -42,8 +43,10 @@ class Doors:
             if term.args[0].op == "lam" and self._is_new(*term.args):
                 from verifier.kernel.sympy_door import derivative
 
-                with suppress(Refused):
-                    problem.add(derivative(*term.args), problem.age[term])
+                tests = sum(part.op == "ite" and bool(part.loose) for part in subterms(term.args[0]))
+                for branches in product((True, False), repeat=min(tests, MOST_BRANCHINGS)):
+                    with suppress(Refused):
+                        problem.add(derivative(term.args[0], term.args[1], branches), problem.age[term])
         for term in problem.young(problem.reach + 1, *TRANSCENDENTAL):
             if not term.variables and literal_power(term) is None and self._is_new(term) and not self.compute(term):
                 problem.add(_value_of(term, problem.context), 3)
@@ -110,5 +113,8 @@ def _value_of(term: Term, context: Context) -> Theorem | None:
 def by_intervals(comparison: Term, context: Context) -> Theorem | None:
     if not any(part.op in TRANSCENDENTAL for part in surface(comparison)):
         return None
-    enclosure = _enclosure(minus(comparison.args[1], comparison.args[0]), FINE)
-    return enclosure and context.follows([enclosure], comparison)
+    from verifier.kernel.number_door import positive
+
+    with suppress(Refused):
+        return context.follows([positive(minus(comparison.args[1], comparison.args[0]), FINE)], comparison)
+    return None

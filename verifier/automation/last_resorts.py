@@ -65,7 +65,12 @@ def _with_every_fact(goal: Term, context: Context) -> Iterator[Theorem | None]:
     ]
     if quantified:
         yield context.knowing(quantified, in_focus=True).prove(goal)
-    yield from by_elimination(goal, context)
+    yield from by_elimination(goal, context, _once_simplified)
+
+
+def _once_simplified(goal: Term, context: Context) -> Theorem | None:
+    finite = (each for method in (by_solution_sets, by_cases) for each in method(goal, context))
+    return context.prove(goal, Level.BINDERS) or next(filter(None, finite), None)
 
 
 def _by_congruence(goal: Term, context: Context) -> Iterator[Theorem | None]:

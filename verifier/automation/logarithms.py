@@ -1,6 +1,6 @@
 """Taking logarithms, which turns products, quotients and powers of positive terms into sums."""
 
-from verifier.automation.algebra import atoms_of, gap, is_comparison, surface, term_of
+from verifier.automation.algebra import atoms_of, gap, is_comparison, is_nonlinear, surface, term_of
 from verifier.automation.context import Context, Level
 from verifier.automation.linearity import VALUE
 from verifier.automation.rules.backward import solution
@@ -60,11 +60,18 @@ def by_logarithms(goal: Term, context: Context) -> Theorem | None:
     if ZERO in goal.args and (sides := _two_products(goal)):
         theorem = by_logarithms(sides, context)
         return theorem and context.follows([theorem], goal)
-    exponential = any(map(_is_exponential, goal.args))
+    cited = list(filter(is_comparison, context.focus))
+    in_exponents = any(
+        part.op == "pow" and part.args[1].variables & goal.variables for f in cited for part in surface(f)
+    )
+    is_product = not any(side.op == "add" or side is ZERO for side in goal.args) and not _logs_in(goal)
+    exponential = any(map(_is_exponential, goal.args)) or (
+        is_product and is_nonlinear(goal) and any(map(_logs_in, cited))
+    )
     taken = _taken(goal, context) if exponential else None
     target = taken[0] if taken else goal
     logs = _logs_in(target)
-    if not taken and not logs:
+    if not taken and not logs and not in_exponents:
         return None
     about_logs = [each for each in context.facts if taken and is_comparison(each) and _logs_in(each)][-3:]
     logs += [part for each in about_logs for part in _logs_in(each)]

@@ -45,7 +45,7 @@ def _is_made_up(var: Term) -> bool:
 def _is_unwieldy(defined: Term) -> bool:
     """Whether it unfolds to a number that z3 can do little with, so that its rules should get their turn first."""
     parts = surface(unfolded(defined, defined.data))
-    rounds = any(part.op == "floor" and is_nonlinear(part) for part in parts)
+    rounds = any(part.op == "floor" and any(each.op == "inv" for each in surface(part)) for part in parts)
     return defined.type is not BOOL and (rounds or any(part.op in AGGREGATES for part in parts))
 
 

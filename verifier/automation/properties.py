@@ -19,12 +19,13 @@ from verifier.automation.context import Context, Level
 from verifier.automation.linearity import normal
 from verifier.automation.problem import Problem
 from verifier.automation.rules.backward import by_rules, stated
+from verifier.automation.solution_sets import listed_by, range_around
 from verifier.automation.substitution import equations
 from verifier.automation.witnesses import ranges_around
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ONE, absolute, apply, equal
+from verifier.logic.forms import ONE, TRUE, absolute, apply, equal, member
 from verifier.logic.terms import Term, abstract, make, subterms
-from verifier.logic.types import fits
+from verifier.logic.types import INT, fits
 
 
 def prove_property(goal: Term, context: Context) -> Theorem | None:
@@ -57,6 +58,14 @@ def _inside_finite(goal: Term, context: Context) -> Theorem | None:
     around += [part for formula in context.facts for part in surface(formula) if part.op == "range"]
     around += [side for each in context.facts if each.op == "eq" and domain in each.args for side in each.args]
     around += ranges_around(domain, [*context.facts, *problem.young(2, "forall")])
+    point = context.new_point(domain.type.args[0])
+    if (
+        point.type is INT
+        and not domain.variables
+        and (limits := range_around(abstract(point, member(point, domain)), context))
+    ):
+        problem.add(limits, 0)
+        around.append(listed_by(limits, abstract(point, TRUE)).args[0])
     reasons = [make("finite", each) for each in around if each.type is domain.type and each is not domain]
     for reason in dict.fromkeys([*reasons, equal(domain, make("empty", of=domain.type.args[0]))]):
         problem.add_all(context.laws.saying(goal, reason), 0)

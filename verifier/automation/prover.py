@@ -15,6 +15,7 @@ from verifier.automation.merging import merges
 from verifier.automation.normal_forms import add_forms, add_unions, binder_atoms
 from verifier.automation.problem import Problem
 from verifier.automation.properties import prove_property
+from verifier.automation.remainders import add_remainders
 from verifier.automation.rewriting import backwards, by_identity
 from verifier.automation.rules.backward import by_rules
 from verifier.automation.rules.book import PROPERTIES
@@ -71,7 +72,7 @@ def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
     op, args = goal.op, goal.args
     if op in PROPERTIES:
         return prove_property(goal, context)
-    if op == "defined" and goal.variables:
+    if op == "defined":
         return by_rules(goal, context, min(level, Level.BINDERS), late=False)
     if op == "not":
         return by_radius(goal, context, level)
@@ -120,6 +121,10 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
     if problem.equate_sides():
         yield from problem.attempts(goal)
     yield by_identity(goal, problem) if problem.is_nonlinear() else None
+    if problem.young(2, "floor") and problem.is_nonlinear():
+        add_remainders(problem)
+        problem.saturate()
+        yield problem.solve(goal, ["linear"])
     if level == Level.GROUND or context.is_refuted(goal):
         return
     yield by_rules(goal, context, late=None if context.inwards else False) if goal.op != "defined" else None

@@ -1,6 +1,6 @@
 """Rewrites a goal and the facts with equations that are known, so that the other methods see what they imply."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 
@@ -206,10 +206,12 @@ def _without_trivial(context: Context) -> Context:
     )
 
 
-def by_elimination(goal: Term, context: Context, level: Level = Level.BINDERS) -> Iterator[Theorem | None]:
+def by_elimination(
+    goal: Term, context: Context, finish: Callable[[Term, Context], Theorem | None]
+) -> Iterator[Theorem | None]:
     steps, inner = simplified(goal, context)
     if steps:
-        theorem = inner.prove(steps[-1].claim.args[1], level)
+        theorem = finish(steps[-1].claim.args[1], inner)
         for same in reversed(steps):
             theorem = backwards(same, theorem, context)
         yield theorem

@@ -18,9 +18,9 @@ def by_solution_sets(goal: Term, context: Context) -> Iterator[Theorem | None]:
     summed = [part.args[0] for part in subterms(goal) if part.op in ("sum", "prod", "max") and not part.loose]
     for domain in dict.fromkeys(each for each in summed if each.type is set_of(INT)):
         test = _condition(domain, context)
-        around = test and _range_around(domain, test, context)
+        around = test and range_around(test, context)
         if test and around:
-            listed = _listed(around, test)
+            listed = listed_by(around, test)
             equation = context.knowing([around], in_focus=True).prove(equal(domain, listed), Level.BINDERS)
             if same := equation and put_in(goal, equation, context):
                 target = same.claim.args[1]
@@ -42,7 +42,7 @@ def _condition(domain: Term, context: Context) -> Term | None:
     return next((abstract(point, test) for test in tests if test.variables == {point.data}), None)
 
 
-def _range_around(domain: Term, test: Term, context: Context) -> Theorem | None:
+def range_around(test: Term, context: Context) -> Theorem | None:
     """forall x in Int: test(x) implies x in low..high"""
     everything = make("universe", of=INT)
     point, anywhere = context.at_member(everything, INT, inside=False)
@@ -60,6 +60,6 @@ def _range_around(domain: Term, test: Term, context: Context) -> Theorem | None:
     )
 
 
-def _listed(around: Theorem, test: Term) -> Term:
+def listed_by(around: Theorem, test: Term) -> Term:
     low, high = apply(around.claim.args[1], fresh(INT)).args[1].args
     return make("filter", make("range", low.args[0], high.args[1]), test)

@@ -30,7 +30,7 @@ def certify(item: Item, defined: Mapping[Condition, Theorem], true: Theorem | No
             parts = entry.parts if conjunction(each.term for each in entry.parts) is entry.formula.term else ()
             allowed.update(part.term for part in filter(has_meaning, parts))
             if has_meaning(entry.formula) or (parts and all(map(has_meaning, parts))):
-                allowed.add(entry.formula.term)
+                allowed.update(each.term for each in (entry.formula, *parts))
                 pending.remove(entry)
         progress = known != (len(allowed), len(pending))
     if pending or not has_meaning(item.shows) or not (item.kind == "axiom" or hold([item.shows.term], [true])):

@@ -19,6 +19,14 @@ def enclose(term: Term, bits: int) -> Theorem:
     return _derived(make("and", make("le", low, term), make("le", term, high)), [], engine="numbers")
 
 
+def positive(term: Term, bits: int) -> Theorem:
+    """|- 0 < term, even if it is too large or too small to write out"""
+    with ctx.workprec(bits):
+        if not _ball(term, {}) > 0:
+            raise Refused("not known to be positive")
+    return _derived(make("lt", number(0), term), [], engine="numbers")
+
+
 def _exactly(point: arb) -> Term:
     mantissa, exponent = map(int, point.man_exp())
     if abs(exponent) > LARGEST_SCALE:

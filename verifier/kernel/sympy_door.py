@@ -3,6 +3,7 @@
 sympy forgets domains as it builds, so each theorem carries conditions that are read from our own terms.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
 from typing import Any
@@ -57,13 +58,16 @@ def identity(left: Term, right: Term) -> Theorem:
     return _derived(implies(conditions, equal(left, right)), [], engine="sympy")
 
 
-def derivative(function: Term, point: Term) -> Theorem:
-    """|- (each part is smooth at the point) implies differentiable(f, x) and deriv(f, x) = the formula for it."""
+def derivative(function: Term, point: Term, branches: Sequence[bool] = ()) -> Theorem:
+    """|- (each part is smooth at the point) implies differentiable(f, x) and deriv(f, x) = the formula for it.
+
+    `branches` picks a branch of each `if` in turn, on condition that its comparison holds, or fails, strictly there.
+    """
     _require_numbers(point)
     if function.loose or not fits(function.type, types.function(REAL, REAL)):
         raise Refused("not a real function that stands alone")
     var = fresh(REAL, function, point)
-    reading = _Smooth(var)
+    reading = _Smooth(var, branches)
     slope = reading.term(sympy.diff(reading.expression(apply(function, var)), reading.symbol(var)))
     reading.expression(slope, only_conditions=True)  # the answer must have a meaning there too
     conditions, slope = (substitute(each, {var: point}) for each in (conjunction(reading.conditions), slope))
@@ -81,8 +85,9 @@ class _Exp(sympy.Function):  # type: ignore[misc]
 class _Smooth:
     """Translates both ways, and collects the strict conditions under which each part is smooth near `var`."""
 
-    def __init__(self, var: Term) -> None:
-        self.var = var
+    def __init__(self, var: Term, branches: Sequence[bool]) -> None:
+        self.var, self.branches = var, list(branches)
+        self.taken: dict[Term, bool] = {}
         self.symbols: dict[Term, Any] = {}
         self.conditions: dict[Term, None] = {}
 
@@ -106,6 +111,12 @@ class _Smooth:
                 self.conditions[make("differentiable", *args)] = None
                 change = self.expression(args[1]) - self.frozen(args[1])
                 return self.frozen(term) + self.frozen(make("deriv", *args)) * change
+        if op == "ite" and args[0].op in ("le", "lt") and (args[0] in self.taken or self.branches):
+            holds = self.taken[args[0]] = self.taken[args[0]] if args[0] in self.taken else self.branches.pop(0)
+            for side in args[0].args:  # which are then continuous, so the branch is the same near the point
+                self.expression(side)
+            self.conditions[make("lt", *args[0].args[:: 1 if holds else -1])] = None
+            return self.expression(args[1 if holds else 2], only_conditions)
         if op not in ("add", "mul", "inv", "pow", "exp", "log", "sqrt", "cos"):
             raise Refused(f"{op} is not known to be smooth")
         inner = [self.expression(arg, only_conditions) for arg in args]

@@ -81,6 +81,15 @@ def _linked(theorem: Theorem, goal: Term, context: Context, level: Level) -> The
     return context.follows(facts, goal)
 
 
+def _restated(theorem: Theorem, goal: Term, context: Context) -> Theorem | None:
+    """With the goal's own functions, where the rule has made up others with the same values."""
+    if goal.op != "defined":
+        return theorem
+    pairs = zip(theorem.claim.args, goal.args, strict=True)
+    args = [ours if unknowns_in(theirs) else theirs for ours, theirs in pairs]
+    return _linked(theorem, make(goal.op, *args, of=goal.data), context, Level.BINDERS)
+
+
 def _solutions(goal: Term, context: Context, moving: Moving) -> Iterator[Theorem]:
     if goal.op == "forall" or is_certainty(goal):
         yield from filter(None, [_at_every_point(goal, context, moving)])
@@ -95,7 +104,8 @@ def _solutions(goal: Term, context: Context, moving: Moving) -> Iterator[Theorem
     )
     if not all(map(is_blank, goal.args[goal.op == "defined" :])):
         for way in context.laws.book.concluding(goal, "backward", "structural"):
-            yield from filter(fits, _applied(way, goal, context, moving, Level.GROUND))
+            found = (_restated(each, goal, context) for each in _applied(way, goal, context, moving, Level.GROUND))
+            yield from filter(fits, filter(None, found))
     if goal.op == "le" and is_blank(goal.args[1]) and not unknowns_in(goal.args[0]):
         yield from filter(None, [_bound_from_facts(goal.args[0], context, moving)])
     elif goal.op not in ("le", "lt", "eq"):
@@ -195,7 +205,7 @@ def _bindings(
     if way.rule.is_bound_by(known):
         yield known, proved
         return
-    premises = [known.filled(each) for each in way.rule.premises]
+    premises = way.rule.premises_at(known)
     open_ = [each for each in premises if unknowns_in(each)]
     if not open_ or any(each.op in PROPERTIES and not context.prove(each) for each in premises if each not in open_):
         return

@@ -122,6 +122,14 @@ class Rule:
                 wanted -= set(unknowns_in(atom))
         return [] if wanted or not chosen else [tuple(chosen)]
 
+    def premises_at(self, binding: Binding) -> list[Term]:
+        """Raises IllFormed."""
+        givens = zip(parameters(self.item), self._unknowns, strict=True)
+        values = {
+            u.data: fitted(self.item, var, binding.values[u.data]) for var, u in givens if u.data in binding.values
+        }
+        return list(map(Binding(values, binding.types).filled, self.premises))
+
     def is_bound_by(self, binding: Binding) -> bool:
         return all(var.data in binding.values for var in self._unknowns)
 

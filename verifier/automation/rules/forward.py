@@ -56,9 +56,10 @@ class Forward:
 
     def fire(self) -> None:
         """Goes on for as long as the new instances bring young terms."""
-        problem = self._problem
+        problem, unpaid = self._problem, 0
         while new := self._new(self._instances("forward", problem.changed_heads(), None)):
-            problem.context.spend(len(new) // INSTANCES_PER_QUERY)
+            cost, unpaid = divmod(unpaid + len(new), INSTANCES_PER_QUERY)
+            problem.context.spend(cost)
             for instance in new:
                 self._add(instance)
 

@@ -26,7 +26,7 @@ from verifier.automation.algebra import (
     term_of,
 )
 from verifier.automation.givens import infer_types, same_shape
-from verifier.kernel.polynomial import plus
+from verifier.kernel.polynomial import Polynomial, plus
 from verifier.logic.forms import ONE, apply
 from verifier.logic.terms import Term, abstract, free_variables, make, number, substitute, subterms, variable
 from verifier.logic.types import IllFormed, Type, fits, is_number, substitute_type
@@ -184,16 +184,29 @@ class _Matcher(Struct, frozen=True):
                 for more in self._by_parts(formed, atom, known):
                     if len(more.values) > len(known.values):
                         yield from self.match(more.filled(pattern), target, more)
-        elif len(open_) == 1 and all(monomial.count(open_[0]) <= 1 for monomial in ours):
-            slope = quotient(ours, (open_[0],))
-            leading = next(iter(slope))
-            wanted = plus(theirs, {m: c for m, c in ours.items() if open_[0] not in m}, -1)
+        elif linear := _linear_unknown(ours, open_):
+            slope = quotient(ours, (linear,))
+            leading = max(slope, key=len)
+            wanted = plus(theirs, {m: c for m, c in ours.items() if not any(map(unknowns_in, m))}, -1)
             value = term_of(plus({}, quotient(wanted, leading), 1 / Fraction(slope[leading])))
-            for more in self.match(open_[0], value, known):
-                yield from [more] if fingerprint(more.filled(pattern)) == fingerprint(target) else ()
+            for more in self.match(linear, value, known):
+                rest = more.filled(pattern)
+                if not unknowns_in(rest):
+                    yield from [more] if fingerprint(rest) == fingerprint(target) else ()
+                elif len(more.values) > len(known.values):
+                    yield from self._solved(rest, target, more)
         elif self.reorder and sorted(pattern.args, key=id) == sorted(open_, key=id):
             for parts in _splits(pattern.op, target):
                 yield from self._each(pattern.args, parts, known)
+
+
+def _linear_unknown(pattern: Polynomial, open_: Sequence[Term]) -> Term | None:
+    """An unknown that can be read off as a coefficient. Of several, one whose factor is more than a numeral."""
+    for atom in open_:
+        slope = quotient(pattern, (atom,))
+        if not any(unknowns_in(each) for monomial in slope for each in monomial) and (len(open_) == 1 or any(slope)):
+            return atom
+    return None
 
 
 def _bound(var: Term, value: Term, known: Binding) -> Iterator[Binding]:
