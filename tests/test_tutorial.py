@@ -1,4 +1,4 @@
-"""Each example of docs/tutorial.md and docs/report.md prints what the page says that it prints."""
+"""Each example of the two tutorials and docs/report.md prints what the page says that it prints."""
 
 import re
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from subprocess import CompletedProcess
 import pytest
 
 DOCS = Path(__file__).parent.parent / "docs"
-PAGE = "".join((DOCS / name).read_text(encoding="utf-8") for name in ("tutorial.md", "report.md"))
+PAGE = "".join((DOCS / name).read_text(encoding="utf-8") for name in ("first-proofs.md", "tutorial.md", "report.md"))
 EXAMPLES = re.findall(r"```proof\n(.*?)```\s+```text\n(.*?)```", PAGE, re.S)
 
 

@@ -124,7 +124,7 @@ def test_the_parser_from_the_cache_reads_as_one_built_from_the_grammar(
     options: dict[str, bool], monkeypatch: pytest.MonkeyPatch
 ) -> None:
     built = Lark.open(
-        "grammar.lark", parser.__file__, parser="lalr", lexer="basic", postlex=parser._ContextualWords(), **options
+        "grammar.lark", parser.__file__, parser="lalr", lexer="basic", postlex=parser.ContextualWords(), **options
     )
     first = parser.parser_with(**options)
     monkeypatch.delattr(Lark, "open")

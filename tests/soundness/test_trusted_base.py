@@ -31,7 +31,7 @@ TRUSTED = {
 }
 # All that trusted code takes from the rest, by why that is safe. The tests below break each kind.
 GATES = {
-    "only gives text": "printing.printer.show syntax.hints.syntax_error syntax.hints",
+    "only gives text": "printing.printer.show syntax.hints.syntax_error syntax.habits elaboration.unknown_names",
     "works on a copy of the scope": "elaboration.steps.StepReader elaboration.papers.read_paper "
     "elaboration.citations.Citable elaboration.citations.Fact elaboration.instances.instance "
     "elaboration.usages.usage",

@@ -39,7 +39,7 @@ def outcome(text, folder=None):
         "theorem b shows true\n\nAnd false",
         "theorem b shows true\nexample + 1",
         "theorm b shows true",
-        "Theorem b shows true",
+        "Theorem b shows 2x",
         "proposition b shows true",
         "theorem b shows [1]",
     ],
@@ -51,6 +51,11 @@ def test_an_error_costs_its_own_item(broken):
 @pytest.mark.parametrize("stray", ["Name: Ada", "Question 2", "theorem 2 shows true", "$$$", '"'])
 def test_text_between_items_costs_none(stray):
     assert outcome(f"{stray}\n{BEFORE}{stray}{AFTER}") == (["a", "c"], [None, None])
+
+
+@pytest.mark.parametrize("step", ["therefore x = x", "Therefore x = x", "then x = x", "Suppose x = x"])
+def test_a_step_at_the_margin_starts_no_item(step):
+    assert outcome(f"Name: Ada\nlemma a given x: Real shows true\nproof\n{step}\nqed") == (["a"], [None])
 
 
 def test_items_that_share_a_line():

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from msgspec import Struct
 
-from verifier.elaboration import sorts
-from verifier.elaboration.scope import Broken, Scope, Value
+from verifier.elaboration import sorts, unknown_names
+from verifier.elaboration.scope import Broken, Generic, Scope, Template, Value
 from verifier.elaboration.sorts import Sort
 from verifier.elaboration.statements import Result
 from verifier.elaboration.type_expressions import read_type
@@ -19,6 +19,7 @@ from verifier.syntax.parser import Node
 from verifier.syntax.tree import Expr
 
 Fact = Assume | Have | Calc | Obtain | Induction
+_ALWAYS_AT_HAND = ("assumption", "assumptions", "hypothesis", "above", "definition", "algebra", "arithmetic", "logic")
 
 
 class Citable(Struct, frozen=True):
@@ -26,9 +27,18 @@ class Citable(Struct, frozen=True):
     ahead: Collection[str]  # this item and the later ones of its file
 
 
-def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: Node) -> Reference:
+def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: Node) -> Reference | None:
+    """None for a reason that every step has anyway: `by assumption`, `by algebra`, or the name of a definition."""
     token, assignments = node.children
     name, span = str(token), scope.source.span(token)
+    if not (name in facts or name in citable.results or name in citable.ahead):
+        meaning = scope.names.get(name)
+        if isinstance(meaning, Broken):
+            raise meaning.used(scope.source, name, token)
+        if not assignments and (name.lower() in _ALWAYS_AT_HAND or isinstance(meaning, Template | Generic)):
+            return None
+        if name.lower() in ("ih", "i.h", "induction_hypothesis", "inductive_hypothesis"):
+            name = "ih"
     if name in facts:
         inner, bound = scope.inner(), _bound_in(facts[name])
         values = {}
@@ -43,9 +53,7 @@ def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: N
     if name in citable.ahead or name == HOLE:
         return Reference(name, span, None, None, {}, {}, ())
     if name not in citable.results:
-        advice = (
-            scope.source.suggestion(name, facts, citable.results) or "; is an import missing, or has its block ended?"
-        )
+        advice = unknown_names.for_reason(scope, name, facts, citable.results)
         raise scope.error(token, f"no fact or result is named {name}{advice}")
     result, written = citable.results[name], {}
     if isinstance(result, Broken):

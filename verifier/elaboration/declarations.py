@@ -9,7 +9,7 @@ from typing import Any, TypeGuard
 from lark import Token
 from msgspec import Struct, field
 
-from verifier.elaboration import sorts, statements, templates
+from verifier.elaboration import sorts, statements, templates, unknown_names
 from verifier.elaboration.citations import Citable, Fact
 from verifier.elaboration.expressions import Elaborator
 from verifier.elaboration.instances import instance
@@ -300,7 +300,9 @@ class _Reader(Struct):
 
     def _include(self, block: _Block, heading: Heading, name: Token) -> None:
         if name not in self.visible.settings:
-            advice = self.source.suggestion(name, self.visible.settings)
+            advice = unknown_names.missing_import("setting", name) or self.source.suggestion(
+                name, self.visible.settings
+            )
             raise self.source.error(name, f"no setting is named {name}{advice}")
         setting = self.visible.settings[name]
         if isinstance(setting, Broken):

@@ -1,11 +1,10 @@
 """The meaning of an expression: its term, its sort, and the conditions under which it is defined."""
 
-import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial, reduce
 
-from verifier.elaboration import binders, optima, probability, relations, sorts, templates, vectors
+from verifier.elaboration import binders, optima, probability, relations, sorts, templates, unknown_names, vectors
 from verifier.elaboration.functions import FUNCTIONS, REAL_FUNCTIONS
 from verifier.elaboration.scope import Broken, Generic, Scope, Template, Value, tuple_of
 from verifier.elaboration.sorts import BOOL, INT, NAT, NUMBERS, REAL, Sort
@@ -14,7 +13,7 @@ from verifier.logic import forms
 from verifier.logic.forms import ZERO
 from verifier.logic.terms import Term, make, number
 from verifier.printing.printer import show
-from verifier.syntax import hints
+from verifier.syntax import habits
 from verifier.syntax.errors import BadInput, did_you_mean
 from verifier.syntax.tree import Expr
 
@@ -105,21 +104,11 @@ class Elaborator(Scope):
         raise self._unknown(expr)
 
     def _unknown(self, expr: Expr) -> BadInput:
-        name, (before, _) = expr.text, self.source.around(expr.start_pos)
+        name = expr.text
         if name in OPERATORS:
             advice = f"; the operator is written {name}[x {'in S' if name in _OVER_SETS else '~ D'}](...)"
-        elif self.source.text[expr.start_pos - 1] == "\\":
-            advice = f"; {hints.LATEX}"
-        elif name[-1] in "²³":
-            advice = "; write a power with ^"
-        elif re.search(rf"\b(define|let)\s+{re.escape(name)}[\[(][^=]*=[^\n]*$", before):
-            advice = f"; to call itself, a definition states its type: {name}(n: Nat): Real = ..."
-        elif name == "e":
-            advice = "; write exp(x) for e^x"
-        elif len(name) > 1 and all(letter in self.names for letter in name):
-            advice = f"; a product needs *, as in {' * '.join(name)}"
         else:
-            advice = self.source.suggestion(name, self.names, FUNCTIONS, CONSTANTS, BASIC)
+            advice = unknown_names.for_value(self, expr, [*FUNCTIONS, *CONSTANTS, *BASIC])
         return self.error(expr, f"unknown name {name}{advice}")
 
     def _call(self, expr: Expr) -> Value:
@@ -146,12 +135,17 @@ class Elaborator(Scope):
             self.require(in_range, expr, "reads {}, whose index may be out of range")
             return Value(make("at", callee.term, index), callee.sort.args[0])
         advice = "; a product needs *" if callee.sort in NUMBERS else ""
+        if "\n" in self.source.text[head.end_pos : arguments[0].start_pos].partition("(")[0]:
+            advice = "; if the bracket on the next line starts a new step, put `have` before it"
         raise self.error(expr, f"{show(head)} has type {callee.sort} and takes no arguments{advice}")
 
     def _infix(self, expr: Expr, hint: Sort | None) -> Value:
         op, (left, right) = expr.text, expr.args
         if op in _ARITHMETIC:
-            a, b = self.number(left), self.number(right)
+            a = self.value(left)
+            if a.sort.kind == "Set" and op in ("+", "-"):
+                raise self.error(expr, f"{op} is for numbers; for sets write A union B, and A \\ B for a difference")
+            a, b = self.numeric(a, left), self.number(right)
             if op == "/":
                 self.require(_nonzero(b.term), right, "divides by {}, which may be 0")
             return Value(_ARITHMETIC[op](a.term, b.term), _widest(a.sort, b.sort, {"-": INT, "/": REAL}.get(op, NAT)))
@@ -169,17 +163,22 @@ class Elaborator(Scope):
             term = make("range", self.convert(low, INT, left), self.expect(right, INT))
             return Value(term, sorts.compound("Set", NAT if low.sort == NAT else INT))
         if op == "|":
-            raise self.error(expr, hints.BARS)
+            raise self.error(expr, habits.BARS)
         a, b = relations.alike(self, expr.args, hint)
         if a.sort.kind != "Set":
             if op == "\\" and self.source.text[right.start_pos - 1] == "\\":
-                raise self.error(right, hints.LATEX)
+                raise self.error(right, habits.LATEX)
             raise self.mismatch(left, a.sort, "a set")
         common = self.common(a.sort, b.sort, expr)
         return Value(_SET_ALGEBRA[op](a.term, b.term), common if op == "union" else a.sort)
 
     def _power(self, expr: Expr) -> Value:
-        base, exponent = self.number(expr.args[0]), self.number(expr.args[1])
+        base = self.value(expr.args[0])
+        if base.sort.kind == "Set":
+            raise self.error(expr, "a set has no powers; write the complement of A in U as U \\ A")
+        if expr.args[1].kind == "set":
+            raise self.error(expr.args[1], "an exponent goes in round brackets, as in 2^(n + 1)")
+        base, exponent = self.numeric(base, expr.args[0]), self.number(expr.args[1])
         x, y = base.term, exponent.term
         if exponent.sort == INT:
             allowed = make("or", _nonzero(x), make("le", ZERO, y))

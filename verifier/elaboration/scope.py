@@ -23,7 +23,9 @@ from verifier.syntax import limits
 from verifier.syntax.errors import BadInput, Located, Source
 from verifier.syntax.tree import Expr
 
-RESERVED = frozenset({"true", "false", "Bool", "Nat", "Int", "Real", "Type", "Finite", "Set", "Seq", "Dist", *"ℕℤℝ∅∑∏"})
+RESERVED = frozenset(
+    {"true", "false", "Bool", "Nat", "Int", "Real", "Type", "Finite", "Set", "Seq", "Dist", *"ℕℤℝ∅∑∏∴"}
+)
 _KINDS = {"Set": "a set", "Seq": "a sequence", "Dist": "a distribution", "Pair": "a tuple", "Fun": "a function"}
 
 

@@ -63,7 +63,8 @@ class StepReader(Struct):
         return statements.formula(self.scope, expr)
 
     def references(self, reason: Reason) -> tuple[Reference, ...]:
-        return tuple(reference(self.scope, self.facts, self.citable, node) for node in reason.references)
+        read = (reference(self.scope, self.facts, self.citable, node) for node in reason.references)
+        return tuple(each for each in read if each)
 
     def proof(self, node: Node, goal: Term) -> Proof:
         steps, branching, qed, reason = node.children

@@ -1,6 +1,8 @@
 """Expressions that are types."""
 
-from verifier.elaboration import sorts
+from itertools import chain
+
+from verifier.elaboration import sorts, unknown_names
 from verifier.elaboration.scope import Broken, Scope
 from verifier.elaboration.sorts import BOOL, INT, NAT, REAL, Sort
 from verifier.printing.printer import show
@@ -34,7 +36,7 @@ def read_type(scope: Scope, expr: Expr) -> Sort:
             raise scope.error(expr, f"{expr.text} can only be the whole type of a given, as in given S: {expr.text}")
         if meaning is None:
             declared = (name for name, each in scope.names.items() if isinstance(each, Sort))
-            advice = scope.source.suggestion(expr.text, BASIC, ("Type", "Finite"), declared)
+            advice = unknown_names.for_type(scope.source, expr.text, chain(BASIC, ("Type", "Finite"), declared))
             raise scope.error(expr, f"unknown type {expr.text}{advice}")
     elif _is_product(expr):
         return sorts.product([read_type(scope, part) for part in _factors(expr)])

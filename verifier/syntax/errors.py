@@ -67,8 +67,8 @@ class Source:
         return BadInput(message, self.file, span, self._lines[span.line - 1])
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str:
+def did_you_mean(name: str, known: Iterable[str], likeness: float = 0.6) -> str:
     """The end of a message about an unknown name; empty when nothing is close."""
     by_lower_case = {other.lower(): other for other in sorted(known)}
-    close = get_close_matches(name.lower(), by_lower_case, n=1)
+    close = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=likeness if len(name) > 1 else 1)
     return f"; did you mean {by_lower_case[close[0]]}?" if close else ""

@@ -1,12 +1,10 @@
 """Text to syntax trees. Declarations and steps become Node, and expressions Expr."""
 
-from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 from lark import Lark, TextSlice, Token, Transformer, UnexpectedInput
 from lark.grammar import Rule
-from lark.lark import PostLex
 from lark.lexer import TerminalDef
 
 from verifier.runtime import cache as stored
@@ -15,6 +13,7 @@ from verifier.syntax.errors import Source
 from verifier.syntax.hints import syntax_error
 from verifier.syntax.precedence import Infix, Malformed, Piece, Prefix, binders, group, is_bar, node
 from verifier.syntax.tree import LEVELS, RELATION, Expr, plain
+from verifier.syntax.words import ContextualWords
 
 
 class Node(NamedTuple):
@@ -70,51 +69,13 @@ def parser_with(**options: Any) -> Lark:
         stored.store(key, saved)
     for holder, name in ((saved, "memo"), (saved["data"]["parser"]["parser"], "states")):
         holder[name] = {int(number): entry for number, entry in holder[name].items()}  # JSON's keys are text
-    saved["data"]["options"] |= {**options, "postlex": _ContextualWords()}
+    saved["data"]["options"] |= {**options, "postlex": ContextualWords()}
     return Lark.load(saved)
 
 
 @cache
 def _parser() -> Lark:
     return parser_with(transformer=_Builder(), lexer_callbacks={"NAME": _straighten})
-
-
-class _ContextualWords(PostLex):
-    """These words start a line only after a token that no name can follow, so they stay free as names."""
-
-    _WORDS = frozenset(
-        {
-            "suffices",
-            "strong",
-            "rule",
-            "at",
-            "pitfall",
-            "paper",
-            "claim",
-            "remark",
-            "unchecked",
-            "provided",
-            "edge",
-            "copy",
-        }
-    )
-    _ENDS = frozenset({"NAME", "NUMBER", "STRING", "RPAR", "RSQB", "RBRACE", "PROOF", "QED", "BASE", "STEP", "TODO"})
-    _ENDS |= {"RULE", "MANNER"}
-    _STIPULATIONS = frozenset({"points", "require", "allow", "forbid", "steps"})
-
-    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
-        previous = "QED"  # a text starts as if an item had just ended
-        for token in stream:
-            if previous in ("RULE", "MANNER") and token.type == "NAME" and token.value != "rule":
-                token.type = token.upper() if token.value in ("for", "at") else "MANNER"
-            elif token.value in self._WORDS and previous in self._ENDS:
-                token.type = token.upper()
-            elif token.value in self._STIPULATIONS and previous in self._ENDS:
-                token.type = "STIPULATION"
-            elif (previous == "STIPULATION" and token.isalpha()) or (previous, token.type) == ("EQUAL", "TODO"):
-                token.type = "NAME"  # as in `require induction` and `let c = todo`
-            previous = token.type
-            yield token
 
 
 def _straighten(name: Token) -> Token:
@@ -162,7 +123,7 @@ class _Builder(Transformer[Token, Any]):
             if isinstance(piece, Infix) and piece.text == "=":
                 type_, body = group(run[:index]), group(run[index + 1 :])
                 return node("typed", "", (type_, body), type_, body)
-        raise Malformed(group(run), "after the type of a definition come = and its value")
+        raise Malformed(group(run), "after a name's type come = and its value; for any value, use given or fix")
 
     def infix(self, children: list[Any]) -> Infix:
         return Infix(plain(children[0].value), children[0].start_pos, children[0].end_pos)

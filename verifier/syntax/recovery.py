@@ -71,7 +71,9 @@ def parse_leniently(source: Source) -> list[Node | Unread]:
 
 @lru_cache(maxsize=1024)
 def _kind_meant_by(word: str) -> str | None:
-    return next((_MEANT[close] for close in get_close_matches(word.lower(), _MEANT, 1, 0.75)), None)
+    """For a word that is nearly a keyword."""
+    close = [] if word.lower().startswith("there") else get_close_matches(word.lower(), _MEANT, 1, 0.75)
+    return _MEANT[close[0]] if close else None
 
 
 def _heads(text: str) -> Iterator[_Head]:
@@ -88,17 +90,18 @@ def _heads(text: str) -> Iterator[_Head]:
             continue
         _, newline, indent = gap.rpartition("\n")
         starts_line = bool(newline or start == len(gap)) and not indent.strip()
-        kind = _STARTS.get(word) or (_kind_meant_by(word) if starts_line else None)
+        kind = _STARTS.get(word.lower()) or (_kind_meant_by(word) if starts_line else None)
         after = after_keyword.match(text, position) if kind and (starts_line or previous != "by") else None
         is_keyword = word in _STARTS and word not in ("define", "paper")  # those two are free as names
         if after and (is_keyword or after["name"] or (starts_line and not indent)):
             is_clear = not in_open_string and bool(after["shape"])
-            is_sure = starts_line and (len(indent) <= margin or is_clear)
+            is_exact = is_keyword or (word in _STARTS and not indent) or kind == "import_"
+            is_sure = starts_line and (is_clear or (len(indent) <= margin and (is_exact or bool(after["shape"]))))
             is_sure |= previous == "qed" and not gap.strip() and is_clear
             yield _Head(start, kind, after["name"] and re.sub("[’′]", "'", after["name"]), is_sure)
             if is_sure:
                 margin, in_open_string = len(indent) if starts_line else margin, False
-        previous = word
+        previous = word.lower().rstrip(".")
 
 
 def _read(source: Source, heads: list[_Head], end: int) -> list[Node | Unread]:
@@ -118,8 +121,8 @@ def _read(source: Source, heads: list[_Head], end: int) -> list[Node | Unread]:
     first, piece = heads[0], text[heads[0].start : end]
     others = [(head.kind, head.name or "") for head in heads[1:] if head.kind]
     # A stray quote can hide a declaration from the scan, and a declaration may lack its keyword.
-    hidden = re.findall(rf"\n({'|'.join(_STARTS)}) +({_NAME})", piece)
-    others += [(_STARTS[word], name) for word, name in hidden]
+    hidden = re.findall(rf"(?i)\n({'|'.join(_STARTS)}) +({_NAME})", piece)
+    others += [(_STARTS.get(word.lower(), "item"), name) for word, name in hidden]
     margin = "\n" if first.kind else r"(?m)^[ \t]*+"
     others += [("definition", "".join(names)) for names in re.findall(margin + _LIKE_A_DEFINITION, piece)]
     named = re.findall(margin + _LIKE_AN_ITEM, piece)
@@ -137,7 +140,7 @@ def _whole_declarations(source: Source, start: int, end: int) -> list[Node]:
 def _has_ended(last: Node, text: str, fault: int, end: int) -> bool:
     """Whether the text at the fault cannot be more of the declaration. A statement must never be cut short."""
     rest = text[fault:end]
-    if re.search(r"\bqed\b", rest) and not re.search(r"\bshows\b", rest):
+    if re.search(r"(?i)\bqed\b", rest) and not re.search(r"(?i)\bshows\b", rest):
         return False
     if last.data == "item" and last.children[-1]:
         return True
