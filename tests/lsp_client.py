@@ -116,9 +116,9 @@ class Editor:
         line = self.texts[name].split("\n")[extent.start.line].encode("utf-16-le")
         return line[2 * extent.start.character : 2 * extent.end.character].decode("utf-16-le")
 
-    def at(self, method: str, phrase: str, name: str = MAIN):
+    def at(self, method: str, phrase: str, name: str = MAIN, **more):
         kind = lsp.METHOD_TO_TYPES[method][2]
-        return self.ask(method, kind(lsp.TextDocumentIdentifier(self.uri(name)), self.position(phrase, name)))
+        return self.ask(method, kind(lsp.TextDocumentIdentifier(self.uri(name)), self.position(phrase, name), **more))
 
     def goal(self, phrase: str, name: str = MAIN):
         position = self.position(phrase, name)

@@ -244,6 +244,13 @@ def test_completion_offers_what_is_in_scope_in_text_that_does_not_parse(editor: 
     assert labels(editor, '"Ga¦uss"') == []
 
 
+def test_a_space_brings_up_completions_only_where_a_name_must_follow(editor: Editor) -> None:
+    editor.type(FLAWED)
+    space = lsp.CompletionContext(lsp.CompletionTriggerKind.TriggerCharacter, " ")
+    assert editor.at(COMPLETION, "by ¦", context=space)[0].label == "big"
+    assert not editor.at(COMPLETION, "have ¦", context=space)
+
+
 def test_completing_a_library_result_imports_it(editor: Editor) -> None:
     editor.type(f"{TAIL} by mark")
     (item,) = [item for item in editor.at(COMPLETION, "by mark¦") if item.label == "markov"]

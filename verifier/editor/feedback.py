@@ -100,7 +100,10 @@ class Feedback:
 
     def _marks_of(self, item: ItemResult) -> Iterator[tuple[int, Mark]]:
         whole = _mark(item.verdict) if not item.fault else Mark.OPEN
-        yield self.file.extent(item.place)[0], whole
+        start, _ = self.file.extent(item.place)
+        yield start, whole
+        if whole is Mark.PROVED and (block := self.file.block_at(start)) and block.proof and block.proof.closer:
+            yield block.proof.closer.start, whole  # after an induction, it is no line of the outline
         if item.verdict is Verdict.REFUTED:
             yield self.file.extent(item.statement_place)[0], Mark.FALSE
         for step in (step for step in item.steps if step.place.file == self.name):

@@ -75,7 +75,8 @@ def _expected(file: ScannedFile, offset: int) -> tuple[str, ...]:
     return "variable", "definition"
 
 
-def completions_at(around: Surroundings, offset: int) -> list[lsp.CompletionItem]:
+def completions_at(around: Surroundings, offset: int, *, is_unasked: bool) -> list[lsp.CompletionItem]:
+    """Unasked, after a space, there are some only where a reason, a setting or a module must follow."""
     file = around.file
     token = file.token_at(offset)
     if token and token.start < offset and (token.kind == "comment" or (token.kind == "string" and offset < token.end)):
@@ -85,7 +86,8 @@ def completions_at(around: Surroundings, offset: int) -> list[lsp.CompletionItem
         r"[^\W\d]([\w']|(?<!\.)\.(?!\.))*$", file.source[max(line_start, offset - _LONGEST_NAME) : offset]
     )
     start = offset - len(begun[0]) if begun else offset
-    items = list(_completions(around, start, _expected(file, start)))
+    kinds = _expected(file, start)
+    items = [] if is_unasked and "variable" in kinds else list(_completions(around, start, kinds))
     for rank, item in enumerate(items):
         item.sort_text, item.text_edit = f"{rank:05}", lsp.TextEdit(file.range(start, offset), item.label)
     return items

@@ -121,10 +121,7 @@ class Block:
 class ScannedFile(Text):
     @cached_property
     def tokens(self) -> list[Token]:
-        return [
-            Token(str(found.lastgroup), normalize("NFC", re.sub("[’′]", "'", found[0])), *found.span())
-            for found in _TOKEN.finditer(self.source)
-        ]
+        return [Token(str(each.lastgroup), _spelled(each[0]), *each.span()) for each in _TOKEN.finditer(self.source)]
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -203,6 +200,10 @@ class ScannedFile(Text):
             names = [Name(kind, token, (said.start, said.end), block) for kind, token in _declared_by(clause)]
             block.names += names
             scopes[-1][1].extend(names)
+
+
+def _spelled(text: str) -> str:
+    return text if text.isascii() else normalize("NFC", re.sub("[’′]", "'", text))
 
 
 def _declared_by(clause: Clause) -> Iterator[tuple[str, Token]]:

@@ -15,6 +15,7 @@ from verifier.editor.feedback import Mark
 from verifier.editor.fixes import fixes_for
 from verifier.editor.messages import Goals, News, Verdicts
 from verifier.editor.scanning import ScannedFile
+from verifier.editor.visibility import Surroundings
 from verifier.options import Options
 
 MARKS, GOAL, GOALS_CHANGED = "verifier/marks", "verifier/goal", "verifier/goalsChanged"
@@ -65,6 +66,12 @@ def _initialize(ls: Server, params: lsp.InitializeParams) -> None:
     ls.checking = asyncio.ensure_future(ls.documents.run())
 
 
+def _initialized(ls: Server, _: lsp.InitializedParams) -> None:
+    """Scans the library while the editor waits for its first verdict, and not at its first completion."""
+    around = Surroundings(ScannedFile("", ls.workspace.position_codec), None, {})
+    ls.thread_pool.submit(navigation.completions_at, around, 0, is_unasked=False)
+
+
 def _shutdown(ls: Server, _: None) -> None:
     ls.is_shut_down = True
 
@@ -107,7 +114,8 @@ def _definition(ls: Server, params: lsp.DefinitionParams) -> list[lsp.Location] 
 
 def _completion(ls: Server, params: lsp.CompletionParams) -> list[lsp.CompletionItem] | None:
     found = ls.find(params)
-    return found and navigation.completions_at(ls.documents.surroundings(found[0]), found[1])
+    is_unasked = bool(params.context and params.context.trigger_character)
+    return found and navigation.completions_at(ls.documents.surroundings(found[0]), found[1], is_unasked=is_unasked)
 
 
 def _code_actions(ls: Server, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
@@ -158,13 +166,14 @@ def _goal(ls: Server, params: Any) -> dict[str, Any] | None:
 
 _HANDLERS: list[tuple[str, Any, Any]] = [
     (lsp.INITIALIZE, _initialize, None),
+    (lsp.INITIALIZED, _initialized, None),
     (lsp.SHUTDOWN, _shutdown, None),
     (lsp.TEXT_DOCUMENT_DID_OPEN, _opened, None),
     (lsp.TEXT_DOCUMENT_DID_CHANGE, _edited, None),
     (lsp.TEXT_DOCUMENT_DID_CLOSE, _closed, None),
     (lsp.TEXT_DOCUMENT_HOVER, _hover, None),
     (lsp.TEXT_DOCUMENT_DEFINITION, _definition, None),
-    (lsp.TEXT_DOCUMENT_COMPLETION, _completion, None),
+    (lsp.TEXT_DOCUMENT_COMPLETION, _completion, lsp.CompletionOptions([" "])),
     (lsp.TEXT_DOCUMENT_CODE_ACTION, _code_actions, lsp.CodeActionOptions([lsp.CodeActionKind.QuickFix])),
     (lsp.TEXT_DOCUMENT_INLAY_HINT, _inlay_hints, None),
     (GOAL, _goal, None),
