@@ -1,5 +1,6 @@
 """`verifier lsp`, through a real client."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -136,6 +137,17 @@ def test_bad_input_is_a_diagnostic(editor: Editor, text: str) -> None:
     assert editor.at(HOVER, "¦") is None
 
 
+def test_every_error_is_shown_at_once_and_the_other_items_are_checked(editor: Editor) -> None:
+    broken = ["lemma a given x: Real shows x + > 0", "lemma b shows y > 0", "lemma c shows 1 = 1 by nothing"]
+    found = editor.write("\n".join([*broken, GOOD + FLAWED]))
+    assert [(each.range.start.line, each.code) for each in found] == [
+        *((n, "bad input") for n in range(3)),
+        (10, "flawed"),
+    ]
+    assert editor.marks()[3] == "proved"
+    assert editor.marks().keys().isdisjoint(range(3))
+
+
 def test_an_untitled_text_is_checked(editor: Editor) -> None:
     assert [each.code for each in editor.write(FLAWED, "untitled:Untitled-1")] == ["flawed"]
 
@@ -216,7 +228,8 @@ def test_the_goal_stays_while_a_step_is_half_typed(editor: Editor) -> None:
 
 def test_hover_and_definition_find_results_facts_and_variables(editor: Editor) -> None:
     editor.type(f"import concentration\n{PROOFS}{TAIL} by markov, total, concentration.markov, sum_last, broken(")
-    assert "shows Pr[" in editor.at(HOVER, "by mar¦kov").contents.value
+    shown = editor.at(HOVER, "by mar¦kov").contents.value
+    assert re.findall(r"(?m)^ *(theorem|source|note|instance|shows|proof) ", shown) == ["theorem", "shows"]
     assert editor.at(HOVER, ", to¦tal").contents.value == f"```proof\n{PROOFS.partition(chr(10) + 'proof')[0]}\n```"
     for phrase, file in {"by ¦markov": "markov", "concentration.¦markov": "markov", "¦sum_last": "sums"}.items():
         (place,) = editor.at(DEFINITION, phrase)

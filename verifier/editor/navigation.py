@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from textwrap import dedent
 
 from lsprotocol import types as lsp
@@ -20,6 +21,7 @@ _KINDS = {
     "definition": lsp.CompletionItemKind.Function,
     "variable": lsp.CompletionItemKind.Variable,
 }
+_ASIDES = ("source", "note", "instance", "rule")  # they would push the conclusion out of a hover
 _LONGEST_NAME = 200  # characters
 _CONNECTING = ("by", "where", "forall", "exists", "implies", "iff", "subset", "union", "inter")
 
@@ -37,8 +39,12 @@ def statement_of(name: Name) -> str:
 
 
 def _written(name: Name) -> str:
-    start, end = name.written
-    return dedent(" " * (start - name.file.line_around(start)[0]) + name.file.source[start:end])
+    (start, end), source = name.written, name.file.source
+    text = " " * (start - name.file.line_around(start)[0])
+    for before, clause in pairwise(name.block.clauses):
+        if clause.keyword in _ASIDES and start < clause.start < end:
+            text, start = text + source[start : before.end], clause.end
+    return dedent(text + source[start:end])
 
 
 def meaning_at(around: Surroundings, offset: int) -> Name | None:
