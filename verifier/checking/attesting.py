@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from verifier.checking.carrying import laws_named
 from verifier.checking.findings import Findings
 from verifier.checking.identity import Identity
 from verifier.kernel.certify import certify
@@ -22,4 +23,5 @@ def attested(item: Item, foundation: Foundation, **manner: bool) -> Findings:
     defined = {each: first[each.term] for formula in formulas for each in formula.conditions if each.term in first}
     uses = certify(item, defined, first.get(item.shows.term)) if findings.certified else None
     used = {*findings.uses, *map(identity.citable.index, uses or ())}
-    return replace(findings, certified=uses is not None, uses=tuple(sorted(used)), digest=identity.digest)
+    findings = replace(findings, certified=uses is not None, uses=tuple(sorted(used)), digest=identity.digest)
+    return replace(findings, laws=laws_named(findings, identity))

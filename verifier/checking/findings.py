@@ -23,6 +23,9 @@ class Findings(Struct, frozen=True):
     problem: str | None = None  # why the check did not finish
     crash: str | None = None  # the traceback of an exception in the checker
     digest: str = ""  # of the item that was examined
+    laws: dict[int, tuple[str, str]] = {}  # each law that it names uncited, with a digest of the statement
+    foundation: str = ""  # the digest of the version whose laws the indices count
+    statements: str | None = None  # the foundation's digest of them, if the item was not fully proved
 
     @property
     def named(self) -> tuple[int, ...]:

@@ -20,7 +20,7 @@ class Identity:
     Objects and lines are numbered in order of appearance, so an edit elsewhere in the file leaves the digest alone.
     """
 
-    def __init__(self, item: Item, foundation: Sequence[Item]) -> None:
+    def __init__(self, item: Struct, foundation: Sequence[Item]) -> None:
         self._tokens: list[object] = []
         self._numbers: dict[object, int] = {}
         self._line_numbers: dict[tuple[str, int], int] = {}

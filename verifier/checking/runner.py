@@ -1,7 +1,7 @@
 """Gets the findings of the items asked for and of all that they use, from the cache or from workers.
 
 Items go by number: the foundation's first, and then the others. A law is cached with all that a report says of it,
-so a run reads only the laws that it checks.
+so a run reads only the laws that it checks, until a file of the foundation changes.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from verifier.checking.attesting import attested
+from verifier.checking.carrying import carried_over, stamped
 from verifier.checking.findings import Findings
 from verifier.checking.identity import Identity
 from verifier.checking.parcel import Parcel
@@ -92,9 +93,11 @@ def examine_all(
     manner = _Manner(len(foundation), frozenset(chosen), options.small_cases, options.strict, options.hasty)
     work = Parcel(_examine, foundation, foundation, others, manner)
 
+    law_names = list(foundation.positions)
+
     def key(number: int) -> str:
-        identity = number if is_law(number) else identity_of(items[number]).digest
-        return cache.key_of(foundation.digest, identity, manner.of(number))
+        identity = ("law", law_names[number]) if is_law(number) else identity_of(items[number]).digest
+        return cache.key_of(identity, manner.of(number))
 
     def described(number: int, findings: Findings, *, cached: bool) -> Examined:
         identity = identity_of(items[number])
@@ -102,11 +105,27 @@ def examine_all(
         needs = {index: citable[index] for index in findings.named}
         return Examined(_description(items[number]), findings, identity.lines, needs, cached)
 
+    def keep(number: int, entry: Examined, *, is_repeatable: bool) -> None:
+        if options.draft and not is_law(number):
+            drafts.store(key(number), stamped(entry.findings, foundation), is_repeatable=is_repeatable)
+        elif is_repeatable:
+            findings = stamped(entry.findings, foundation)
+            cache.store(key(number), replace(entry, findings=findings, cached=True) if is_law(number) else findings)
+
     def recalled(number: int) -> Examined | None:
         if is_law(number):
-            return cache.load(key(number), Examined)
-        findings = (drafts.load if options.draft else cache.load)(key(number), Findings)
-        return described(number, findings, cached=True) if findings else None
+            law = cache.load(key(number), Examined)
+            findings = law.findings if law else None
+        else:
+            law, findings = None, (drafts.load if options.draft else cache.load)(key(number), Findings)
+        if findings and findings.foundation == foundation.digest:
+            return law or described(number, findings, cached=True)
+        if not (carried := findings and carried_over(findings, items[number], identity_of(items[number]), foundation)):
+            return None
+        entry = described(number, carried, cached=True)
+        if is_law(number) or not options.draft:  # a draft may be one that a limit has touched
+            keep(number, entry, is_repeatable=True)
+        return entry
 
     examined: dict[int, Examined] = {}
     pending, started = wanted[::-1], set[int]()
@@ -130,11 +149,7 @@ def examine_all(
                 else:  # this check is why the code that carries items and findings need not be trusted
                     findings = Findings(problem="it was not checked", crash="a worker examined another item")
                 record(number, entry := described(number, findings, cached=False))
-                is_repeatable = finished.is_repeatable and findings is answer
-                if options.draft and not is_law(number):
-                    drafts.store(key(number), findings, is_repeatable=is_repeatable)
-                elif is_repeatable:
-                    cache.store(key(number), replace(entry, cached=True) if is_law(number) else findings)
+                keep(number, entry, is_repeatable=finished.is_repeatable and findings is answer)
             elif (number := pending.pop()) not in started:
                 started.add(number)
                 if (options.cache or number not in chosen) and (known := recalled(number)):

@@ -3,13 +3,16 @@
 With it, a run parses only the declarations of the library that it needs.
 """
 
+import re
 from hashlib import sha256
 
 from msgspec import Struct
 
 from verifier.runtime import cache
 from verifier.syntax.errors import Source
-from verifier.syntax.parser import parse
+from verifier.syntax.parser import Node, parse
+
+_FOR_READERS = re.compile(r'#.*|(\b(note|source)\s*)?["“”„][^"“”]*["“”]')
 
 
 class Declaration(Struct, frozen=True, array_like=True):
@@ -23,6 +26,7 @@ class Declaration(Struct, frozen=True, array_like=True):
 class Contents(Struct, frozen=True):
     imports: tuple[str, ...]
     declarations: tuple[Declaration, ...]
+    statements: str  # a digest of the text without its proofs, notes, comments and layout
 
 
 def contents(source: Source) -> Contents:
@@ -50,4 +54,13 @@ def _read(source: Source) -> Contents:
             )
             for node, start, end in zip(declared, cuts, cuts[1:], strict=False)
         ),
+        _statements(source.text, declared, cuts),
     )
+
+
+def _statements(text: str, declared: list[Node], cuts: list[int]) -> str:
+    stated = [
+        text[start : node.children[5].end_pos if node.data == "item" else end]
+        for node, start, end in zip(declared, cuts, cuts[1:], strict=False)
+    ]
+    return sha256(repr(_FOR_READERS.sub(" ", "\n".join([text[: cuts[0]], *stated])).split()).encode()).hexdigest()

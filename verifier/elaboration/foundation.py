@@ -82,6 +82,7 @@ class FoundationFiles:
             lambda name: self._laws[name].item,
             lambda name: [other for other, law in self._laws.items() if self.sees(self._laws[name], law)],
             digest,
+            sha256("".join(table.statements for table in tables.values()).encode()).hexdigest(),
         )
 
     def names(self, text: str, wanted: Callable[[_Piece], bool] = lambda _: True) -> Names:

@@ -15,10 +15,12 @@ class Foundation(Sequence[Item]):
         read: Callable[[str], Item],
         visible: Callable[[str], Iterable[str]],
         digest: str,
+        statements: str,
     ) -> None:
         self.positions = {name: position for position, name in enumerate(names)}
         self.rules = rules  # the names of the laws that are used without being cited
         self.digest = digest  # of the files that every item is read from, with their paths
+        self.statements = statements  # a digest of all that a search can see: the same without proofs and notes
         self._read = cache(lambda position: read(names[position]))
         self._visible, self._all = visible, frozenset(names)
 

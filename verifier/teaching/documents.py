@@ -53,7 +53,7 @@ def worked_document(selection: Selection, report: Report, options: Options) -> D
     """With definitions and workings. An item whose workings run out of time is shown without them."""
     pairs = zip(selection.items, report.items, strict=True)
     wanted = [(i, _counterexample(r)) for i, r in pairs if r.outline and not (report.whole_library and i.in_foundation)]
-    keys = [cache.key_of("workings", selection.foundation.digest, Identity(i, ()).digest, at) for i, at in wanted]
+    keys = [cache.key_of("workings", selection.foundation.statements, Identity(i, ()).digest, at) for i, at in wanted]
     work = Parcel(_workings_at, selection.foundation, wanted, selection)
 
     def on_loss(number: int, lost: Lost) -> None:

@@ -42,7 +42,7 @@ def goals_of(selection: Selection, options: Options) -> dict[str, tuple[Goal, ..
     """By the id of each item asked for. An item whose pass does not finish is left out."""
     wanted = [item for item in selection.items if item.kind != "axiom"]
     identities = [Identity(item, ()) for item in wanted]
-    keys = [cache.key_of("goals", selection.foundation.digest, identity.digest) for identity in identities]
+    keys = [cache.key_of("goals", selection.foundation.statements, identity.digest) for identity in identities]
     work = Parcel(_points, selection.foundation, wanted, selection.foundation)
     found = run_cached(work, keys, tuple[_Point, ...], options)
     return {wanted[number].id: tuple(_goals(points, identities[number])) for number, points in found.items()}
