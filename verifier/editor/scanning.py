@@ -18,7 +18,8 @@ from verifier.editor.text import Text
 
 RESULTS = ("theorem", "lemma", "corollary", "example", "axiom", "erratum")
 TOP_LEVEL = (*RESULTS, "import", "setting", "define", "paper")
-HEADERS = ("within", "given", "assume", "source", "note", "instance", "rule", "pitfall", "shows")
+_STIPULATIONS = ("points", "require", "allow", "forbid", "steps")  # of a question on a sheet
+HEADERS = ("within", "given", "assume", "source", "note", "instance", "rule", "pitfall", *_STIPULATIONS, "shows")
 BRANCHES = ("case", "base", "step")
 STEPS = (
     "proof",
@@ -37,9 +38,8 @@ STEPS = (
     *BRANCHES,
 )
 _OPENERS = frozenset({*TOP_LEVEL, *HEADERS, *STEPS})
-_ALSO_NAMES = frozenset(
-    {"define", "paper", "rule", "pitfall", "suffices", "strong"}
-)  # taken as keywords at line starts
+# These may be names too, and are taken for keywords at the start of a line.
+_ALSO_NAMES = frozenset({"define", "paper", "rule", "pitfall", "suffices", "strong", *_STIPULATIONS})
 
 _LETTER = r"[\w'’′\u0300-\u036f]"
 _TOKEN = re.compile(
