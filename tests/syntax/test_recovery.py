@@ -1,10 +1,16 @@
 """An error costs its own declaration, and whatever uses that."""
 
+import re
+from random import Random
+
 import pytest
 
 from verifier.api import check, check_text
 from verifier.elaboration.loader import Loader
+from verifier.runtime.library_files import LIBRARY
 from verifier.syntax import errors
+from verifier.syntax.parser import Node, parse
+from verifier.syntax.recovery import parse_leniently
 
 LOADER = Loader()
 BEFORE = 'theorem a "First"\n  shows true\nproof\nqed\n\n'
@@ -39,6 +45,7 @@ def outcome(text, folder=None):
         "theorem b shows true\n\nAnd false",
         "theorem b shows true\nexample + 1",
         "theorm b shows true",
+        "theorem (b) shows true",
         "Theorem b shows 2x",
         "proposition b shows true",
         "theorem b shows [1]",
@@ -56,6 +63,11 @@ def test_text_between_items_costs_none(stray):
 @pytest.mark.parametrize("step", ["therefore x = x", "Therefore x = x", "then x = x", "Suppose x = x"])
 def test_a_step_at_the_margin_starts_no_item(step):
     assert outcome(f"Name: Ada\nlemma a given x: Real shows true\nproof\n{step}\nqed") == (["a"], [None])
+
+
+def test_an_equation_in_a_broken_proof_hides_no_name():
+    text = "lemma a shows 2x\nproof\nso abs(1) = 1\nsqrt(1) = 1\nqed\nlemma b shows abs(1) = sqrt(1)"
+    assert outcome(text) == (["b"], ["a"])
 
 
 def test_items_that_share_a_line():
@@ -135,3 +147,29 @@ def test_similar_names_are_sought_for_the_first_errors_only(monkeypatch):
     monkeypatch.setattr(errors, "did_you_mean", lambda name, _: sought.append(name) or "")
     assert len(outcome("\n".join(f"lemma a{n} shows true by b{n}" for n in range(300)))[1]) == 300
     assert len(sought) == 100
+
+
+TEXTS = [path.read_text("utf-8") for path in sorted(LIBRARY.glob("*/*.proof"))]
+
+
+def read(text):
+    parts = parse_leniently(errors.Source("", text))
+    return [part for part in parts if isinstance(part, Node)], [part for part in parts if not isinstance(part, Node)]
+
+
+def test_cutting_a_library_file_into_pieces_changes_no_declaration():
+    for text in TEXTS[::8]:
+        assert read("$\n" + text)[0] == parse(errors.Source("", " \n" + text))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_stray_character_costs_one_declaration_and_changes_no_other(seed):
+    random = Random(seed)
+    text = random.choice(TEXTS)
+    place = random.choice([space.start() for space in re.finditer(r"(?<=\w) (?=\w)", text)])
+    whole = parse(errors.Source("", text))
+    good, unread = read(text[:place] + random.choice('"$(') + text[place + 1 :])
+    if unread:
+        assert all(node in whole for node in good) and len(good) >= len(whole) - 1
+    else:  # it fell in a comment or a note
+        assert len(good) == len(whole)

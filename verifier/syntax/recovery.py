@@ -27,8 +27,10 @@ _SCAN = (
     r"(?m)#.*|//.*|^[ \t]*+%.*|/\*(?:(?!/\*|\*/)[\s\S])*+\*/"  # the comments of other languages hide keywords too
     r'|(?P<string>"[^"]*+"|[“”„][^“”„"]*+[“”"])|(?P<quote>["“”„])|(?P<word>[\w\'’′.]+)'
 )
-_AFTER_KEYWORD = rf"""[\s:]++(?P<name>{_NAME})(?P<shape>\s*+(?:["“„(\[=]|(?:{_HEADER})\b))?|[ \t:]*+(?:[\w"“„]|\n|\Z)"""
-_LIKE_A_DEFINITION = rf"(?:[Ll]et +({_NAME})|(?:{_NAME}:? +)?({_NAME})(?:[\[(][^=\n]*+| *+:?)=)"
+_AFTER_KEYWORD = (
+    rf"""[^\w"“„#+*/<>=^]++(?P<name>{_NAME})(?P<shape>\s*+(?:["“„(\[=]|(?:{_HEADER})\b))?|[ \t:]*+(?:[\w"“„]|\n|\Z)"""
+)
+_LIKE_A_DEFINITION = rf"(?:[Ll]et +({_NAME})|(?:{_NAME}:? +)?({_NAME})(?:[\[(]PARAMETER[^=\n]*+| *+:?)=)"
 _LIKE_AN_ITEM = rf'(?:{_NAME} +)?({_NAME})\s++(?:["“„]|(?:{_HEADER})\b)'
 _NO_CONTINUATION = r"(?im)^(let|name|student|id|date|question|exercise|problem|part|answer)\b"
 
@@ -124,7 +126,9 @@ def _read(source: Source, heads: list[_Head], end: int) -> list[Node | Unread]:
     hidden = re.findall(rf"(?i)\n({'|'.join(_STARTS)}) +({_NAME})", piece)
     others += [(_STARTS.get(word.lower(), "item"), name) for word, name in hidden]
     margin = "\n" if first.kind else r"(?m)^[ \t]*+"
-    others += [("definition", "".join(names)) for names in re.findall(margin + _LIKE_A_DEFINITION, piece)]
+    # Within an item, `so abs(x) = x` is a step, and only a parameter with a type shows a definition.
+    defining = margin + _LIKE_A_DEFINITION.replace("PARAMETER", r"[\w, ]++:" if first.kind == "item" else "")
+    others += [("definition", "".join(names)) for names in re.findall(defining, piece)]
     named = re.findall(margin + _LIKE_AN_ITEM, piece)
     others += [(kind, name) for name in named for kind in ("item", "setting")]
     return [*good, Unread(error, first.kind, first.name, others)]
@@ -143,5 +147,5 @@ def _has_ended(last: Node, text: str, fault: int, end: int) -> bool:
     if re.search(r"(?i)\bqed\b", rest) and not re.search(r"(?i)\bshows\b", rest):
         return False
     if last.data == "item" and last.children[-1]:
-        return True
+        return not re.match(r"\W*by\b", rest)
     return text[fault - 1] == "\n" and (last.data == "import_" or bool(re.match(_NO_CONTINUATION, rest)))
