@@ -183,7 +183,8 @@ def instances(goals: Sequence[Term], context: Context) -> list[Theorem]:
                 conclusion = rest.detach(theorem, level=level)
             if not conclusion and rank == 0:
                 unmet = next((each for each in conjuncts(theorem.claim.args[0]) if not rest.has_proved(each)), None)
-                context.search.unmet.update({reference.name: unmet} if unmet else {})
+                if unmet and not context.inside:
+                    context.search.unmet.setdefault(reference.name, (unmet, theorem.claim.args[1]))
                 found.append(theorem)
             elif conclusion:
                 found.append(conclusion)

@@ -58,7 +58,7 @@ class Search(Struct, eq=False):
     answers: Answers = field(default_factory=Answers)
     proved: dict[Term, tuple[Theorem, ...]] = field(default_factory=dict)
     witnesses: dict[Term, tuple[Term, Term]] = field(default_factory=dict)  # hardest_case(F, w) -> (F, w)
-    unmet: dict[str, Term] = field(default_factory=dict)  # cited name -> a hypothesis of it that was not proved
+    unmet: dict[str, tuple[Term, Term]] = field(default_factory=dict)  # cited name -> (open hypothesis, conclusion)
     referee: Referee | None = None
     obligation: object = None
     spent: int = 0  # on the obligation
@@ -224,7 +224,7 @@ class Context(Struct, frozen=True, eq=False):
         if not suits(goal, mode):
             return None
         facts = facts if mode == "linear" else [fact for fact in facts if suits(fact.claim, mode)]
-        answer = self.search.answers.ask(facts, goal, mode, scale * _room(facts, mode), watched)
+        answer = self.search.answers.ask(facts, goal, mode, scale * _room(len(self.facts), mode), watched)
         self.search.budget -= 15 * scale if answer is None else mode != "linear"
         return self.tidied(answer) if isinstance(answer, Theorem) else answer
 
@@ -253,9 +253,9 @@ class Context(Struct, frozen=True, eq=False):
             return None
 
 
-def _room(facts: Sequence[Theorem], mode: str) -> int:
+def _room(facts_in_scope: int, mode: str) -> int:
     """A long chain of linear facts is no harder than a short one, but takes z3 more of its units."""
-    return 1 + (len(facts) // 200) ** 2 if mode == "linear" else 1
+    return 1 + (facts_in_scope // 200) ** 2 if mode == "linear" else 1
 
 
 def suits(formula: Term, mode: str) -> bool:

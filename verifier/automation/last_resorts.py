@@ -29,8 +29,11 @@ from verifier.logic.forms import FALSE, ZERO, almost_surely, apply, equal, foral
 from verifier.logic.terms import Term, abstract, make
 from verifier.logic.types import BOOL, join
 
+QUICK_TRY = 150  # of the budget, for each method
 
-def last_resorts(goal: Term, context: Context) -> Theorem | None:
+
+def last_resorts(goal: Term, context: Context, quickly: bool) -> Theorem | None:
+    """A quick round leaves out the methods that start the whole search again."""
     binders = [_by_vanishing, _by_branches, _by_contradiction, _beyond_facts]
     methods: list[Callable[[Term, Context], Iterator[Theorem | None]]] = [
         _by_extremum,
@@ -46,11 +49,18 @@ def last_resorts(goal: Term, context: Context) -> Theorem | None:
         by_derivative,
         by_cases,
     ]
+    if quickly:
+        quick = by_induction, by_derivative, _from_the_outside_in, _by_contradiction, _beyond_facts
+        methods = [each for each in quick if each in methods]
     for method in methods:
-        with context.rationed(0.4 if method is not by_cases else 0.9):
+        with context.rationed(QUICK_TRY / max(context.search.budget, QUICK_TRY) if quickly else _share(method)):
             if theorem := next(filter(None, method(goal, context)), None):
                 return theorem
     return None
+
+
+def _share(method: object) -> float:
+    return 0.9 if method is by_cases else 0.4
 
 
 def _from_the_outside_in(goal: Term, context: Context) -> Iterator[Theorem | None]:

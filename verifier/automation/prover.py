@@ -8,7 +8,7 @@ from verifier.automation.citations import instances
 from verifier.automation.comparison import add_comparisons
 from verifier.automation.context import Context, Exhausted, Level
 from verifier.automation.doors import by_intervals
-from verifier.automation.last_resorts import last_resorts
+from verifier.automation.last_resorts import QUICK_TRY, last_resorts
 from verifier.automation.linearity import normal, plainer
 from verifier.automation.logarithms import by_logarithms
 from verifier.automation.merging import merges
@@ -16,7 +16,7 @@ from verifier.automation.normal_forms import add_forms, add_unions, binder_atoms
 from verifier.automation.problem import Problem
 from verifier.automation.properties import prove_property
 from verifier.automation.remainders import add_remainders
-from verifier.automation.rewriting import backwards, by_identity
+from verifier.automation.rewriting import backwards, by_identity, by_rewrite_rules, by_substitution
 from verifier.automation.rules.backward import by_rules
 from verifier.automation.rules.book import PROPERTIES
 from verifier.automation.swapping import swapped, with_means_outside
@@ -128,9 +128,18 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
     if level == Level.GROUND or context.is_refuted(goal):
         return
     yield by_rules(goal, context, late=None if context.inwards else False) if goal.op != "defined" else None
+    yield by_substitution(goal, context)
     yield by_logarithms(goal, context)
+    yield by_rewrite_rules(goal, context, level)
+    rearranged: list[Polynomial] = []
     if binder_atoms(problem):
-        yield from _under_binders(goal, problem)
+        yield from _under_binders(goal, problem, rearranged)
+    if level == Level.FULL and context.search.budget > 4 * QUICK_TRY:
+        yield problem.solve_near(goal, 1, 3)
+        yield problem.solve_near(goal, 0, 6)
+        yield last_resorts(goal, context, quickly=True)
+    if binder_atoms(problem):
+        yield from _deep_under_binders(goal, problem, rearranged)
     in_front = binder_atoms(problem)
     problem.widen(everything=False)
     yield from problem.attempts(goal)
@@ -143,13 +152,14 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
             add_comparisons(problem, add_forms(problem))
         yield from problem.attempts(goal)
     if level == Level.FULL:
-        yield last_resorts(goal, context)
         yield problem.solve_near(goal, 1, 3)
         yield problem.solve_near(goal, 0, 6)
+        yield last_resorts(goal, context, quickly=False)
         yield problem.solve(goal, ["nonlinear", "algebraic"], 4)
 
 
-def _under_binders(goal: Term, problem: Problem) -> Iterator[Theorem | None]:
+def _under_binders(goal: Term, problem: Problem, differences: list[Polynomial]) -> Iterator[Theorem | None]:
+    """Leaves in `differences` the forms of the goal that are worth merging."""
     context = problem.context
     written = [gap(*goal.args)] if is_comparison(goal) else []
     unfolded = [fact for atom in problem.young(0, "mean") if (fact := plainer(atom, context))]
@@ -166,17 +176,21 @@ def _under_binders(goal: Term, problem: Problem) -> Iterator[Theorem | None]:
         wider = Problem(context, [goal])
         wider.widen(everything=False)
         yield from wider.attempts(goal)
-    rearranged = [each for each in _rearrangements(goal, context) if each not in written] if written else []
-    yield _merged(goal, [*written, *rearranged], problem, 0.3 if context.inside else 0.04, neatly=True)
+    differences += written and [*written, *(each for each in _rearrangements(goal, context) if each not in written)]
+    yield _merged(goal, differences, problem, 0.3 if context.inside else 0.04, neatly=True)
     with context.rationed(0.3 if context.inside else 0.05):
         add_comparisons(problem, [each for each in binder_atoms(problem) if each not in problem.pieces], deep=False)
     yield from problem.attempts(goal)
+
+
+def _deep_under_binders(goal: Term, problem: Problem, differences: list[Polynomial]) -> Iterator[Theorem | None]:
+    context = problem.context
     with context.rationed(0.4):
         add_comparisons(problem, add_forms(problem))
     yield from problem.attempts(goal)
     if not context.inside:
-        yield _merged(goal, [*written, *rearranged], problem, 0.25, neatly=True)
-        yield _merged(goal, [*written, *rearranged], problem, 0.1, neatly=False)
+        yield _merged(goal, differences, problem, 0.25, neatly=True)
+        yield _merged(goal, differences, problem, 0.1, neatly=False)
 
 
 def _merged(

@@ -8,6 +8,7 @@ from verifier.automation.algebra import (
     BINDERS,
     conjuncts,
     gap,
+    has_binder,
     is_arithmetic,
     is_comparison,
     label,
@@ -18,6 +19,7 @@ from verifier.automation.algebra import (
 )
 from verifier.automation.almost_surely import draw
 from verifier.automation.context import Context, Level
+from verifier.automation.linearity import plainer
 from verifier.automation.problem import Problem
 from verifier.automation.rules.patterns import Binding, is_blank, matches, unknown, unknowns_in
 from verifier.automation.substitution import route_to_identity
@@ -115,11 +117,17 @@ def _at(equation: Theorem, binding: Binding, part: Term, context: Context) -> Th
     return context.follows([theorem], equal(part, theorem.claim.args[1]))
 
 
+def _core(formula: Term) -> Term:
+    return _core(formula.args[-1]) if formula.op in ("forall", "lam", "implies") else formula
+
+
+def _is_equation(formula: Term) -> bool:
+    return _core(formula).op == "eq" and not is_blank(_left_side(formula))
+
+
 def _defines_function(formula: Term) -> bool:
     """Whether it reads `forall x: f(x) = e`, perhaps with conditions, where e does not mention f."""
-    left, core = _left_side(formula), formula
-    while core.op in ("forall", "lam", "implies"):
-        core = core.args[-1]
+    left, core = _left_side(formula), _core(formula)
     is_call = formula.op == "forall" and core.op == "eq" and left.op == "app" and not is_blank(left)
     return is_call and bool(unknowns_in(left)) and _head(left).op == "var" and not mentions(core.args[1], _head(left))
 
@@ -234,6 +242,23 @@ def by_cited_equations(goal: Term, context: Context) -> Iterator[Theorem | None]
                     )
                     yield backwards(same, theorem, context)
                 return
+
+
+def by_substitution(goal: Term, context: Context) -> Theorem | None:
+    """For a step that only puts in a cited equation between functions, at whatever values it is stated for."""
+    sides = {formula: _left_side(formula) for formula in context.focus if _is_equation(formula)}
+    equations = [context.facts[formula] for formula, left in sides.items() if left.type.kind == "Fun"]
+    same = rewritten(goal, equations, context, 1)
+    return same and backwards(same, context.changed(focus=()).prove(same.claim.args[1]), context)
+
+
+def by_rewrite_rules(goal: Term, context: Context, level: Level) -> Theorem | None:
+    """Uses the `rewrite` rules on the powers that hide a sum or a mean, so that it can be merged with the others."""
+    hiding = [part for part in surface(goal) if part.op == "pow" and has_binder(part)]
+    same = rewritten(goal, [equation for part in hiding if (equation := plainer(part, context))], context)
+    with context.rationed(0.5):
+        return same and backwards(same, context.prove(same.claim.args[1], min(level, Level.BINDERS)), context)
+    return None
 
 
 def by_unfolding(goal: Term, context: Context) -> Iterator[Theorem | None]:

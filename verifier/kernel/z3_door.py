@@ -11,7 +11,12 @@ from verifier.kernel.rules import Query, Theorem, _derived
 from verifier.kernel.smtlib import MODES, PREAMBLE, definitions, in_mode, lemmas, node
 from verifier.logic.terms import Term
 
-_CHECKS = {"linear": "(check-sat)", "nonlinear": "(check-sat)", "algebraic": "(check-sat-using qfnra-nlsat)"}
+_GROEBNER = ":smt.arith.nl.grobner"  # a method that ignores the limit on work. The option holds for the whole process
+_CHECKS = {
+    "linear": "(check-sat)",
+    "nonlinear": f"(set-option {_GROEBNER} false)(check-sat)(set-option {_GROEBNER} true)",
+    "algebraic": "(check-sat-using qfnra-nlsat)",
+}
 
 
 class Gap(frozenset[Term]):

@@ -15,7 +15,7 @@ from verifier.automation.context import Context, Exhausted, Level, Search, parts
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import FALSE
-from verifier.logic.items import HOLE, Assume, Condition, Induction, Item, Reference, Span
+from verifier.logic.items import HOLE, Assume, Condition, Given, Induction, Item, Reference, Span
 from verifier.logic.terms import Term, subterms
 from verifier.logic.types import Type
 from verifier.printing.printer import show_term
@@ -24,6 +24,7 @@ from verifier.proofs.relevance import canonical, connected
 from verifier.proofs.specialising import at_values
 
 BUDGET = 3000  # for one obligation, in small z3 queries
+_TRIAL_BUDGET = 200  # for seeing whether a cited result would have done
 GIVEN_UP = 10**9  # the work that a referee is told of, when an obligation has failed
 _LONG_PROOF, _LATEST = 60, 10  # facts in scope
 _CITING = ("have", "calc", "obtain", "suffices", "qed", "case", "base", "step")  # the lines that can give reasons
@@ -143,7 +144,8 @@ class Line(Struct):
         if theorem is None:
             if self.search.referee and self.reported:  # it may settle the verdict, and spare the other steps
                 self.search.referee.hopeless(duty, GIVEN_UP)
-            self.fail(self._explanation(claim, condition, exhausted) + (_STRICT if strict else ""))
+            missing = self._missing(claim, usable, closing) if self.reported and not self.problem else {}
+            self.fail(self._explanation(claim, condition, exhausted, missing) + (_STRICT if strict else ""))
             return rules.assume(claim)
         self.engines |= theorem.engines
         self.uses |= theorem.uses
@@ -206,13 +208,26 @@ class Line(Struct):
             context = context.knowing(found, in_focus=True)
         return context.changed(supposed=())
 
-    def _explanation(self, claim: Term, condition: Condition | None, exhausted: bool) -> str:
+    def _missing(self, claim: Term, scope: KnownFacts, closing: bool) -> dict[str, Term]:
+        """The open hypothesis of each cited result whose conclusion would have done, or that the author filled in."""
+        missing = {}
+        for name, (hypothesis, conclusion) in dict(self.search.unmet).items():
+            others = tuple(each for each in self.by if each.item and each.name != name)
+            self.search.budget = _TRIAL_BUDGET
+            with contextlib.suppress(Exhausted):
+                is_meant = any(each.arguments and _fills_in(each) for each in self.by if each.name == name)
+                granted = self._context(scope, closing).changed(references=others).supposing(conclusion)
+                if is_meant or granted.prove(claim, Level.BINDERS):
+                    missing[name] = hypothesis
+        return missing
+
+    def _explanation(self, claim: Term, condition: Condition | None, exhausted: bool, missing: dict[str, Term]) -> str:
         text = (
             f"could not show {show_term(claim, self.span)}"
             if condition
             else "this was not shown to follow from what is in scope"
         )
-        for name, hypothesis in self.search.unmet.items():
+        for name, hypothesis in missing.items():
             text += f"; {name} needs {show_term(hypothesis, self.span)}"
         return text + (
             "; the search reached its limit" if exhausted else "; tried algebra, the laws and the cited results"
@@ -241,6 +256,13 @@ class Line(Struct):
         described = self.kind, self.span, self.depth, self.name, self.text, reasons, self.note, self.in_statement
         found = tuple(self.obligations), tuple(sorted(self.engines)), self.problem, self.hole, frozenset(self.uses)
         return StepOutcome(*described, *found, by=tuple(self.by), goal=self.goal, states=tuple(self.states))
+
+
+def _fills_in(reference: Reference) -> bool:
+    """Whether it names a value for every given, or has a namesake for it."""
+    header = reference.item.header if reference.item else ()
+    givens = {each.name for each in header if isinstance(each, Given)}
+    return givens <= {*reference.arguments, *reference.namesakes}
 
 
 def _worth_keeping(condition: Term) -> bool:

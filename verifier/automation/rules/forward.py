@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from verifier.automation.problem import Problem
 
 MOST_COMBINED = 6
+MOST_FACTS = 500  # a problem with more gets no further instances
 INSTANCES_PER_QUERY = 40  # the price of instances, in the budget's unit
 
 
@@ -57,7 +58,9 @@ class Forward:
     def fire(self) -> None:
         """Goes on for as long as the new instances bring young terms."""
         problem, unpaid = self._problem, 0
-        while new := self._new(self._instances("forward", problem.changed_heads(), None)):
+        while len(problem.facts) < MOST_FACTS and (
+            new := self._new(self._instances("forward", problem.changed_heads(), None))
+        ):
             cost, unpaid = divmod(unpaid + len(new), INSTANCES_PER_QUERY)
             problem.context.spend(cost)
             for instance in new:
