@@ -131,12 +131,23 @@ class Sheet:
 
 
 @dataclass(frozen=True)
+class Comment:
+    """What a student is told about one line."""
+
+    line: int
+    text: str  # of that line
+    message: str
+
+
+@dataclass(frozen=True)
 class Mark:
     """How one item of a submission fared."""
 
-    verdict: Verdict | str  # or `missing`, `changed`, `disallowed` or `not checked`
-    credit: float
-    fault: str | None
+    verdict: Verdict | str  # or a fault of the answer as an answer, such as `missing` or `too big`
+    credit: float  # from 0 to 1
+    fault: str | None  # the first
+    points: float = 1  # what the question is worth
+    comments: tuple[Comment, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -145,9 +156,23 @@ class Grade:
     marks: dict[str, Mark]  # by the names in the sheet
 
     @property
+    def points(self) -> float:
+        return sum(mark.credit * mark.points for mark in self.marks.values())
+
+    @property
+    def out_of(self) -> float:
+        return sum(mark.points for mark in self.marks.values())
+
+    @property
     def score(self) -> float:
-        return sum(mark.credit for mark in self.marks.values()) / len(self.marks)
+        return self.points / self.out_of
 
     @property
     def first_fault(self) -> str:
         return next((mark.fault for mark in self.marks.values() if mark.fault), "")
+
+
+class Grades(list[Grade]):
+    """With what the lecturer should know about the sheet."""
+
+    remarks: tuple[str, ...] = ()

@@ -16,7 +16,7 @@ from verifier.options import Options
 from verifier.runtime import cache, library_files
 
 if TYPE_CHECKING:
-    from report.document import Document, Explanation, Grade, Sheet
+    from report.document import Document, Explanation, Grades, Sheet
     from report.goals import Goal
     from verifier.auditing.recheck import Tally
     from verifier.checking.targets import Selection
@@ -123,10 +123,11 @@ def exercise(target: Target, task: str = "proof", *, seed: int = 0, options: Opt
     return exercises.exercise(_spelled((target,))[0], task, seed, options)
 
 
-def grade(sheet: Target, folder: Target, *, options: Options = _DEFAULTS) -> list[Grade]:
+def grade(sheet: Target, folder: Target, *, skip: Sequence[Target] = (), options: Options = _DEFAULTS) -> Grades:
+    """A Grade for each file in a folder or zip archive, apart from those to `skip`; or for one file."""
     from verifier.teaching import grading
 
-    return grading.grade(Path(sheet), Path(folder), options)
+    return grading.grade(Path(sheet), Path(folder), [Path(each) for each in skip], options)
 
 
 def notebook_html(report: Report) -> str:

@@ -1,23 +1,19 @@
-"""Holes, strict steps, exercise sheets and grading."""
+"""Holes, strict steps and exercise sheets."""
 
-import csv
-import os
+import re
 from pathlib import Path
-from typing import Any
 
 import pytest
 
 from report.failures import diagnosis
 from report.model import UnusableInput, Verdict
 from verifier import api
-from verifier.checking import examine
 from verifier.checking.results import check_selection
 from verifier.checking.targets import select_text
 from verifier.elaboration.loader import Loader
-from verifier.logic.items import Item
 from verifier.options import Options
 from verifier.proofs.check import check_item
-from verifier.teaching import grading
+from verifier.runtime.library_files import LIBRARY
 
 LOADER = Loader()
 HEADER = "theorem t given x, y: Real, n: Nat assume h: x > 0 assume y > 1 shows x + y > 0 "
@@ -110,102 +106,44 @@ def test_a_planted_error_is_false_and_the_teacher_is_told_where(source: str) -> 
     assert f"line {item.culprit.place.line}:" in sheet.remark
 
 
-def test_the_teacher_is_warned_when_deleting_the_holes_is_enough(source: str) -> None:
-    assert "deleting each todo" in api.exercise(source, "reasons").remark
+def marked(sheet: str, answer: str, folder: Path) -> float:
+    (folder / "sheet.proof").write_text(sheet, encoding="utf-8")
+    (folder / "answer.proof").write_text(answer, encoding="utf-8")
+    return api.grade(folder / "sheet.proof", folder / "answer.proof")[0].score
+
+
+@pytest.mark.parametrize(("task", "seed"), [("proof", 0), ("reasons", 0), ("steps", 0), ("steps", 1), ("error", 0)])
+def test_the_original_solves_a_sheet_and_deleting_does_not(source: str, tmp_path: Path, task: str, seed: int) -> None:
+    sheet = api.exercise(source, task, seed=seed).text
+    assert marked(sheet, SOURCE, tmp_path) == 1
+    assert marked(sheet, sheet, tmp_path) == 0
+    assert marked(sheet, re.sub(r'(by )?todo\b(  ".*")?', "", sheet), tmp_path) == 0
+    assert marked(sheet, sheet[: sheet.index("\nproof")], tmp_path) == 0
+
+
+def test_citing_every_name_does_not_supply_the_reasons(source: str, tmp_path: Path) -> None:
+    sheet = api.exercise(source, "reasons").text
+    answer = sheet.replace("by todo", "by squares, small, exp_positive", 1)
+    assert marked(sheet, answer.replace("by todo", "by squares, small, cross, exp_positive"), tmp_path) == 0
+    assert marked(sheet, SOURCE.replace("by small, cross", "by exp_positive"), tmp_path) == 0.5
+
+
+def test_a_sheet_from_the_library_allows_the_steps_of_its_proof(tmp_path: Path) -> None:
+    sheet = api.exercise("chebyshev")
+    assert "has its answer in the shipped library, as chebyshev" in sheet.remark
+    assert marked(sheet.text, (LIBRARY / "concentration/chebyshev.proof").read_text(encoding="utf-8"), tmp_path) == 1
+    assert marked(sheet.text, sheet.text.replace('todo  "', 'have 1 + 1 = 2 "'), tmp_path) == 0
+
+
+def test_no_hint_names_what_the_sheet_forbids(tmp_path: Path) -> None:
+    (tmp_path / "a.proof").write_text(SOURCE.replace("theorem main", "theorem main forbid squares"))
+    assert "may help" not in api.exercise(f"{tmp_path / 'a.proof'}:main").text
+    stuck = "theorem t {} given a, b: Int shows exists x, y in Int: gcd(a, b) = x * a + y * b"
+    reports = [api.check_text(stuck.format(line), options=Options(suggest=True)) for line in ("", "forbid bezout")]
+    assert [[it.name for step in each["t"].outline for it in step.suggestions] for each in reports] == [["bezout"], []]
 
 
 def test_no_exercise_is_made_from_a_false_claim(tmp_path: Path) -> None:
     (tmp_path / "false.proof").write_text("theorem t given x: Real shows x > 0")
     with pytest.raises(UnusableInput, match="t is refuted"):
         api.exercise(tmp_path / "false.proof")
-
-
-# `f` is unknown, so `main` can be had only through what a proof cites.
-SETTING = "import known setting s given f: Int -> Real assume pos: forall i in Int: f(i) > 1\n"
-FIRST = "lemma first given x: Real assume x > 0 shows log(x) <= x - 1 "
-MAIN = "theorem main given y: Real assume y > 0 shows log(y^2) <= y^2 - 1 "
-THIRD = "theorem third within s shows f(0) > 0 "
-HOLE, BY_FIRST, TANGENT = " proof todo qed\n", "by first(x = y^2)\n", "by exp_tangent(x = log(x))\n"
-GOOD = SETTING + FIRST + TANGENT + MAIN + BY_FIRST + THIRD
-KNOWN = (
-    f"{FIRST.replace('first', 'copy')} {TANGENT} lemma child given z: Real assume z > 0 shows log(z) < z by copy(x = z)"
-)
-SUBMISSIONS = {
-    "good": (GOOD, "1", ""),
-    "renamed": (GOOD.replace("y", "w").replace("bw", "by"), "1", ""),
-    "blank": (SETTING + FIRST + HOLE + MAIN + HOLE + THIRD + HOLE, "0", "has a hole"),
-    "leaning": (GOOD.replace(TANGENT, HOLE), "0.5", "has a hole"),
-    "missing": (GOOD.replace(THIRD, ""), "0.6667", "third is missing"),
-    "weakened": (GOOD.replace("f(0) > 0", "f(0) > -1"), "0.6667", "not stated as in the sheet"),
-    "setting": (GOOD.replace("f(i) > 1", "f(i) > 2"), "0.6667", "not stated as in the sheet"),
-    "made_axiom": (GOOD.replace("theorem third", "axiom third"), "0.6667", "made an axiom"),
-    "axiom": (GOOD.replace(THIRD, "axiom a shows 1 > 0 " + THIRD + "by a"), "0.6667", "added axiom a"),
-    "own_hole": (
-        GOOD.replace(MAIN + BY_FIRST, FIRST.replace("first", "mine") + HOLE + MAIN + "by mine(x = y^2)\n"),
-        "0.6667",
-        "rests on mine",
-    ),
-    "itself": (GOOD.replace(TANGENT, "by copy\n"), "0.6667", "the result itself"),
-    "descendant": (GOOD.replace(TANGENT, TANGENT + ", child(z = x)\n"), "0.6667", "the result itself"),
-    "imported": ("import extra " + GOOD + "by one", "0.6667", "does not import"),
-    "=broken": ("theorem ???", "0", "line 1"),
-}
-
-
-@pytest.fixture
-def classroom(tmp_path: Path) -> Path:
-    (tmp_path / "known.proof").write_text(KNOWN)
-    (tmp_path / "extra.proof").write_text("lemma one shows 1 > 0")
-    (tmp_path / "sheet.proof").write_text(SUBMISSIONS["blank"][0])
-    (tmp_path / "in").mkdir()
-    return tmp_path
-
-
-def test_grading(classroom: Path, run_verifier) -> None:
-    for name, (text, _, _) in SUBMISSIONS.items():
-        (classroom / "in" / f"{name}.proof").write_text(text)
-    os.mkfifo(classroom / "in" / "pipe.proof")
-    assert run_verifier("grade", "sheet.proof", "in", "--csv", "marks.csv").returncode == 0
-    with (classroom / "marks.csv").open(encoding="utf-8", newline="") as stream:
-        rows = {row["file"]: row for row in csv.DictReader(stream)}
-    assert list(rows["good.proof"]) == ["file", "score", "first", "main", "third", "first_fault"]
-    assert rows["leaning.proof"]["main"] == "conditional"
-    assert rows["pipe.proof"]["score"] == "0"
-    for name, (_, score, fault) in SUBMISSIONS.items():
-        row = rows[name.replace("=", "'=") + ".proof"]
-        assert (row["score"], fault in row["first_fault"]) == (score, True), row
-
-
-def test_an_endless_submission_costs_only_its_own_row(classroom: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    def read(path: Path, *rest: object) -> object:
-        while path.name == "a.proof":
-            pass
-        return select_copy(path, *rest)
-
-    select_copy = grading.select_copy
-    monkeypatch.setattr(grading, "select_copy", read)
-    for name in "ab":
-        (classroom / "in" / f"{name}.proof").write_text(SETTING + THIRD)
-    endless, other = api.grade(classroom / "sheet.proof", classroom / "in", options=Options(time_limit=2))
-    assert (endless.score, "time limit" in endless.first_fault) == (0, True)
-    assert other.marks["third"].credit == 1
-
-
-def test_an_endless_answer_costs_only_its_own_mark(classroom: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    def check(item: Item, *rest: Any, **named: Any) -> object:
-        while item.name == "third" and "endless" in item.span.file:
-            pass
-        return check_item(item, *rest, **named)
-
-    monkeypatch.setattr(examine, "check_item", check)
-    (classroom / "in" / "endless.proof").write_text(GOOD + "proof have f(0) > 1 / 77 qed")
-    (grade,) = api.grade(classroom / "sheet.proof", classroom / "in", options=Options(time_limit=2))
-    assert {name: mark.credit for name, mark in grade.marks.items()} == {"first": 1, "main": 1, "third": 0}
-
-
-def test_strict_grading_is_not_dodged_by_dropping_a_name(classroom: Path) -> None:
-    (classroom / "sheet.proof").write_text(HEADER + "by todo")
-    for name, text in {"cited": HEADER + "by h", "silent": HEADER, "unnamed": HEADER.replace("h: ", "")}.items():
-        (classroom / "in" / f"{name}.proof").write_text(text)
-    grades = api.grade(classroom / "sheet.proof", classroom / "in", options=Options(strict=True))
-    assert [grade.marks["t"].verdict for grade in grades] == ["proved", "unproved", "changed"]

@@ -23,7 +23,8 @@ Advice = tuple[tuple[tuple[str, str], ...], ...]  # for each line of an outline:
 
 def with_suggestions(report: Report, selection: Selection, options: Options) -> Report:
     results = dict(zip(selection.items, report.items, strict=True))
-    stuck = {item: result for item, result in results.items() if _is_stuck(result)}
+    # A question of a sheet gets none: the sheet may forbid the result, or have it as its answer.
+    stuck = {item: result for item, result in results.items() if _is_stuck(result) and not item.stipulations}
     for item, advice in _advice(stuck, selection, options).items() if stuck else ():
         outline = tuple(
             replace(step, suggestions=tuple(_worded(*each, item, selection) for each in found))

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from report.model import Entry, InputError, Place
-from verifier.elaboration.loader import Loader, Module, declared_in, text_of
+from verifier.elaboration.loader import Loader, Module, declared_in
 from verifier.logic.foundation import Foundation, Joined
 from verifier.logic.items import Item, Paper, Span
 from verifier.runtime.files import note_version, proofs_under
@@ -52,12 +52,6 @@ def select_file(path: Path, loader: Loader) -> Selection:
     """One file, whatever its name, with a loader that may have read its imports before."""
     reader = _Reader(loader)
     return reader.selection(reader.whole(reader.files([path])))
-
-
-def select_copy(path: Path, folder: Path, loader: Loader) -> Selection:
-    """The items of a file, with its imports read as if it stood in `folder`."""
-    reader = _Reader(loader)
-    return reader.selection(_items(reader.attempt(lambda: loader.read_text(text_of(path), str(path), folder))))
 
 
 def library_entries() -> tuple[list[Entry], list[InputError]]:

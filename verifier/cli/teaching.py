@@ -108,20 +108,37 @@ def exercise(target: str, blank: str | None, plant: bool, seed: int, output: Pat
 
 @click.command()
 @click.argument("sheet", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("answers", type=click.Path(exists=True, path_type=Path))
 @_output("--csv", help="Write a row for each submission.")
+@click.option(
+    "--feedback",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write a text file for each submission in this folder.",
+)
+@_output("--gradescope", help="Write Gradescope's results.json, taking all the files as one student's.")
 @checking_options
-def grade(sheet: Path, folder: Path, csv: Path | None, **settings: Any) -> int:
-    """Mark every .proof file under FOLDER as an answer to SHEET."""
-    from report.grades import render, to_csv
+def grade(
+    sheet: Path, answers: Path, csv: Path | None, feedback: Path | None, gradescope: Path | None, **settings: Any
+) -> int:
+    """Mark ANSWERS against SHEET: a folder of submissions, a zip archive, or one file."""
+    from report import grades as written
+    from report.text import printable
 
-    with _guarding(csv), with_progress(Options(**settings)) as options:
-        for submission in files.proofs_under(folder, follow_links=False):  # which only the workers read
-            files.note_version(submission)
-        grades = api.grade(sheet, folder, options=options)
+    with _guarding(csv, gradescope), with_progress(Options(**settings)) as options:
+        grades = api.grade(sheet, answers, skip=[each for each in (csv, gradescope) if each], options=options)
     if csv:
-        write(csv, to_csv(grades).encode("utf-8-sig"))  # without the mark, Excel garbles accents
-    print_blocks(render(grades), ())
+        write(csv, written.to_csv(grades).encode("utf-8-sig"))  # without the mark, Excel garbles accents
+    if gradescope:
+        write(gradescope, written.to_gradescope(grades).encode())
+    if feedback:
+        feedback.mkdir(parents=True, exist_ok=True)
+        for name, each in zip(written.feedback_names(grades), grades, strict=True):
+            write(feedback / name, written.feedback(each).encode())
+    is_one = len(grades) == 1 and not answers.is_dir()
+    print_blocks([written.render_feedback(grades[0])] if is_one else written.render(grades), ())
+    for remark in grades.remarks:
+        click.echo(printable(f"{sheet.name}: {remark}"), err=True)
     return 0
 
 

@@ -45,7 +45,7 @@ class Block(Struct):
     budget: int | None = None  # for each obligation, in place of BUDGET
 
     def line(self, kind: str, span: Span, **described: object) -> Line:
-        line = Line(self.search, kind, span, self.scope.depth, budget=self.budget, goal=self.goal, **described)  # type: ignore[arg-type]
+        line = Line(self.search, kind, span, self.scope.depth, budget=self.budget, **described)  # type: ignore[arg-type]
         self.lines.append(line)
         return line
 

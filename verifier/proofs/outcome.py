@@ -54,7 +54,6 @@ class StepOutcome(Struct, frozen=True, eq=False):
     uses: frozenset[Item] = frozenset()
     states: tuple[ProofState, ...] = ()  # between this line and the next
     by: tuple[Reference, ...] = ()
-    goal: Term | None = None  # of its block, before the line
 
 
 class ProofOutcome(Struct, frozen=True, eq=False):

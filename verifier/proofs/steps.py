@@ -108,7 +108,6 @@ class Line(Struct):
     problem: str | None = None
     budget: int | None = None  # in place of BUDGET
     reported: bool = True  # if not, it is a guess of the checker's own, which may well fail
-    goal: Term | None = None  # of its block, before the line
 
     @property
     def hole(self) -> bool:
@@ -255,7 +254,7 @@ class Line(Struct):
         reasons = tuple(reference.name for reference in self.by)
         described = self.kind, self.span, self.depth, self.name, self.text, reasons, self.note, self.in_statement
         found = tuple(self.obligations), tuple(sorted(self.engines)), self.problem, self.hole, frozenset(self.uses)
-        return StepOutcome(*described, *found, by=tuple(self.by), goal=self.goal, states=tuple(self.states))
+        return StepOutcome(*described, *found, by=tuple(self.by), states=tuple(self.states))
 
 
 def _fills_in(reference: Reference) -> bool:

@@ -1,20 +1,23 @@
 """Exercise sheets: a result as its author wrote it, with part of the proof blanked or spoilt."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 from lark import Token
 
-from report.document import Sheet
+from report.document import Mark, Sheet
 from report.model import InputError, ItemResult, UnusableInput, Verdict
 from verifier.checking.identity import Identity
 from verifier.checking.results import check_selection
-from verifier.checking.targets import place_of
+from verifier.checking.targets import place_of, select_text
 from verifier.logic.items import HOLE
 from verifier.options import Options
 from verifier.syntax.tree import plain
+from verifier.teaching import reviews, sheets
+from verifier.teaching.marker import Marker
+from verifier.teaching.scaffolds import MISSING_LINE
 from verifier.teaching.source_tree import Edit, Node, Original, branches, descendants, edited, extent, name_of, tokens
 
 _TASKS = {
@@ -37,20 +40,54 @@ def exercise(target: str, task: str, seed: int, options: Options) -> Sheet:
         raise maker.refusal("is part of the foundation, which every step may use, so it makes no exercise")
     if result.verdict not in (Verdict.PROVED, Verdict.CONDITIONAL) or result.kind == "erratum":
         raise maker.refusal(f"is {result.verdict}, and an exercise needs a result with a sound proof")
+    maker.fit_terms()
     if task == "error":
         return maker.with_error()
     blanks: dict[str, Callable[[], list[Edit]]] = {"proof": maker.proof, "steps": maker.steps, "reasons": maker.reasons}
     edits = blanks[task]()
     if not edits:
         raise maker.refusal(f"has no {task} to blank; blank the whole proof instead")
-    text = maker.sheet(edits)
-    return Sheet(text, maker.warning(text))
+    return maker.reviewed(maker.sheet(edits))
 
 
 class _Maker:
     def __init__(self, original: Original, task: str, random: Random, options: Options) -> None:
         self.original, self.task, self.random, self.options = original, task, random, options
         self.argument = branches(original.node, "reason", "proof")  # what follows the statement
+        self.terms: list[str] = []  # lines for the sheet's header
+
+    def fit_terms(self) -> None:
+        """Allows what the original proof cites, and the smallest steps at which that proof gets full marks."""
+        blank = self.sheet(self.proof())
+        marker = self._marker(blank)
+        cited = dict.fromkeys(each.item for each in Identity(self.original.item, ()).references if each.item)
+        laws = [each.name for each in cited if each.in_foundation and marker.is_instance(marker.questions[0], each)]
+        allowing = [f"allow {', '.join(laws)}"] if laws else []
+        if any(each.word == "steps" for each in self.original.item.stipulations):
+            self.terms = allowing
+            return
+        for size in ("normal", "large", "any"):
+            self.terms = [f"steps {size}", *allowing]
+            if self._mark_of_original(self.sheet(self.proof())).credit == 1:
+                return
+        self.terms = ["steps normal", *allowing]
+
+    def _marker(self, sheet: str) -> Marker:
+        path = Path(self.original.item.span.file)
+        selection = select_text(sheet, str(path), path.parent, self.original.selection.loader)
+        return Marker(path, selection, {self.original.item.name: True}, self.options)
+
+    def _mark_of_original(self, sheet: str) -> Mark:
+        return self._marker(sheet).marks(lambda: self.sheet([]), "answer", isolate=True)[self.original.item.name]
+
+    def reviewed(self, text: str, *said: str) -> Sheet:
+        """The sheet, with what its lecturer should know."""
+        remarks = [*said, *reviews.shortcuts(self._marker(text), self.options).get(0, ())]
+        if fault := self._mark_of_original(text).fault:
+            remarks.append(f"The original proof would not get full marks on this sheet: {fault}")
+        elif self.terms[:1] in (["steps large"], ["steps any"]):
+            remarks.append(f"The sheet says `{self.terms[0]}`, as the original proof takes several moves at once.")
+        return Sheet(text, "\n".join(remarks) or None)
 
     def refusal(self, why: str) -> UnusableInput:
         item = self.original.item
@@ -63,21 +100,37 @@ class _Maker:
         imports, others = (
             [text[slice(*extent(n))] for n in needed if (n.data == "import_") is kind] for kind in (True, False)
         )
-        item = edited(text[:end], edits)[start:]
+        terms = "".join(f"\n  {line}" for line in self.terms)
+        heading_end = extent(
+            [each for each in self.original.node.children if isinstance(each, Token) and each != "shows"][-1]
+        )[1]
+        item = edited(text[:end], [*edits, Edit(heading_end, heading_end, terms)])[start:]
         heading = f"# Exercise: {self.original.item.name}. {_TASKS[self.task]}\n"
         heading += "# Leave the statements and the imports as they are. You may add lemmas of your own."
         return "\n\n".join(filter(None, [heading, "\n".join(imports), *others, item])) + "\n"
 
     def proof(self) -> list[Edit]:
-        cited = dict.fromkeys(each.name for each in Identity(self.original.item, ()).references if each.item)
+        cited = {each.name: each.item for each in Identity(self.original.item, ()).references if each.item}
         written = {str(node.children[0]) for node in self._parts("reference")}
-        helpful = [name for name in cited if name in written]
+        terms = sheets.question(self.original.item, self.original.selection, is_open=True)
+        helpful = [name for name, result in cited.items() if name in written and not terms.forbids(result)]
         hint = f'  "These may help: {", ".join(helpful)}."' if helpful else ""
         _, start = extent(branches(self.original.node, "expr")[0])
         return [Edit(start, extent(self.original.node)[1], f"\nproof\n  {HOLE}{hint}\nqed")]
 
     def reasons(self) -> list[Edit]:
-        return [Edit(*extent(node), HOLE) for node in self._parts("references")]
+        """All but those that the marker would not accept back, as their steps do not need them."""
+        edits = [Edit(*extent(node), HOLE) for node in self._parts("references")]
+        spare = (
+            {comment.text.strip() for comment in self._mark_of_original(self.sheet(edits)).comments} if edits else ()
+        )
+        text = self.original.text
+
+        def is_spare(edit: Edit) -> bool:
+            lines = text[text.rfind("\n", 0, edit.start) + 1 : text.find("\n", edit.end) % (len(text) + 1)]
+            return any(line.strip() in spare for line in lines.split("\n"))
+
+        return [edit for edit in edits if not is_spare(edit)]
 
     def steps(self) -> list[Edit]:
         """About half of the `have`s and `calc`s. A named one keeps its claim, as later steps may cite it."""
@@ -89,7 +142,7 @@ class _Maker:
                 edits += self._shortened(links)
             elif node.data == "have" and not branches(node, "label"):
                 edits.append(Edit(start, end, HOLE))
-            else:
+            elif node.data == "have" or descendants(node, "references"):
                 _, claim_end = extent(branches(node, "expr", "run")[-1])
                 margin = "\n" + " " * (node.meta.column - 1)
                 edits.append(
@@ -115,7 +168,7 @@ class _Maker:
             Edit(
                 extent(first)[0],
                 end,
-                f'{joined:2} {term}\n{" " * ((first.column or 1) + 2)}by {HOLE}  "A line is missing above."',
+                f'{joined:2} {term}\n{" " * ((first.column or 1) + 2)}by {HOLE}  "{MISSING_LINE}"',
             )
         ]
 
@@ -131,7 +184,7 @@ class _Maker:
                 line = next(
                     n for n, pair in enumerate(zip(text.split("\n"), sound, strict=True), 1) if len(set(pair)) > 1
                 )
-                return Sheet(text, f"The error is on line {line}: {wrong} stands where {token} should.")
+                return self.reviewed(text, f"The error is on line {line}: {wrong} stands where {token} should.")
         raise self.refusal("gave no slip that small cases show to be false; try another seed, or blank a part")
 
     def _slips(self) -> Iterator[tuple[Token, str]]:
@@ -142,25 +195,12 @@ class _Maker:
                 elif plain(token) in _SLIPS:
                     yield token, _SLIPS[plain(token)]
 
-    def warning(self, text: str) -> str | None:
-        """The checker fills small gaps itself, so a student might only have to delete the holes."""
-        emptied = re.sub(rf'\bby {HOLE}\b|\b{HOLE}\b(  "These may help[^"]*")?', "", text)
-        if not _is_sound(self._checked(emptied, hasty=True)):
-            return None
-        if _is_sound(self._checked(emptied, hasty=True, strict=True)):
-            return "This sheet is solved by deleting each todo, even with --strict."
-        return "This sheet is solved by deleting each todo, unless you grade it with --strict."
-
-    def _checked(self, text: str, *, hasty: bool = False, strict: bool = False) -> ItemResult | None:
-        report = check_selection(self.original.reloaded(text), replace(self.options, hasty=hasty, strict=strict))
+    def _checked(self, text: str) -> ItemResult | None:
+        report = check_selection(self.original.reloaded(text), self.options)
         return report.items[0] if report.items else None
 
     def _parts(self, *kinds: str) -> list[Node]:
         return [node for part in self.argument for node in descendants(part, *kinds)]
-
-
-def _is_sound(result: ItemResult | None) -> bool:
-    return result is not None and result.verdict in (Verdict.PROVED, Verdict.CONDITIONAL)
 
 
 def _needed(declarations: Sequence[Node], target: Node) -> list[Node]:
