@@ -9,7 +9,7 @@ from report.model import Report
 from verifier.options import Options
 from verifier.runtime.files import Looks
 
-MOST_MEMORY = 192 << 20  # bytes
+MOST_MEMORY = 160 << 20  # bytes
 
 
 @dataclass(frozen=True)

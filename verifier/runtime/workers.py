@@ -18,10 +18,11 @@ Result = TypeVar("Result")
 
 MEMORY_LIMIT = 4 << 30  # bytes, beyond what a forked worker shares with its parent
 KEPT_WORKERS = 2  # between the checks of an editor: one to use, and one to replace it at once if it is cancelled
-KEPT_MEMORY = 320 << 20  # bytes, for each of them
+KEPT_MEMORY = 256 << 20  # bytes, for each of them
 MOST_AVOIDED = 2  # queries of one task
 _TICK = 0.1  # seconds between looks at the workers
 _UNWATCHED_TICKS = 5  # of a new worker, so that a small check is over before psutil is loaded
+_GRACE = 0.3  # seconds that an editor's cancelled task gets to finish, where a new worker would take longer to spawn
 _IDLE_FACTOR = 10  # a task may wait for this many times its limit on processor time
 
 
@@ -115,6 +116,9 @@ class Workers(Generic[Result]):
 
     def __exit__(self, *_: object) -> None:
         if self._options.draft:
+            self._next_tick = time.monotonic() + (0 if can_fork() else _GRACE)
+            while self._busy and time.monotonic() < self._next_tick:
+                self._read()
             _kept[:0] = [worker for worker in self._workers if worker.order is None]
         for worker in list(self._busy if self._options.draft else self._workers):
             self._retire(worker)
