@@ -134,41 +134,49 @@ def edit(**_: Any) -> Iterator[str]:
         yield f"after an edit to the {what} of l1, of {len(items)} items these are checked again: {', '.join(again)}"
 
 
-def editor(**_: Any) -> Iterator[str]:
-    """Through a client, in a file of 100 lines. Every edit makes a text that has never been checked."""
+def hundred_lines(run: int = 0, claim: str = "") -> str:
+    """A file for the editor, with the claim as one more step. The run chooses the proof, and fills in the claim."""
+    text = (ROOT / "tests/cases/textbook/sums.proof").read_text(encoding="utf-8") + "\n" + lemmas(16)
+    ends = [found.start() for found in re.finditer(r"(?m)^qed", text)]
+    place = ends[run % len(ends)]
+    return f"{text[:place]}  have {claim.format(run)}\n{text[place:]}" if claim else text
+
+
+def editor(runs: int, **_: Any) -> Iterator[str]:
+    """From an edit to its verdict, through a client. Every edit makes a text that has never been checked."""
     from lsp_client import Editor
 
-    text = (ROOT / "tests/cases/textbook/sums.proof").read_text(encoding="utf-8") + "\n" + lemmas(16)
-    last_steps = [found.start() for found in re.finditer(r"(?m)^qed", text)]
-    imports = in_turns({"imports": IMPORTS}, 5)["imports"].wall
+    imports = in_turns({"imports": IMPORTS}, runs)["imports"]
+    yield f"import sympy, z3: {imports}"
+    with Editor(Path.cwd()) as client:
+        client.write(hundred_lines())
+        for what, make in {
+            "a step that holds (target 0.5x)": lambda run: hundred_lines(run, "{0} < {0} + 1"),
+            "a false step": lambda run: hundred_lines(run, "{0} > {0} + 1"),
+            "a new lemma": lambda run: f"{hundred_lines()}lemma new given x: Real shows x^2 + {run} >= 0\n",
+            "a syntax error": lambda run: hundred_lines(run, "{0} <"),
+        }.items():
+            walls, cpus = [], []
+            for text in map(make, range(5 * runs)):
+                time.sleep(0.2)  # as a typist would; the goals follow the verdict
+                before, started = client.processor_time(), time.perf_counter()
+                client.write(text)
+                walls.append(time.perf_counter() - started)
+                cpus.append(client.processor_time() - before)
+            yield f"{what}: {spread(walls)}; {Cost(median(walls), median(cpus), 0).over(imports)}"
 
-    def edited(run: int, claim: str) -> str:
-        place = last_steps[run % len(last_steps)]
-        return f"{text[:place]}  have {claim.format(run)}\n{text[place:]}"
+
+def session(**_: Any) -> Iterator[str]:
+    """What a long session in the editor holds."""
+    from lsp_client import Editor
 
     with Editor(Path.cwd()) as client:
-        started = time.perf_counter()
-        client.write(text)
-        yield f"{text.count(chr(10))} lines, opened with nothing cached: {time.perf_counter() - started:.2f} s"
-        for what, make in {
-            "a step that holds, added to a proof (target 0.5x)": lambda run: edited(run, "{0} < {0} + 1"),
-            "a false step": lambda run: edited(run, "{0} > {0} + 1"),
-            "a new lemma": lambda run: f"{text}lemma new given x: Real shows x^2 + {run} >= 0\n",
-            "a syntax error": lambda run: edited(run, "{0} <"),
-        }.items():
-            times = []
-            for run in range(EDITS // 20):
-                time.sleep(0.2)  # as a typist would; the goals follow the verdict
-                started = time.perf_counter()
-                client.write(make(run))
-                times.append(time.perf_counter() - started)
-            yield f"from edit to verdict, {what}: {spread(times)}; {median(times) / imports:.2f}x the imports"
         for run in range(1, EDITS + 1):
-            client.write(edited(run, "{0} < {0} + 2"))
+            client.write(hundred_lines(run, "{0} < {0} + 2"))
             if run % (EDITS // 5) == 0:
                 sizes = [path.stat().st_size for path in Path(os.environ["VERIFIER_CACHE"]).rglob("*.jsonl")]
                 held = f"{client.memory() / 2**20:.0f} MiB in all processes"
-                yield f"after {run} more edits: {held}; {len(sizes)} cache entries, {sum(sizes) / 2**20:.1f} MiB"
+                yield f"after {run} edits: {held}; {len(sizes)} cache entries, {sum(sizes) / 2**20:.1f} MiB"
 
 
 def steps(**_: Any) -> Iterator[str]:
@@ -304,7 +312,7 @@ def watched(path: Path, runs: int) -> float:
 
 
 # `steps` is last, as it makes this process large, and a child's peak memory starts from its parent's.
-PARTS = {part.__name__: part for part in (peers, library, edit, editor, scaling, commands, large, steps)}
+PARTS = {part.__name__: part for part in (peers, library, edit, editor, session, scaling, commands, large, steps)}
 
 
 @click.command()

@@ -138,8 +138,15 @@ class Editor:
 
     def memory(self) -> int:
         """Bytes held by the server and all that it has started, with shared pages counted once."""
+        return self._total(lambda process: process.memory_full_info().pss)
+
+    def processor_time(self) -> float:
+        """Of the same processes, and of those that have ended."""
+        return self._total(lambda process: sum(process.cpu_times()[:4]))
+
+    def _total(self, measure):
         total = 0
         for process in (self.server, *self.server.children(recursive=True)):
             with suppress(psutil.Error):
-                total += process.memory_full_info().pss
+                total += measure(process)
         return total
