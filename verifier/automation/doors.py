@@ -54,7 +54,7 @@ class Doors:
     def compute(self, term: Term) -> bool:
         """States the exact value of a term without variables, if it has one that can be worked out."""
         is_plain = not term.variables and (term.type is BOOL or is_number(term.type))
-        theorem = _computed(term, self._problem.context.laws.book) if is_plain else None
+        theorem = computed(term, self._problem.context.laws.book) if is_plain else None
         if theorem:
             self._problem.facts[theorem.claim] = theorem
         return bool(theorem)
@@ -85,7 +85,7 @@ class Doors:
 
 
 @cache
-def _computed(term: Term, book: Book) -> Theorem | None:
+def computed(term: Term, book: Book) -> Theorem | None:
     try:
         return compute(term, book.equations(term))
     except Refused:

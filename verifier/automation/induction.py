@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 from verifier.automation.algebra import is_card, mentions, shifted, surface
 from verifier.automation.context import Context, Level
+from verifier.automation.doors import computed
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, ZERO, implies, universe
-from verifier.logic.terms import Term, abstract, free_variables, make, substitute, subterms
+from verifier.logic.terms import Term, abstract, free_variables, make, number, substitute, subterms
 from verifier.logic.types import INT
+
+MOST_UNROLLED = 5000  # instances of recurrences
 
 
 def by_induction(goal: Term, context: Context) -> Iterator[Theorem | None]:
@@ -28,6 +31,22 @@ def by_induction(goal: Term, context: Context) -> Iterator[Theorem | None]:
     starts.sort(key=lambda each: each is ZERO)
     if start := next((each for each in starts if context.prove(make("le", each, var))), None):
         yield _induct(goal, var, start, context)
+
+
+def by_unrolling(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """Follows a recurrence from 0 up to the numerals at which the goal calls its function."""
+    recurrences = [formula for formula in context.facts if formula.op == "forall" and _recurring(formula)]
+    functions = {function for formula in recurrences for function in _recurring(formula)}
+    calls = [part.args[1] for part in surface(goal) if part.op == "app" and part.args[0] in functions]
+    last = max((int(each.data) for each in calls if each.op == "num"), default=0)
+    if 0 < last * len(recurrences) <= MOST_UNROLLED:
+        context.spend(last // 20)
+        counted = [each for each in recurrences if each.args[1].type.args[0] is INT]
+        facts = [rules.specialise(each, number(k)) for k in range(last + 1) for each in counted]
+        tests = {part: None for fact in facts for part in surface(fact.claim) if part.op == "defined"}
+        facts += filter(None, (computed(each, context.laws.book) for each in tests if not each.variables))
+        answer = context.ask([*context.facts.values(), *facts], goal, scale=1 + last // 50)
+        yield answer if isinstance(answer, Theorem) else None
 
 
 def _recurring(fact: Term) -> list[Term]:

@@ -14,14 +14,14 @@ from verifier.automation.algebra import (
 )
 from verifier.automation.cases import by_cases
 from verifier.automation.context import Context, Level
-from verifier.automation.induction import by_induction
+from verifier.automation.induction import by_induction, by_unrolling
 from verifier.automation.merging import merges
 from verifier.automation.monotonicity import by_derivative
 from verifier.automation.problem import Problem
 from verifier.automation.quantifiers import universals
 from verifier.automation.rewriting import by_cited_equations, by_elimination, by_unfolding
 from verifier.automation.rules.backward import by_rules
-from verifier.automation.solution_sets import by_solution_sets
+from verifier.automation.solution_sets import by_first_members, by_solution_sets
 from verifier.kernel import rules
 from verifier.kernel.polynomial import is_indicator, plus
 from verifier.kernel.rules import Theorem
@@ -45,6 +45,8 @@ def last_resorts(goal: Term, context: Context, quickly: bool) -> Theorem | None:
         _with_every_fact,
         by_unfolding,
         by_solution_sets,
+        by_first_members,
+        by_unrolling,
         by_induction,
         by_derivative,
         by_cases,

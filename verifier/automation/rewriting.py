@@ -132,6 +132,11 @@ def _defines_function(formula: Term) -> bool:
     return is_call and bool(unknowns_in(left)) and _head(left).op == "var" and not mentions(core.args[1], _head(left))
 
 
+def with_functions_written_out(term: Term, context: Context) -> Term:
+    same = rewritten(term, [fact for formula, fact in context.facts.items() if _defines_function(formula)], context)
+    return same.claim.args[1] if same else term
+
+
 def _solved(fact: Theorem, context: Context) -> Theorem | None:
     """The fact as `variable = value`, if it can be solved for one."""
     if fact.claim.op != "eq":

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 
 from verifier.automation.context import Context, Level
+from verifier.automation.doors import computed
 from verifier.automation.problem import Problem
-from verifier.automation.rewriting import backwards, put_in
+from verifier.automation.rewriting import backwards, put_in, with_functions_written_out
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import apply, equal, fresh, member
+from verifier.logic.forms import TRUE, apply, equal, fresh, member
 from verifier.logic.terms import Term, abstract, make, number, subterms
 from verifier.logic.types import INT, set_of
 
 _LIMITS = (0, 16, 128, 1024, 8192)
+_FIRST_MEMBERS = 3
 
 
 def by_solution_sets(goal: Term, context: Context) -> Iterator[Theorem | None]:
@@ -29,6 +31,19 @@ def by_solution_sets(goal: Term, context: Context) -> Iterator[Theorem | None]:
             return
 
 
+def by_first_members(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """Finds the least members of a set that a fact speaks of as a whole, and puts them in."""
+    ranges = [fact.args[0] for fact in context.facts if fact.op == "forall" and fact.args[0].type is set_of(INT)]
+    sets = dict.fromkeys(part for each in ranges for part in subterms(each) if part.op == "var")
+    for domain in [each for each in sets if each.type is set_of(INT)]:
+        if test := _condition(domain, context):
+            tried = ((k, computed(apply(test, number(k)), context.laws.book)) for k in range(_LIMITS[2]))
+            first = [(k, value) for k, value in tried if value and value.claim.args[1] is TRUE][:_FIRST_MEMBERS]
+            members = [context.knowing([value]).prove(member(number(k), domain), Level.BINDERS) for k, value in first]
+            known = context.knowing(filter(None, members), in_focus=True)
+            yield known.knowing(context.facts.values(), in_focus=True).prove(goal, Level.BINDERS) if first else None
+
+
 def _condition(domain: Term, context: Context) -> Term | None:
     """The test for membership, if it has no variables and the set is not already part of a range."""
     point, root = fresh(INT, domain, *context.facts), domain
@@ -39,7 +54,8 @@ def _condition(domain: Term, context: Context) -> Term | None:
         if fact.op == "forall" and fact.args[1].type.args[0] is INT and (body := apply(fact.args[1], point)).op == "eq":
             sides = [other for one, other in (body.args, body.args[::-1]) if one is member(point, domain)]
             tests += [make("and", member(point, fact.args[0]), side) for side in sides]
-    return next((abstract(point, test) for test in tests if test.variables == {point.data}), None)
+    plain = (with_functions_written_out(test, context.supposing(member(point, root))) for test in tests)
+    return next((abstract(point, test) for test in plain if test.variables == {point.data}), None)
 
 
 def range_around(test: Term, context: Context) -> Theorem | None:
