@@ -19,7 +19,8 @@ def matched(pattern, target, reorder=False):
     text = f"lemma t {header} have ({pattern}) = 0 have ({target}) = 0 shows true"
     (item,) = Loader(Path(__file__).parent / "no library").load_text(text).items
     ours, theirs = (each.formula.term.args[0] for each in item.header if isinstance(each, Have))
-    blanks = {var: unknown(var.data, var.type) for var in free_variables([ours]) if var.data.partition("#")[0] in BLANKS}
+    named = [var for var in free_variables([ours]) if var.data.partition("#")[0] in BLANKS]
+    blanks = {var: unknown(var.data, var.type) for var in named}
     opened = substitute(ours, blanks)
     return [found.filled(opened) for found in matches(opened, theirs, Binding(), reorder=reorder)], theirs
 

@@ -1,6 +1,7 @@
 """Methods that split a goal or move it, so that the other methods get further. Each is costly when it fails."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 
 from verifier.automation.algebra import (
     atoms_of,
@@ -34,7 +35,7 @@ QUICK_TRY = 150  # of the budget, for each method
 
 def last_resorts(goal: Term, context: Context, quickly: bool) -> Theorem | None:
     """A quick round leaves out the methods that start the whole search again."""
-    binders = [_by_vanishing, _by_branches, _by_contradiction, _beyond_facts]
+    binders = [_by_totals, _by_vanishing, _by_branches, _by_contradiction, _beyond_facts]
     methods: list[Callable[[Term, Context], Iterator[Theorem | None]]] = [
         _by_extremum,
         by_cited_equations,
@@ -52,7 +53,7 @@ def last_resorts(goal: Term, context: Context, quickly: bool) -> Theorem | None:
         by_cases,
     ]
     if quickly:
-        quick = by_induction, by_derivative, _from_the_outside_in, _by_contradiction, _beyond_facts
+        quick = _by_totals, by_induction, by_derivative, _from_the_outside_in, _by_contradiction, _beyond_facts
         methods = [each for each in quick if each in methods]
     for method in methods:
         with context.rationed(QUICK_TRY / max(context.search.budget, QUICK_TRY) if quickly else _share(method)):
@@ -192,6 +193,24 @@ def _beyond_facts(goal: Term, context: Context) -> Iterator[Theorem | None]:
             second = first and _beyond(goal, other, context.supposing(other))
             if first and second:
                 yield context.follows([rules.discharge(test, first), rules.discharge(other, second)], goal)
+
+
+def _by_totals(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """A number in the goal may stand for sums whose totals are known, as 1 does for a sum of probabilities."""
+    difference = gap(*goal.args) if is_comparison(goal) else {}
+    domains = {atom.args[0] for atom in atoms_of(difference) if atom.op == "sum"}
+    totals = [gap(*fact.args) for fact in context.facts if fact.op == "eq" and is_comparison(fact)]
+    totals = [each for each in totals if len(each) == 2 and () in each and _is_sum_over(atoms_of(each), domains)]
+    for chosen in [*([each] for each in totals), *([totals] if len(totals) > 1 else ())] if () in difference else ():
+        rest = difference
+        for total in chosen:
+            rest = plus(rest, total, Fraction(-difference[()]) / total[()] / len(chosen))
+        for facts in merges(rest, goal.op, context, 0.3, neatly=True):
+            yield context.follows([*facts, *context.facts.values()], goal)
+
+
+def _is_sum_over(atoms: Sequence[Term], domains: set[Term]) -> bool:
+    return len(atoms) == 1 and atoms[0].op == "sum" and atoms[0].args[0] in domains
 
 
 def _about_sums(comparison: Term) -> bool:

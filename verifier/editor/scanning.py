@@ -21,6 +21,7 @@ TOP_LEVEL = (*RESULTS, "import", "setting", "define", "paper")
 _STIPULATIONS = ("points", "require", "allow", "forbid", "steps")  # of a question on a sheet
 HEADERS = ("within", "given", "assume", "source", "note", "instance", "rule", "pitfall", *_STIPULATIONS, "shows")
 BRANCHES = ("case", "base", "step")
+_EVERYDAY = ("therefore", "so", "hence", "thus", "contradiction")
 STEPS = (
     "proof",
     "qed",
@@ -37,9 +38,9 @@ STEPS = (
     "induction",
     *BRANCHES,
 )
-_OPENERS = frozenset({*TOP_LEVEL, *HEADERS, *STEPS})
+_OPENERS = frozenset({*TOP_LEVEL, *HEADERS, *STEPS, *_EVERYDAY})
 # These may be names too, and are taken for keywords at the start of a line.
-_ALSO_NAMES = frozenset({"define", "paper", "rule", "pitfall", "suffices", "strong", *_STIPULATIONS})
+_ALSO_NAMES = frozenset({"define", "paper", "rule", "pitfall", "suffices", "strong", *_STIPULATIONS, *_EVERYDAY})
 
 _LETTER = r"[\w'’′\u0300-\u036f]"
 _TOKEN = re.compile(

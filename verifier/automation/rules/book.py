@@ -240,7 +240,7 @@ def rule_of(item: Item) -> Rule:
 
 @cache
 def _foundation_entries(foundation: Foundation) -> tuple[Entry, ...]:
-    key = stored.key_of("rules", foundation.digest)
+    key = stored.key_of("rules", foundation.statements)
     entries = stored.load(key, tuple[Entry, ...])
     if entries is None:
         entries = tuple(entry for name in foundation.rules for entry in _entries(rule_of(foundation.named(name))))
