@@ -261,3 +261,21 @@ def test_every_file_of_an_archive_is_accounted_for(run_verifier, tmp_path: Path)
     )
     run_verifier("grade", "sheet.proof", "in", "--feedback", "out")
     assert (sorted(os.listdir(tmp_path)), len(os.listdir(tmp_path / "out"))) == (["in", "out", "sheet.proof"], 10)
+
+
+def test_an_unargued_question_gives_no_other_away(graded) -> None:
+    first = "theorem a given x: Real shows x^2 + x + 2 > 0 proof {} qed {}\n"
+    second = "theorem b given x: Real shows x^2 + x + 1 > 0 proof {} qed {}\n"
+    sheet = first.format("todo", "") + second.format("todo", "")
+    forward, backward = (
+        first.format("", "") + second.format("have x^2 + x + 1 = (x + 1 / 2)^2 + 3 / 4", "by a"),
+        second.format("", "") + first.format("", "by b"),
+    )
+    grades = graded(sheet, forward, backward)
+    assert [[mark.credit for mark in each.marks.values()] for each in grades] == [[0, 0.5], [0, 0]]
+
+
+def test_the_same_answer_on_other_lines_gets_its_own_comments(graded) -> None:
+    answer = SQUARE.format("", "")
+    grades = graded(SQUARE.format("", "todo"), answer, "\n\n" + answer, "\n" + answer)
+    assert [each.marks["t"].comments[0].line for each in grades] == [1, 3, 2]

@@ -61,7 +61,11 @@ class _Maker:
         blank = self.sheet(self.proof())
         marker = self._marker(blank)
         cited = dict.fromkeys(each.item for each in Identity(self.original.item, ()).references if each.item)
-        laws = [each.name for each in cited if each.in_foundation and marker.is_instance(marker.questions[0], each)]
+        laws = [
+            each.name
+            for each in cited
+            if each.in_foundation and marker.assessor(marker.questions[0]).is_the_answer(each)
+        ]
         allowing = [f"allow {', '.join(laws)}"] if laws else []
         if any(each.word == "steps" for each in self.original.item.stipulations):
             self.terms = allowing

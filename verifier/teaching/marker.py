@@ -1,6 +1,6 @@
 """Marks one submission: that each answer states its question, cites only what it may, and gives an argument."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,29 +11,20 @@ from report.document import Comment, Mark
 from report.failures import diagnosis
 from report.model import InputError, ItemResult, UnusableInput, Verdict
 from verifier.automation.algebra import operators
-from verifier.automation.laws import Laws
-from verifier.checking.identity import Identity
 from verifier.checking.results import check_selection
 from verifier.checking.targets import Selection, select_text
-from verifier.logic.items import HOLE, Assume, Have, Item, Let, Span
-from verifier.logic.terms import Term
+from verifier.logic.items import Assume, Have, Item, Let, Span
 from verifier.options import Options
-from verifier.printing.printer import in_words_of
-from verifier.printing.wording import Wording
-from verifier.proofs.check import check_item
-from verifier.proofs.outcome import StepOutcome
 from verifier.syntax.errors import BadInput
 from verifier.teaching import sheets
-from verifier.teaching.argument import PARTIAL_CREDIT, Argument, Objection
-from verifier.teaching.evidence import settles
-from verifier.teaching.moves.judge import Judge
-from verifier.teaching.moves.wording import is_empty
-from verifier.teaching.scaffolds import Scaffold, has_steps, scaffold
-from verifier.teaching.sheets import SOUND, Question, Steps, meaning
-from verifier.teaching.standard import Standard
+from verifier.teaching.argument import PARTIAL_CREDIT, Objection
+from verifier.teaching.assessing import Assessor, identity_of
+from verifier.teaching.sheets import SOUND, Question, meaning
+from verifier.teaching.standard import Fault
 
 VALUE_CREDIT = 0.25  # for filling in a right value
 _UNWORKED = frozenset({"sum", "prod", "mean", "max", "sup", "recursion", "deriv", "forall", "filter", "default"})
+_GAPS = {fault.value[0] for fault in Fault}
 _FALSE = (Verdict.UNDEFINED, Verdict.REFUTED, Verdict.VACUOUS)
 
 
@@ -48,10 +39,8 @@ class Marker:
         self.questions = [sheets.question(item, sheet, is_open=asked[item.name]) for item in items]
         self.module = sheet.modules[items[0].span.file]
         self.imported = {item for module in sheet.loader.imports_of(self.module) for item in module.items}
-        self.standard = cache(self._standard)
-        self.lines = cache(self._lines)
+        self.assessor = cache(lambda question: Assessor(question, sheet.foundation))
         self.baseline = cache(self._baseline)
-        self.is_instance = cache(self._is_instance)
 
     def __reduce__(self) -> tuple[object, ...]:
         """A spawned worker reads the sheet again, as submissions must share their imports with it."""
@@ -74,33 +63,13 @@ class Marker:
     def loaded(self, text: str, file: str) -> Selection:
         return select_text(text, file, self.path.parent, self.sheet.loader)
 
-    def _standard(self, question: Question) -> Standard:
-        foundation = self.sheet.foundation
-        laws = [
-            name
-            for name in foundation.positions
-            if not (question.forbidden and question.forbids(foundation.named(name)))
-        ]
-        return Standard(Judge(Laws(foundation, frozenset(laws))), question.steps)
-
-    def _lines(self, question: Question) -> Sequence[StepOutcome]:
-        return check_item(question.item, self.sheet.foundation, budget=0).steps
-
-    def _is_instance(self, question: Question, result: Item) -> bool:
-        """Whether the question is that result, or a case of a law of the foundation."""
-        if meaning(result) is meaning(question.item) or (
-            result.name == question.item.name and not result.in_foundation
-        ):
-            return True
-        return result.in_foundation and settles(self.standard(question).judge, result, question.item, exactly=True)
-
     def _baseline(self, question: Question) -> float:
         """The credit that the sheet's own lines would earn."""
-        if question.blanks or not question.is_open or not has_steps(self.lines(question)):
+        item, assessor = question.item, self.assessor(question)
+        if not assessor.has_outline:
             return 0
         options = replace(self.options, isolate=False, cache=True)
-        script = _Script(self, self.sheet, options)
-        return script.argument(question, question.item).credit
+        return assessor.assess(item, check_selection(replace(self.sheet, items=(item,)), options).items[0]).credit
 
 
 def _from_text(path: Path, text: str, asked: Mapping[str, bool], options: Options) -> Marker:
@@ -116,9 +85,8 @@ def _facts(item: Item) -> list[tuple[str | None, str]]:
     return [(entry.name, entry.formula.text) for entry in item.header if isinstance(entry, Assume | Have)]
 
 
-@cache
 def _cited_by(item: Item) -> tuple[Item, ...]:
-    return tuple(dict.fromkeys(each.item for each in Identity(item, ()).references if each.item))
+    return tuple(dict.fromkeys(each.item for each in identity_of(item).references if each.item))
 
 
 def _range(span: Span, text: str) -> slice:
@@ -134,6 +102,7 @@ class _Script:
         self.marker, self.submission, self.options = marker, submission, options
         self.own = {item.name: item for item in submission.items}
         self.answer = cache(self._answer)
+        self._unargued: set[str] = set()  # the answers so far that are true, but have a gap
         answers = [answer for each in marker.questions if (answer := self.answer(each.item))]
         # A lemma of the student's own is checked as strictly as an answer, or it would be a way round.
         asked = tuple(dict.fromkeys([*answers, *(each for answer in answers for each in self._lemmas(answer))]))
@@ -199,13 +168,11 @@ class _Script:
         for offence in self._offences(question, answer, result):
             return Mark("disallowed", 0, f"{name} {offence}")
         if result.verdict in _FALSE or result.fault or result.problem:
-            place, headline, _ = diagnosis(result, self.results)
-            return Mark(result.verdict, 0, f"{name}, line {place.line}: {headline}")
-        try:
-            mark = self._for_the_argument(question, answer, result)
-        finally:
-            self.marker.standard(question).judge.rest()
-        return self._after_gaps(question, mark, result)
+            return self._failure(result)
+        mark = self._for_the_argument(question, answer, result)
+        if mark.verdict in _GAPS:
+            self._unargued.add(answer.id)
+        return self._after_gaps(question, answer, mark, result)
 
     def _offences(self, question: Question, answer: Item, result: ItemResult) -> Iterator[str]:
         for blank in question.blanks:
@@ -222,7 +189,7 @@ class _Script:
                 yield f"rests on the added axiom {used.name}"
             if self._is_own(used) or question.allows(used) or (used.in_foundation and used not in direct):
                 continue
-            if self.marker.is_instance(question, used):
+            if self.marker.assessor(question).is_the_answer(used):
                 yield f"rests on the result itself ({used.name})"
         for used in direct:
             if not self._is_added(used) and question.forbids(self._of_the_sheet.get(used, used)):
@@ -237,65 +204,39 @@ class _Script:
                 reached += [further for further in self.results[key].uses if further not in reached]
         return reached
 
-    def argument(self, question: Question, item: Item, *, is_lemma: bool = False) -> Argument:
-        foundation, standard = self.marker.sheet.foundation, self.marker.standard(question)
-        lines, original = check_item(item, foundation, budget=0).steps, self.marker.lines(question)
-        given = Scaffold() if is_lemma else scaffold(lines, original, is_open=question.is_open)
-        proved = cache(lambda: check_item(item, foundation).steps)
-
-        def used_by_checker(line: StepOutcome) -> frozenset[Term]:
-            return frozenset().union(*(duty.used for duty in proved()[lines.index(line)].obligations))
-
-        is_one_step = (
-            is_lemma
-            and standard.judge.size(item.shows.term, item.hypotheses, standard.most) is not None
-            and not settles(standard.judge, item, question.item, exactly=False)
-            and meaning(item) is not meaning(question.item)
-        )
-        pairs = list(zip(lines, self.results[item.id].outline, strict=True))
-        with in_words_of(Wording.of(item)):
-            found = Argument(item, pairs, given, standard, used_by_checker, is_one_step=is_one_step)
-        needed = max(sum(each.kind == HOLE for each in original) if question.steps >= Steps.LARGE else 0, 1)
-        added = [line for line in given.new if line.text and not _is_idle(line)]
-        is_outline = question.is_open and has_steps(original) and not (is_lemma or given.blanks)
-        if is_outline and len(added) < needed and found.credit == 1:
-            found.credit = PARTIAL_CREDIT * len(added) / needed
-            found.objections.append(Objection(item.span, "no argument", "this does not supply what the sheet lacks"))
-        return found
-
     def _for_the_argument(self, question: Question, answer: Item, result: ItemResult) -> Mark:
-        lemmas = [each for each in self._lemmas(answer) if self.results[each.id].verdict in SOUND]
-        arguments = [
-            self.argument(question, answer),
-            *(self.argument(question, each, is_lemma=True) for each in lemmas),
-        ]
-        credit = min(each.credit for each in arguments)
+        assessor = self.marker.assessor(question)
+        later = {self.answer(each.item) for each in self.marker.questions[self.marker.questions.index(question) :]}
+        helpers = self._reached(answer, lambda item: self._is_added(item) or item in later)
+        helpers = [each for each in helpers if (self._is_added(each) or each in later) and self._holds(each)]
+        found = [assessor.assess(answer, result)]
+        found += [assessor.assess(each, self.results[each.id], is_lemma=True) for each in helpers]
+        credit = min(each.credit for each in found)
         objections = sorted(
-            (it for each in arguments for it in each.objections), key=lambda it: (it.span.line, it.span.column)
+            (it for each in found for it in each.objections), key=lambda it: (it.span.line, it.span.column)
         )
-        method = question.method
-        if (
-            method
-            and credit > PARTIAL_CREDIT
-            and result.verdict in SOUND
-            and not any(each.uses_method(method) for each in arguments)
-        ):
-            credit = PARTIAL_CREDIT
-            message = f"the sheet asks for a proof by {method.replace('_', ' ')}, and this one does not turn on that"
-            objections.append(Objection(answer.span, "wrong method", message))
+        if credit > PARTIAL_CREDIT and not any(each.has_method for each in found):
+            method = (question.method or "").replace("_", " ")
+            message = f"the sheet asks for a proof by {method}, and this one does not turn on that"
+            credit, objections = PARTIAL_CREDIT, [*objections, Objection(answer.span, "wrong method", message)]
         if not objections:
-            place, headline, _ = diagnosis(result, self.results)
-            fault = None if result.verdict in SOUND else f"{answer.name}, line {place.line}: {headline}"
-            return Mark(result.verdict, float(not fault), fault)
+            return Mark(result.verdict, 1, None) if self._holds(answer) else self._failure(result)
         baseline = self.marker.baseline(question)
         credit = max(credit - baseline, 0) / (1 - baseline) if baseline < 1 else 0
         if question.blanks and self._is_true(answer, result):
             credit = VALUE_CREDIT + (1 - VALUE_CREDIT) * credit
         lines = self.submission.lines[answer.span.file]
         comments = tuple(Comment(each.span.line, lines[each.span.line - 1], each.message) for each in objections)
-        verdict = objections[0].verdict if result.verdict in SOUND else result.verdict
+        verdict = objections[0].verdict if self._holds(answer) else result.verdict
         fault = f"{answer.name}, line {comments[0].line}: {comments[0].message}"
         return Mark(verdict, round(credit, 4), fault, comments=comments)
+
+    def _holds(self, item: Item) -> bool:
+        return self.results[item.id].verdict in SOUND
+
+    def _failure(self, result: ItemResult) -> Mark:
+        place, headline, _ = diagnosis(result, self.results)
+        return Mark(result.verdict, 0, f"{result.name}, line {place.line}: {headline}")
 
     def _is_true(self, answer: Item, result: ItemResult) -> bool:
         """Whether the checker can prove the statement, with the answer's proof or without it."""
@@ -304,15 +245,19 @@ class _Script:
             result = check_selection(bare, replace(self.options, strict=False)).items[0]
         return result.verdict is Verdict.PROVED
 
-    def _after_gaps(self, question: Question, mark: Mark, result: ItemResult) -> Mark:
+    def _after_gaps(self, question: Question, answer: Item, mark: Mark, result: ItemResult) -> Mark:
         """For an answer that rests on something unproved. Only an earlier question may be unfinished."""
         name, questions = question.item.name, self.marker.questions
-        earlier = {answer.id for each in questions[: questions.index(question)] if (answer := self.answer(each.item))}
-        gaps = [self.results[key] for key in self._rests_on(result) if self.results[key].verdict not in SOUND]
+        earlier = {it.id for each in questions[: questions.index(question)] if (it := self.answer(each.item))}
+        # The checker may have done without a lemma that the argument leans on.
+        cited = [each.id for each in self._reached(answer, self._is_added) if each.id in self.results]
+        leaned_on = [self.results[key] for key in (*self._rests_on(result), *cited)]
+        gaps = [each for each in leaned_on if each.verdict not in SOUND]
         for gap in gaps:
             if gap.id not in earlier or gap.verdict not in (Verdict.UNPROVED, Verdict.FLAWED):
                 why = f"which is {gap.verdict} and is no earlier exercise of the sheet"
                 return Mark(result.verdict, 0, f"{name} rests on {gap.name}, {why}")
+        gaps += [self.results[key] for key in cited if key in self._unargued]
         if not gaps:
             return mark
         fault = mark.fault or f"{name} rests on the unfinished {gaps[0].name}"
@@ -321,7 +266,3 @@ class _Script:
 
 def _values(item: Item) -> dict[str, Let]:
     return {entry.name: entry for entry in item.header if isinstance(entry, Let)}
-
-
-def _is_idle(line: StepOutcome) -> bool:
-    return all(not duty.claim.args or is_empty(duty.claim) for duty in line.obligations) and bool(line.obligations)

@@ -49,13 +49,15 @@ def shortcuts(marker: Marker, options: Options) -> Mapping[int, tuple[str, ...]]
 def _shortcuts(marker: Marker, number: int) -> tuple[str, ...]:
     """A worker's task: the ways to answer one question without much of an argument."""
     question = marker.questions[number]
-    item, judge, found = question.item, marker.standard(question).judge, []
+    item, judge, found = question.item, marker.assessor(question).judge, []
     if question.blanks:
         return ()
     if judge.follows(*opened(item.shows.term, item.hypotheses)):
         found.append(f"{item.name} needs no argument: it is plain logic or algebra, so any sound line about it will do")
     for result in _answers_in_library(marker, question)[:1]:
-        is_open = question.allows(result) or (result in marker.imported and not marker.is_instance(question, result))
+        is_open = question.allows(result) or (
+            result in marker.imported and not marker.assessor(question).is_the_answer(result)
+        )
         outcome = "citing it earns the marks" if is_open and not question.forbids(result) else "citing it earns nothing"
         found.append(
             f"{item.name} has its answer in the shipped library, as {result.name}: students can read it, and {outcome}"
@@ -65,7 +67,7 @@ def _shortcuts(marker: Marker, number: int) -> tuple[str, ...]:
 
 
 def _answers_in_library(marker: Marker, question: Question) -> list[Item]:
-    item, judge = question.item, marker.standard(question).judge
+    item, judge = question.item, marker.assessor(question).judge
     library = [each for module in marker.sheet.loader.library() for each in module.items if each.kind != "erratum"]
     same = [each for each in library if meaning(each) is meaning(item)]
     likely = Ranking(library).best(opened(item.shows.term, ())[0])
