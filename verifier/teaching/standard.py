@@ -107,14 +107,11 @@ class Standard:
             return True
         if size < Size.PRODUCTS or (size is Size.PRODUCTS and claim.op == "eq"):
             return False
-        known, logics = (
-            (evidence.given, (Size.ASSEMBLY, Size.ALGEBRA)) if size is Size.ROUTINE else ([], (Size.ASSEMBLY,))
-        )
+        known = evidence.given if size is Size.ROUTINE else []
         return any(
-            judge.follows(goal, [*known, part], logic)
-            and judge.follows(part, [*known, goal], logic)
-            and not judge.follows(goal, known, logic)
-            for logic in logics
+            judge.follows(goal, [*known, part])
+            and judge.follows(part, [*known, goal])
+            and not judge.follows(goal, known)
             for goal in wanted
             for part in dict.fromkeys([claim, *conjuncts(claim)])
         )

@@ -45,7 +45,7 @@ class Quantifiers:
         for formula in list(theory.formulas):
             self._name_witnesses(formula)
         index: dict[str, list[Term]] = defaultdict(list)
-        for term in theory.terms:
+        for term in dict.fromkeys([*subterms(theory.claim), *theory.terms]):
             index[term.op].append(term)
         pending = list(theory.formulas)
         for formula in pending:
@@ -73,10 +73,11 @@ class Quantifiers:
             yield from self._solutions(unknown, equation)
         yield from quantifiers.matching_values(unknown, applications, index)
         if not is_number(unknown.type):
-            yield from (each for each in self._theory.terms if each.op != "lam" and fits(each.type, unknown.type))
+            written = (each for op, terms in index.items() for each in terms if op != "lam" and not each.loose)
+            yield from (each for each in written if fits(each.type, unknown.type))
         elif not applications and (not equations or any(each.loose for each in equations)):
             yield from quantifiers.matching_values(unknown, [each for each in arithmetic if each.op != "add"], index)
-            yield from (each for each in index["var"] if fits(each.type, unknown.type))
+            yield from (each for each in index.get("var", ()) if fits(each.type, unknown.type))
 
     def _solutions(self, unknown: Term, equation: Term) -> Iterator[Term]:
         """For `e = d * k + r`: the k that a written form of e shows. To work that form out is a larger move."""
