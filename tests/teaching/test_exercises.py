@@ -130,6 +130,7 @@ def test_citing_every_name_does_not_supply_the_reasons(source: str, tmp_path: Pa
 
 def test_a_sheet_from_the_library_allows_the_steps_of_its_proof(tmp_path: Path) -> None:
     sheet = api.exercise("chebyshev")
+    assert "steps normal" in sheet.text
     assert "has its answer in the shipped library, as chebyshev" in sheet.remark
     assert marked(sheet.text, (LIBRARY / "concentration/chebyshev.proof").read_text(encoding="utf-8"), tmp_path) == 1
     assert marked(sheet.text, sheet.text.replace('todo  "', 'have 1 + 1 = 2 "'), tmp_path) == 0

@@ -40,10 +40,10 @@ def remarks(marker: Marker, report: Report, options: Options, *, spoilers: bool)
 
 
 def shortcuts(marker: Marker, options: Options) -> Mapping[int, tuple[str, ...]]:
-    """Remarks on each question, by its number. They read the whole library, so they are always cached."""
+    """Remarks on each question, by its number. They read the whole library, so one worker makes them, once."""
     sheet = library_files.key_of(marker.module.text)
     keys = [cache.key_of("review", sheet, Identity(each.item, ()).digest) for each in marker.questions]
-    return run_cached(partial(_shortcuts, marker), keys, tuple[str, ...], replace(options, cache=True))
+    return run_cached(partial(_shortcuts, marker), keys, tuple[str, ...], replace(options, cache=True, jobs=1))
 
 
 def _shortcuts(marker: Marker, number: int) -> tuple[str, ...]:

@@ -264,9 +264,15 @@ def products(theory: Theory) -> Iterator[Term]:
     powers = [each for each in theory.having("pow", "sqrt") if each.op == "sqrt" or each.args[0].op != "num"]
     for one, other in combinations(powers, 2):
         if one.op == other.op and one.args[1:] == other.args[1:]:
-            a, b = one.args[0], other.args[0]
+            a, b = (_magnitude(each, theory) for each in (one, other))
             rising = conjunction([at_most(ZERO, a), at_most(ZERO, b), *map(_positive, one.args[1:])])
             yield implies(rising, conjunction(equal(make(op, a, b), make(op, one, other)) for op in ("le", "lt")))
+
+
+def _magnitude(power: Term, theory: Theory) -> Term:
+    """The base; or for an even power, its absolute value if that is written."""
+    size = absolute(power.args[0])
+    return size if (literal_power(power) or 1) % 2 == 0 and size in theory.terms else power.args[0]
 
 
 def _distinct(polynomials: list[Polynomial]) -> list[Polynomial]:

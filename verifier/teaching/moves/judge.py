@@ -36,13 +36,15 @@ class Judge:
         """`laws` are those that a routine step may use without citing them."""
         self._laws, self._answers = laws, Answers()
         self._known: dict[tuple[Term, tuple[Term, ...], Size, int], bool] = {}
+        self._instances: dict[object, list[tuple[Term, list[Term]]]] = {}
         self._depth = 0
 
     def rest(self) -> None:
         """Frees the solver. Call it after each answer."""
         self._answers.close()
         self._answers = Answers()
-        if len(self._known) > _MOST_REMEMBERED:
+        if len(self._known) + len(self._instances) > _MOST_REMEMBERED:
+            self._instances.clear()
             self._known.clear()
 
     def size(self, claim: Term, facts: Sequence[Term], most: Size = Size.ROUTINE) -> Size | None:
@@ -70,6 +72,12 @@ class Judge:
 
     def cited(self, reference: Reference, claim: Term, facts: Sequence[Term]) -> list[tuple[Term, list[Term]]]:
         """The instances of a cited result that bear on the claim: each conclusion, with its hypotheses."""
+        key = reference.item, *reference.arguments.items(), None, *reference.namesakes.items(), claim, *facts
+        if key not in self._instances:
+            self._instances[key] = self._matched(reference, claim, facts)
+        return self._instances[key]
+
+    def _matched(self, reference: Reference, claim: Term, facts: Sequence[Term]) -> list[tuple[Term, list[Term]]]:
         search = Search(self._laws, lambda goal, *_: rules.assume(goal), budget=BUDGET)
         context = Context(search, references=(reference,)).knowing(map(rules.assume, facts))
         found: list[Theorem] = []
