@@ -7,7 +7,7 @@ from verifier.automation import quantifiers
 from verifier.automation.algebra import CONNECTIVES, conjuncts, fingerprint, is_comparison, operators, surface
 from verifier.logic.forms import FALSE, apply, fresh, member
 from verifier.logic.items import Calc, Case, Given, Have, Induction, Item, Obtain, Reference
-from verifier.logic.terms import Term
+from verifier.logic.terms import Term, subterms
 from verifier.proofs.outcome import Obligation, StepOutcome
 from verifier.proofs.steps import Fact
 from verifier.teaching.moves.judge import Judge, is_computation, is_idle, is_side_condition
@@ -111,12 +111,19 @@ class Evidence:
             chosen = self.named_by(reference)
             if not isinstance(reference.fact, Induction) and any(map(self.is_proviso, chosen)):
                 return True
+            if any(map(self._spells_out, chosen)):
+                return True
         size = self.size()
         if size is None and by_checker and reference.fact:
             return any(each in by_checker() for each in chosen)
         if size is None:
             return any(each.variables & self.claim.variables for each in chosen)
         return any(self.uses(chosen, each) for each in dict.fromkeys((size, max(size, Size.PRODUCTS), Size.ROUTINE)))
+
+    def _spells_out(self, fact: Term) -> bool:
+        """Whether it is an identity or a law at the claim's own terms, which a move would take for granted."""
+        sides = {side for each in surface(written_out(fact)) if is_comparison(each) for side in each.args if side.args}
+        return not sides.isdisjoint(subterms(written_out(self.claim))) and self._judge.follows(fact, [], Size.PRODUCTS)
 
     def named_by(self, reference: Reference) -> list[Term]:
         return [fact.formula for fact in self._scope if fact.source is reference.fact]
