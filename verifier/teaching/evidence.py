@@ -7,7 +7,7 @@ from verifier.automation import quantifiers
 from verifier.automation.algebra import CONNECTIVES, conjuncts, fingerprint, is_comparison, operators, surface
 from verifier.logic.forms import FALSE, apply, fresh, member
 from verifier.logic.items import Calc, Case, Given, Have, Induction, Item, Obtain, Reference
-from verifier.logic.terms import Term, subterms
+from verifier.logic.terms import Term
 from verifier.proofs.outcome import Obligation, StepOutcome
 from verifier.proofs.steps import Fact
 from verifier.teaching.moves.judge import Judge, is_computation, is_idle, is_side_condition
@@ -121,9 +121,9 @@ class Evidence:
         return any(self.uses(chosen, each) for each in dict.fromkeys((size, max(size, Size.PRODUCTS), Size.ROUTINE)))
 
     def _spells_out(self, fact: Term) -> bool:
-        """Whether it is an identity or a law at the claim's own terms, which a move would take for granted."""
-        sides = {side for each in surface(written_out(fact)) if is_comparison(each) for side in each.args if side.args}
-        return not sides.isdisjoint(subterms(written_out(self.claim))) and self._judge.follows(fact, [], Size.PRODUCTS)
+        """Whether it is about the claim's variables and holds by itself, so that a move takes it for granted."""
+        is_near = bool(fact.variables) and fact.variables <= self.claim.variables
+        return is_near and self._judge.follows(fact, [], Size.PRODUCTS)
 
     def named_by(self, reference: Reference) -> list[Term]:
         return [fact.formula for fact in self._scope if fact.source is reference.fact]
