@@ -41,6 +41,14 @@ def _is_made_up(var: Term) -> bool:
     return WITNESS in var.data or POINT in var.data
 
 
+def _distinct(values: Iterable[Term]) -> list[Term]:
+    """The first of those that are equal as polynomials."""
+    first: dict[int, Term] = {}
+    for value in values:
+        first.setdefault(fingerprint(value), value)
+    return list(first.values())
+
+
 @cache
 def _is_unwieldy(defined: Term) -> bool:
     """Whether it unfolds to a number that z3 can do little with, so that its rules should get their turn first."""
@@ -136,7 +144,7 @@ class Problem:
             *quantifiers.matching_values(unknown, applications, self.index),
             *(var for var in self.young(1, "var") if WITNESS in var.data and fits(var.type, unknown.type)),
         ]
-        return list({fingerprint(each): each for each in points}.values())[:MOST_POINTS]
+        return _distinct(points)[:MOST_POINTS]
 
     def in_front(self, term: Term) -> bool:
         return term in self._indexed
@@ -286,10 +294,7 @@ class Problem:
                 values += [*variables, ZERO, ONE, *(map(number, (-1, 2)) if self.wide and wanted else ())]
         elif wanted and unknown.type is INT:
             values += filter(_is_made_up, variables)
-        distinct: dict[int, Term] = {}
-        for value in values:
-            distinct.setdefault(fingerprint(value), value)
-        return list(distinct.values())
+        return _distinct(values)
 
     @cached_property
     def _in_scope(self) -> dict[str, list[Term]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from verifier.automation.algebra import atoms_of, gap, is_comparison, with_replaced
+from verifier.automation.algebra import atoms_of, gap, has_binder, is_comparison, with_replaced
 from verifier.automation.almost_surely import certain_event, draw
 from verifier.automation.citations import instances
 from verifier.automation.comparison import add_comparisons
@@ -75,7 +75,8 @@ def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
     if op == "defined":
         return by_rules(goal, context, min(level, Level.BINDERS), late=False)
     if op == "not":
-        return by_radius(goal, context, level)
+        is_exists = args[0].op == "forall" and has_binder(goal) and level > Level.GROUND
+        return by_radius(goal, context, level) or (by_rules(goal, context, late=False) if is_exists else None)
     if event := certain_event(goal):
         at = draw(args[0].args[0], [event], context)
         theorem = at.lifted(at.context.prove(apply(event, at.point), level))

@@ -24,7 +24,7 @@ from verifier.proofs.relevance import canonical, connected
 from verifier.proofs.specialising import at_values
 
 BUDGET = 3000  # for one obligation, in small z3 queries
-_TRIAL_BUDGET = 200  # for seeing whether a cited result would have done
+_TRIAL_BUDGET = 200  # for work that can only improve a message
 GIVEN_UP = 10**9  # the work that a referee is told of, when an obligation has failed
 _LONG_PROOF, _LATEST = 60, 10  # facts in scope
 _CITING = ("have", "calc", "obtain", "suffices", "qed", "case", "base", "step")  # the lines that can give reasons
@@ -121,6 +121,8 @@ class Line(Struct):
     ) -> Theorem:
         """The claim from the facts in scope. If that fails, the claim is merely supposed, and can certify nothing."""
         self.search.budget, self.search.unmet = BUDGET if self.budget is None else self.budget, {}
+        if self.problem:  # the line is open whatever comes of this
+            self.search.budget = min(self.search.budget, _TRIAL_BUDGET)
         exhausted = False
         strict = scope.strict and not condition and self.kind in _CITING
         assumptions = tuple(fact.formula for fact in scope.facts if not fact.derived)
@@ -162,12 +164,14 @@ class Line(Struct):
             with context.rationed(0.1):
                 if theorem := context.without_references().prove(claim, Level.BINDERS):
                     return theorem
-        if len(related.facts) == len(scope.facts):
+        is_whole = len(related.facts) == len(scope.facts)
+        if is_whole and not context.references:
             return context.prove(claim, Level.FULL)
-        with context.rationed(0.9):
+        with context.rationed(0.85):
             if theorem := context.prove(claim, Level.FULL):
                 return theorem
-        return self._context(scope, closing).prove(claim, Level.BINDERS)  # the other facts may contradict each other
+        # What was cited may have led the search astray, and the other facts may contradict each other.
+        return self._context(scope, closing).without_references().prove(claim, Level.BINDERS)
 
     def _retry(
         self, claim: Term, scope: KnownFacts, condition: Condition | None, closing: bool, cited: Reference, budget: int

@@ -37,12 +37,18 @@ Moving = tuple[Term, ...]  # the variables that the value of an unknown must not
 def by_rules(goal: Term, context: Context, level: Level = Level.BINDERS, late: bool | None = None) -> Theorem | None:
     """`late` keeps to the late rules, or to the others."""
     for way in context.laws.book.concluding(goal, "backward"):
-        if late in (None, "late" in way.words):
+        if late in (None, "late" in way.words) and not (late and _leads_nowhere(way, goal, context)):
             with context.rationed(0.5):
                 for theorem in _applied(way, _opened(goal, way), context, (), level):
                     if linked := _linked(theorem, goal, context, level):
                         return linked
     return None
+
+
+def _leads_nowhere(way: Way, goal: Term, context: Context) -> bool:
+    """Whether it only asks for the goal's property of other things, while no fact speaks of that property."""
+    asks_again = goal.op in PROPERTIES and [premise.op for premise in way.rule.premises].count(goal.op) > 1
+    return asks_again and not any(goal.op in operators(fact) for fact in context.facts)
 
 
 def solution(goal: Term, context: Context, moving: Moving = ()) -> Theorem | None:
