@@ -7,7 +7,9 @@ from functools import cache
 from verifier.automation.algebra import (
     atoms_of,
     coefficient_of,
+    gap,
     is_arithmetic,
+    is_comparison,
     label,
     mentions,
     polynomial,
@@ -17,7 +19,7 @@ from verifier.automation.algebra import (
     term_of,
 )
 from verifier.kernel.polynomial import Polynomial, plus, times
-from verifier.logic.forms import apply, divide, member
+from verifier.logic.forms import ZERO, apply, divide, member
 from verifier.logic.terms import Term, make, subterms, variable
 from verifier.logic.types import BOOL, INT, REAL, fits, is_number
 
@@ -79,6 +81,10 @@ def named_values(unknown: Term, patterns: Sequence[Term], is_open: bool = False)
                     yield solution
                 elif solution and unknown.type is INT:
                     yield make("floor", solution)
+        elif pattern.op == "eq" and unknown.type is INT and is_comparison(pattern):  # as in n = 3 * q + r, for q
+            closed = {m: c for m, c in gap(*pattern.args).items() if not any(atom.loose for atom in m)}
+            if (solution := _solve(unknown, term_of(closed), ZERO)) and solution.type is not INT:
+                yield make("floor", solution)
 
 
 @cache

@@ -34,7 +34,7 @@ def _checked(
     block, shows = header.continued(), item.shows
     block.search.referee, block.budget = referee, budget
     line = block.line("shows", shows.span, text=shows.text, in_statement=True)
-    defined = header.defined | define(block, line, shows)
+    defined = header.defined | define(block, line, shows, header.meaning)
     block.goal, theorem = shows.term, None
     if strict:
         facts = (

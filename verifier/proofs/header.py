@@ -19,12 +19,15 @@ from verifier.printing.wording import Wording
 from verifier.proofs.blocks import Block
 from verifier.proofs.steps import Fact, KnownFacts, Line
 
+_SEARCHES: dict[object, Search] = {}  # what was proved on the way to some conditions
+
 
 class Header(Struct, frozen=True, eq=False):
     """The state after some header entries. Items within one setting share it."""
 
     block: Block
     defined: dict[Condition, Theorem]
+    meaning: object  # the same for headers that say the same, in whatever file
 
     def continued(self) -> Block:
         """A copy with a search of its own, so that no result depends on what else was checked."""
@@ -38,20 +41,26 @@ def closed(theorem: Theorem, block: Block) -> Theorem:
     return theorem
 
 
-def define(block: Block, line: Line, formula: items.Formula) -> dict[Condition, Theorem]:
+def define(block: Block, line: Line, formula: items.Formula, after: object) -> dict[Condition, Theorem]:
+    """`after` is the meaning of the header so far. A class hands in one statement many times, and it is proved once."""
+    search, key = block.search, (after, block.budget, *(each.term for each in formula.conditions))
+    if earlier := _SEARCHES.get(key):
+        search.proved, search.witnesses = dict(earlier.proved), dict(earlier.witnesses)
     theorems = block.define(line, formula.conditions)
+    if formula.conditions and not earlier and not line.problem:
+        _SEARCHES[key] = search.continued()
     return {each: closed(theorem, block) for each, theorem in zip(formula.conditions, theorems, strict=True)}
 
 
 @cache
 def _no_header(foundation: Foundation, laws: frozenset[str], rules: tuple[Item, ...]) -> Header:
-    return Header(Block(Search(Laws(foundation, laws, rules), prove), [], KnownFacts(), FALSE), {})
+    return Header(Block(Search(Laws(foundation, laws, rules), prove), [], KnownFacts(), FALSE), {}, object())
 
 
 @cache
 def _extended(before: Header, entry: items.Header, part: items.Formula | None = None) -> Header:
     """With one more entry, or one conjunct of it."""
-    block, defined = before.continued(), dict(before.defined)
+    block, defined, meaning = before.continued(), dict(before.defined), _meaning(before.meaning, entry, part)
     if isinstance(entry, items.Given):
         block.line("given", entry.span, name=entry.name, text=entry.text, note=entry.note)
     elif isinstance(entry, items.Assume):
@@ -59,13 +68,22 @@ def _extended(before: Header, entry: items.Header, part: items.Formula | None = 
         line = block.line(
             "assume", formula.span, name=entry.name, text=formula.text, note=entry.note, in_statement=True
         )
-        defined |= define(block, line, formula)
+        defined |= define(block, line, formula, before.meaning)
     else:
         block.step(entry)
     if hypothesis := part.term if part else items.hypothesis_of(entry):
         block.scope = block.scope.plus(Fact(hypothesis, derived=False, source=entry, stated=True))
     block.search.answers.close()
-    return Header(block, defined)
+    return Header(block, defined, meaning)
+
+
+def _meaning(before: object, entry: items.Header, part: items.Formula | None) -> object:
+    if isinstance(entry, items.Assume):
+        formula = part or entry.formula
+        return before, formula.term, *(each.term for each in formula.conditions)
+    if isinstance(entry, items.Given):
+        return before, entry.constraint
+    return before if isinstance(entry, items.Let) else (before, entry)
 
 
 def header_of(item: Item, foundation: Foundation) -> Header:
@@ -93,7 +111,7 @@ def header_of(item: Item, foundation: Foundation) -> Header:
     if places == sorted(places):
         return header
     lines = [line for _, line in sorted(zip(places, header.block.lines, strict=True), key=lambda pair: pair[0])]
-    return Header(replace(header.block, lines=lines), header.defined)
+    return Header(replace(header.block, lines=lines), header.defined, header.meaning)
 
 
 def _parts(entry: items.Header, part: items.Formula | None) -> Sequence[items.Formula | None]:
