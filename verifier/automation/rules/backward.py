@@ -87,6 +87,12 @@ def _linked(theorem: Theorem, goal: Term, context: Context, level: Level) -> The
     return context.follows(facts, goal)
 
 
+def _speaks_of(conclusion: Term, goal: Term) -> bool:
+    """False for a bound such as `c <= E[...]` on a goal `t <= unknown`, which it would match whatever t is."""
+    pairs = zip(conclusion.args, goal.args, strict=True)
+    return not is_comparison(goal) or any(not is_blank(ours) and not is_blank(theirs) for ours, theirs in pairs)
+
+
 def _restated(theorem: Theorem, goal: Term, context: Context) -> Theorem | None:
     """With the goal's own functions, where the rule has made up others with the same values."""
     if goal.op != "defined":
@@ -109,7 +115,8 @@ def _solutions(goal: Term, context: Context, moving: Moving) -> Iterator[Theorem
         fits, [fact for claim, fact in reversed(list(context.facts.items())) if label(claim) == label(goal)]
     )
     if not all(map(is_blank, goal.args[goal.op == "defined" :])):
-        for way in context.laws.book.concluding(goal, "backward", "structural"):
+        ways = context.laws.book.concluding(goal, "backward", "structural")
+        for way in (each for each in ways if _speaks_of(each.patterns[0], goal)):
             found = (_restated(each, goal, context) for each in _applied(way, goal, context, moving, Level.GROUND))
             yield from filter(fits, filter(None, found))
     if goal.op == "le" and is_blank(goal.args[1]) and not unknowns_in(goal.args[0]):
