@@ -128,6 +128,8 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
         yield problem.solve(goal, ["linear"])
     if level == Level.GROUND or context.is_refuted(goal):
         return
+    if is_comparison(goal) and binder_atoms(problem):
+        yield _merged(goal, [gap(*goal.args)], problem, 0.1, neatly=True, level=Level.GROUND)
     yield by_rules(goal, context, late=None if context.inwards else False) if goal.op != "defined" else None
     yield by_substitution(goal, context)
     yield by_logarithms(goal, context)
@@ -165,7 +167,6 @@ def _under_binders(goal: Term, problem: Problem, differences: list[Polynomial]) 
     written = [gap(*goal.args)] if is_comparison(goal) else []
     unfolded = [fact for atom in problem.young(0, "mean") if (fact := plainer(atom, context))]
     yield context.follows([*unfolded, *problem.everything()], goal) if unfolded else None
-    yield _merged(goal, written, problem, 0.1, neatly=True, level=Level.GROUND)
     if written and (gathered := with_means_outside(written[0], context)):
         problem.add_all(gathered.facts, 2)
         problem.merged += [fact.claim for fact in gathered.facts]

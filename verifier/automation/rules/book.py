@@ -45,15 +45,26 @@ class Shape(Struct, frozen=True, array_like=True, cache_hash=True):
 
     head: str
     needs: tuple[frozenset[str], ...]  # the operators in each argument
+    anywhere: frozenset[str] = frozenset()  # the operators in the whole
+    tops: tuple[str, ...] = ()  # the operator of each argument, where no other can match
+    kind: str = ""  # of the two sides of an equation
+    is_exponential: bool = False  # x^2 will not do: it is a polynomial, which z3 knows
 
     def admits(self, term: Term) -> bool:
-        return not any(self.needs) or _admits(self, term)
+        return _admits(self, term)
 
 
 @cache
 def _admits(shape: Shape, term: Term) -> bool:
+    if (shape.kind and term.args[0].type.kind != shape.kind) or (
+        shape.is_exponential and literal_power(term) is not None
+    ):
+        return False
+    if any(top and top != label(arg) and not is_blank(arg) for top, arg in zip(shape.tops, term.args, strict=False)):
+        return False
     pairs = zip(shape.needs, term.args, strict=False)
-    return all(wanted <= operators(arg) or unknowns_in(arg) for wanted, arg in pairs)
+    has_parts = all(wanted <= operators(arg) or unknowns_in(arg) for wanted, arg in pairs if wanted)
+    return has_parts and (not shape.anywhere or shape.anywhere <= operators(term))
 
 
 class Entry(Struct, frozen=True, array_like=True, cache_hash=True):
@@ -212,21 +223,30 @@ def _rigid(pattern: Term) -> frozenset[str]:
     )
 
 
+def _trigger_shape(pattern: Term) -> Shape:
+    head = ("app" if pattern.args else "var") if is_blank(pattern) else head_of(pattern)
+    if is_comparison(pattern):
+        return Shape(head, (), anywhere=frozenset([label(pattern.args[0])]) & _rigid(pattern.args[0]))
+    if pattern.op == "eq":
+        kind = pattern.args[0].type.kind
+        return Shape(head, (), kind=kind if kind in ("Set", "Fun", "Pair", "Seq") else "")
+    is_exponential = head == "pow" and pattern.args[1].op not in ("num", "mul")
+    return Shape(
+        head, () if is_arithmetic(pattern) else tuple(map(_rigid, pattern.args)), is_exponential=is_exponential
+    )
+
+
+def _conclusion_shape(pattern: Term, role: str) -> Shape:
+    head = label(pattern.args[0] if role == "compute" and pattern.args else pattern)
+    tops = tuple("" if arg.op in _FLEXIBLE or is_arithmetic(arg) else label(arg) for arg in pattern.args)
+    return Shape(head, tuple(map(_rigid, pattern.args)), tops=tops)
+
+
 def _entries(rule: Rule) -> Iterator[Entry]:
     for number, way in enumerate(rule.ways):
-        is_forward, first = way.role in FORWARD, way.patterns[0]
-        shapes = tuple(
-            Shape(
-                ("app" if each.args else "var")
-                if is_blank(each)
-                else head_of(each)
-                if is_forward
-                else label(each.args[0] if way.role == "compute" and each.args else each),
-                () if is_forward and (each.op == "eq" or is_comparison(each) or is_arithmetic(each)) else needs,
-            )
-            for each in way.patterns
-            for needs in [tuple(map(_rigid, each.args))]
-        )
+        first = way.patterns[0]
+        is_forward = way.role in FORWARD
+        shapes = tuple(map(_trigger_shape, way.patterns)) if is_forward else (_conclusion_shape(first, way.role),)
         guessed = len(set(rule._unknowns) - set(unknowns_in(first)))
         costly = sum(premise.op != "finite" for premise in rule.premises)
         order = int("late" in way.words), guessed > 0, costly > 0, -size(first)

@@ -202,8 +202,6 @@ def _smaller_parts(claim: Term, trigger: Term) -> list[Term]:
 
 @cache
 def _matched(pattern: Term, term: Term, known: Binding) -> list[Binding]:
-    if literal_power(term) is not None and pattern.op == "pow" and pattern.args[1].op not in ("num", "mul"):
-        return []  # x^2 is a polynomial, which z3 knows
     if not is_comparison(pattern):
         return matches(pattern, term, known, reorder=True)
     difference, found = gap(*term.args), []
