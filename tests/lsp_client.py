@@ -1,6 +1,7 @@
 """pygls's own client, on `verifier lsp` in another process, behind calls that block."""
 
 import asyncio
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,8 @@ import psutil
 from lsprotocol import types as lsp
 from pygls.lsp.client import LanguageClient
 from pygls.workspace import TextDocument
+
+from verifier.runtime.library_files import LIBRARY
 
 PATIENCE = 300  # seconds; only a test that would hang waits this long
 MAIN = "main.proof"
@@ -26,7 +29,8 @@ class Editor:
         self._listen("verifier/marks", lambda news: self.marked.update({news.uri: news}))
         self._listen("verifier/goalsChanged", lambda _: None)
         self._listen(lsp.WINDOW_SHOW_MESSAGE, self.shown.append)
-        self._run(self._client.start_io(sys.executable, "-m", "verifier", "lsp", *arguments, cwd=folder))
+        env = {**os.environ, "PYTHONPATH": str(LIBRARY.parent)}  # so that the server has the tests' own library
+        self._run(self._client.start_io(sys.executable, "-m", "verifier", "lsp", *arguments, cwd=folder, env=env))
         self.server = psutil.Process(self._client._server.pid)
         self.ask(
             lsp.INITIALIZE, lsp.InitializeParams(lsp.ClientCapabilities(), initialization_options={"marks": marks})

@@ -1,7 +1,6 @@
 """`suffices`, strong induction, recursion, suprema, optimisers and norms, from the text to the verdict."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
@@ -29,10 +28,11 @@ def true() -> Report:
 
 
 @pytest.fixture(scope="module")
-def false() -> Iterator[Report]:
+def false(tmp_path_factory: pytest.TempPathFactory) -> Report:
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(steps, "BUDGET", 100)  # a search for the proof of something false uses all that it is given
-        yield api.check(FALSE.file)
+        patch.setenv("VERIFIER_CACHE", str(tmp_path_factory.mktemp("small budget")))  # which no other test may meet
+        return api.check(FALSE.file)
 
 
 @pytest.mark.parametrize("name", [item.name for item in TRUE.items])
