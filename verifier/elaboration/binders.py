@@ -10,7 +10,7 @@ from verifier.elaboration import sorts
 from verifier.elaboration.relations import domain_of, relate
 from verifier.elaboration.scope import Scope, Value, components
 from verifier.elaboration.sorts import BOOL, REAL, Sort
-from verifier.elaboration.templates import as_one_variable, function
+from verifier.elaboration.templates import as_one_variable, function, of_foundation
 from verifier.elaboration.type_expressions import read_type
 from verifier.logic import forms
 from verifier.logic.items import Condition
@@ -120,7 +120,9 @@ def charge_domains(scope: Scope, ranges: Sequence[Range]) -> None:
         scope.charge(each.conditions, partial(for_all, ranges[:index]))
 
 
-def over_sets(scope: Scope, expr: Expr, finite_for: str = "", *, inhabited: bool = False) -> tuple[list[Range], Value]:
+def over_sets(
+    scope: Scope, expr: Expr, finite_for: str = "", *, inhabited: bool = False, or_summable: bool = False
+) -> tuple[list[Range], Value]:
     """The ranges and the body of a form, with all their conditions charged.
 
     With `finite_for` or `inhabited`, the form may be taken over one range at a time: see `_as_one_set`.
@@ -137,11 +139,36 @@ def over_sets(scope: Scope, expr: Expr, finite_for: str = "", *, inhabited: bool
         if index + 1 < len(ranges):  # an infinite range is a fault only if infinitely many of its members count
             counted = make("finite", _leading_on(written[index:]))
             level.conditions = [replace(condition, needed=counted) for condition in level.conditions]
+        if or_summable and scope.foundation("summable") and not _is_plainly_finite(each.domain):
+            terms = scope.numeric(body, expr.args[-1]).term
+            level.conditions = [_or_summable(scope, it, ranges[index:], terms, expr) for it in level.conditions]
         if inhabited:
             require_inhabited(level, each.domain, each.written, finite_for)
         scope.charge(level.conditions, around)
     scope.charge(inner.conditions, partial(for_all, written))
     return ranges, body
+
+
+def _is_plainly_finite(domain: Term) -> bool:
+    if domain.op in ("filter", "image", "subsets"):
+        return _is_plainly_finite(domain.args[0])
+    return (
+        all(map(_is_plainly_finite, domain.args)) if domain.op == "union" else domain.op in ("range", "single", "empty")
+    )
+
+
+def _or_summable(scope: Scope, finite: Condition, ranges: Sequence[Range], body: Term, use: Expr) -> Condition:
+    """The terms' sizes are added over the inner ranges, so that the whole family is summable and not only in stages."""
+    first, *inner = ranges
+    terms = nest(_sum, inner, forms.absolute(body)) if inner else body
+    summable = of_foundation(scope, "summable", [first.domain, abstract(first.variable, terms)], use).term
+    needed = finite.needed and make("or", finite.needed, summable)
+    fault = finite.fault + ", with terms that may not be summable"
+    return replace(finite, term=make("or", finite.term, summable), needed=needed, fault=fault)
+
+
+def _sum(variable: Term, domain: Term, body: Term) -> Term:
+    return make("sum", domain, abstract(variable, body))
 
 
 def _as_one_set(ranges: Sequence[Range], whole: Expr, *, inhabited: bool) -> list[Range]:
@@ -226,7 +253,8 @@ _AGGREGATES = {"sum": "sums over", "prod": "multiplies over", "max": "maximises 
 
 
 def aggregate(scope: Scope, expr: Expr) -> Value:
-    ranges, body = over_sets(scope, expr, _AGGREGATES[expr.text], inhabited=expr.text in ("max", "min"))
+    is_extreme, is_sum = expr.text in ("max", "min"), expr.text == "sum"
+    ranges, body = over_sets(scope, expr, _AGGREGATES[expr.text], inhabited=is_extreme, or_summable=is_sum)
 
     def form(variable: Term, domain: Term, term: Term) -> Term:
         if expr.text == "min":

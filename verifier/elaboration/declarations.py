@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Any, TypeGuard
 
@@ -76,11 +76,16 @@ class Names(Struct):
 
 
 def read_declarations(
-    source: Source, parts: Sequence[Node | Unread], imported: Names, *, in_foundation: bool
+    source: Source,
+    parts: Sequence[Node | Unread],
+    imported: Names,
+    foundation: Callable[[str], Meaning | None],
+    *,
+    in_foundation: bool,
 ) -> tuple[Names, tuple[Item, ...], list[BadInput]]:
     """What the file offers, the items to check in it, and an error for each declaration that cannot be read."""
     nodes = [part for part in parts if isinstance(part, Node)]
-    reader = _Reader(source, Names() | imported, Names(), set(), in_foundation, set(names_in_rules(nodes)))
+    reader = _Reader(source, Names() | imported, Names(), set(), foundation, in_foundation, set(names_in_rules(nodes)))
     for ruled in reader.ruled & imported.definitions.keys():
         reader.visible.definitions[ruled] = templates.folded(imported.definitions[ruled], ruled)
     reader.rules = {name: each.item for name, each in imported.results.items() if _is_rule(each)}
@@ -136,6 +141,7 @@ class _Reader(Struct):
     visible: Names
     own: Names
     ahead: set[str]
+    foundation: Callable[[str], Meaning | None]
     in_foundation: bool
     ruled: set[str]  # the names that the file's rules mention. A definition among them stays folded
     rules: dict[str, Item] = field(default_factory=dict)  # the visible results that have a `rule` line
@@ -183,7 +189,7 @@ class _Reader(Struct):
     def _block(self, owner: str) -> _Block:
         """Serials count within their owner, so that an edit elsewhere renames no variable."""
         serials: Iterator[str] = (f"{owner}.{serial}" for serial in count(1))
-        scope = Elaborator(self.source, dict(self.visible.definitions), serials, [])
+        scope = Elaborator(self.source, dict(self.visible.definitions), serials, [], self.foundation)
         return _Block(scope, {}, Citable(self.visible.results, self.ahead))
 
     def paper(self, *parts: Any) -> None:
@@ -198,8 +204,10 @@ class _Reader(Struct):
             meaning: Meaning = templates.generic(scope, variables, parameters or (), body, where)
         else:
             meaning = templates.abbreviation(scope, parameters or (), body, where)
-        if self.in_foundation or name in self.ruled:
-            meaning = templates.folded(meaning, f"foundation.{name}" if self.in_foundation else str(name))
+        if self.in_foundation:
+            meaning = templates.folded(templates.as_stated(meaning), f"foundation.{name}")
+        elif name in self.ruled:
+            meaning = templates.folded(meaning, str(name))
         scope.declare(name, name, meaning)
         self.visible.definitions[str(name)] = self.own.definitions[str(name)] = meaning
 

@@ -4,7 +4,17 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial, reduce
 
-from verifier.elaboration import binders, optima, probability, relations, sorts, templates, unknown_names, vectors
+from verifier.elaboration import (
+    analysis,
+    binders,
+    optima,
+    probability,
+    relations,
+    sorts,
+    templates,
+    unknown_names,
+    vectors,
+)
 from verifier.elaboration.functions import FUNCTIONS, REAL_FUNCTIONS
 from verifier.elaboration.scope import Broken, Generic, Scope, Template, Value, tuple_of
 from verifier.elaboration.sorts import BOOL, INT, NAT, NUMBERS, REAL, Sort
@@ -17,7 +27,7 @@ from verifier.syntax import habits
 from verifier.syntax.errors import BadInput, did_you_mean
 from verifier.syntax.tree import Expr
 
-_OVER_SETS = binders.OPERATORS | optima.OPERATORS | vectors.OPERATORS
+_OVER_SETS = binders.OPERATORS | optima.OPERATORS | vectors.OPERATORS | analysis.OPERATORS
 OPERATORS = _OVER_SETS | probability.OPERATORS
 CONSTANTS = {
     "true": Value(forms.TRUE, BOOL),
@@ -60,6 +70,8 @@ class Elaborator(Scope):
                 return Value(forms.negative(operand.term), _widest(INT, operand.sort))
             case "if":
                 return self._if(expr, hint)
+            case "tuple" if len(expr.args) == 2 and any(relations.infinite_sign(self, end) for end in expr.args):
+                return relations.interval(self, expr._replace(text="()"))
             case "tuple":
                 return self._tuple(expr, hint)
             case "set":
@@ -75,6 +87,10 @@ class Elaborator(Scope):
             return binders.builder(self, expr)
         if expr.kind == "quantifier":
             return binders.fun(self, expr, hint) if expr.text == "fun" else binders.quantifier(self, expr)
+        if expr.args[-2].kind == "approach" and expr.text not in analysis.LIMITS:
+            raise self.error(expr.args[-2].args[1], f"`to` belongs in {', '.join(analysis.LIMITS)}, not in {expr.text}")
+        if expr.text not in OPERATORS and analysis.binds(self.names.get(expr.text)):
+            return analysis.by_definition(self, expr)
         if expr.text not in OPERATORS:
             known = did_you_mean(expr.text, OPERATORS) or "; the operators are " + ", ".join(OPERATORS)
             raise self.error(expr, f"unknown operator {expr.text}[...]{known}")
@@ -105,6 +121,9 @@ class Elaborator(Scope):
 
     def _unknown(self, expr: Expr) -> BadInput:
         name = expr.text
+        if name in relations.INFINITY:
+            uses = "as an end of an interval, after `to`, or as the limit in `tends`"
+            return self.error(expr, f"{name} is not a number; it can stand {uses}")
         if name in OPERATORS:
             advice = f"; the operator is written {name}[x {'in S' if name in _OVER_SETS else '~ D'}](...)"
         else:

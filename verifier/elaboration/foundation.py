@@ -1,7 +1,8 @@
 """The foundation's files in the order of their imports. An item is read only when it is asked for."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from graphlib import CycleError, TopologicalSorter
 from hashlib import sha256
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import cast
 
 from verifier.elaboration.contents import Declaration, contents
 from verifier.elaboration.declarations import Names, read_declarations
-from verifier.elaboration.scope import Value
+from verifier.elaboration.scope import Meaning, Value
 from verifier.elaboration.sorts import Sort
 from verifier.elaboration.statements import Result
 from verifier.logic.foundation import Foundation
@@ -27,8 +28,13 @@ class _Piece:
     @cached_property
     def declared(self) -> Names:
         start, end = self.declaration.start, self.declaration.end
-        visible = self._files.names(self.source.text[start:end], lambda other: self._files.sees(self, other))
-        own, _, errors = read_declarations(self.source, parse(self.source, start, end)[:1], visible, in_foundation=True)
+        sees = partial(self._files.sees, self)
+        visible, known = (
+            self._files.names(self.source.text[start:end], sees),
+            partial(self._files.definition, wanted=sees),
+        )
+        parts = parse(self.source, start, end)[:1]
+        own, _, errors = read_declarations(self.source, parts, visible, known, in_foundation=True)
         if errors:
             raise errors[0]
         return own
@@ -87,9 +93,14 @@ class FoundationFiles:
 
     def names(self, text: str, wanted: Callable[[_Piece], bool] = lambda _: True) -> Names:
         """The wanted laws, and those of the wanted definitions that the text may mention."""
-        mentioned = {name: piece for name, piece in self._definitions.items() if name in text and wanted(piece)}
-        definitions = {name: piece.declared.definitions[name] for name, piece in mentioned.items()}
+        words = set(re.findall(r"[^\W\d]\w*", text))
+        mentioned = (name for name in self._definitions if name in words)
+        definitions = {name: meaning for name in mentioned if (meaning := self.definition(name, wanted))}
         return Names({name: law for name, law in self._laws.items() if wanted(law)}, definitions=definitions)
+
+    def definition(self, name: str, wanted: Callable[[_Piece], bool] = lambda _: True) -> Meaning | None:
+        piece = self._definitions.get(name)
+        return piece.declared.definitions[name] if piece and wanted(piece) else None
 
     def sees(self, user: _Piece, other: _Piece) -> bool:
         is_above = other.source is user.source and other.declaration.start < user.declaration.start

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
-from verifier.elaboration import optima, sorts, vectors
+from verifier.elaboration import optima, sorts, templates, vectors
 from verifier.elaboration.binders import require_finite
 from verifier.elaboration.recursion import recursion
+from verifier.elaboration.relations import domain_of
 from verifier.elaboration.scope import Scope, Value
 from verifier.elaboration.sorts import BOOL, INT, NAT, REAL
 from verifier.logic import forms
@@ -79,6 +80,8 @@ def _calculus(op: str, scope: Scope, written: Expr, at: Expr) -> Value:
         return forms.exists(radius, reals, make("and", make("lt", ZERO, radius), holds))
 
     scope.charge(function.pointwise, near)
+    if op == "continuous":
+        return templates.of_foundation(scope, "continuous_at", [f, x], written)
     if op == "differentiable":
         return Value(make(op, f, x), BOOL)
     scope.require(make("differentiable", f, x), written, "differentiates {}, which may not be differentiable there")
@@ -106,7 +109,14 @@ def _projection(op: str, scope: Scope, argument: Expr) -> Value:
 
 
 def _uniform(scope: Scope, argument: Expr) -> Value:
-    domain = _finite_set(scope, argument, "draws uniformly from", inhabited=True)
+    domain = domain_of(scope, argument)
+    low, high = forms.interval_ends(domain.term) or (None, None)
+    if low and high:
+        scope.require(
+            make("lt", low.args[0], high.args[1]), argument, "draws uniformly from {}, which may have no length"
+        )
+    else:
+        require_finite(scope, domain.term, argument, "draws uniformly from", inhabited=True)
     return Value(make("uniform", domain.term), sorts.compound("Dist", domain.sort.args[0]))
 
 
@@ -155,6 +165,7 @@ FUNCTIONS: dict[str, tuple[range, Callable[..., Value]]] = {
     "factorial": (_ONE, _factorial),
     "deriv": (_TWO, partial(_calculus, "deriv")),
     "differentiable": (_TWO, partial(_calculus, "differentiable")),
+    "continuous": (_TWO, partial(_calculus, "continuous")),
     "subsets": (range(1, 3), _subsets),
     "card": (_ONE, lambda scope, domain: Value(forms.card(_finite_set(scope, domain, "counts").term), NAT)),
     "finite": (_ONE, lambda scope, domain: Value(make("finite", scope.of_kind("Set", domain).term), BOOL)),

@@ -158,7 +158,8 @@ class Loader:
             hidden = [*laws.definitions, *FUNCTIONS, *CONSTANTS.keys() - RESERVED]
             basis |= Names(dict.fromkeys(laws.results, doubt), {}, dict.fromkeys(hidden, doubt))
         declarations = [part for part in parts if isinstance(part, Unread) or part.data != "import_"]
-        own, items, faults = read_declarations(source, declarations, basis | imported, in_foundation=False)
+        known = self.foundation_files.definition
+        own, items, faults = read_declarations(source, declarations, basis | imported, known, in_foundation=False)
         errors = sorted([*errors, *clashes, *faults], key=lambda error: error.span.line if error.span else 0)
         module = Module(source.file, source.text, items, tuple(imports), tuple(unread), own.papers, tuple(errors))
         self._offers[module] = own

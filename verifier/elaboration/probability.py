@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from verifier.elaboration import sorts
+from verifier.elaboration import analysis, sorts
 from verifier.elaboration.binders import Range, bind, for_all, over_sets, over_tuples, require_finite
 from verifier.elaboration.scope import Scope, Value
 from verifier.elaboration.sorts import BOOL, REAL
@@ -94,6 +94,8 @@ def variance(scope: Scope, expr: Expr) -> Value:
 
 
 def integrable(scope: Scope, expr: Expr) -> Value:
+    if expr.args[0].text != "~":
+        return analysis.on_the_line("integrable_on", scope, expr)
     draw, body = _random(scope, expr)
     return Value(draw.make("integrable", scope.numeric(body, expr.args[-1]).term), BOOL)
 
@@ -120,7 +122,7 @@ def independent(scope: Scope, expr: Expr) -> Value:
 
 
 def weighted(scope: Scope, expr: Expr) -> Value:
-    ranges, body = over_sets(scope, expr, "puts weights on")
+    ranges, body = over_sets(scope, expr, "puts weights on", or_summable=True)
     written = expr.args[-1]
     domain, weight = over_tuples(scope, ranges, scope.numeric(body, written).term)
     scope.require(for_all(ranges, make("le", forms.ZERO, body.term)), written, "has weights {}, which may be negative")
@@ -132,14 +134,23 @@ def weighted(scope: Scope, expr: Expr) -> Value:
 def _simplex(scope: Scope, binder: Expr) -> Value:
     value = scope.value(binder.args[-1])
     if binder.text != "in" or len(binder.args) > 2 or value.term.op != "simplex":
-        raise scope.error(binder, "an integral or a volume is taken over a simplex: [d in simplex(S)]")
+        raise scope.error(binder, "expected a simplex, as in [d in simplex(S)], or for an integral a set of reals")
     return value
+
+
+def _is_over_simplex(scope: Scope, binder: Expr) -> bool:
+    domain = binder.args[-1]
+    return (
+        binder.kind == "binder" and domain.kind in ("name", "call") and scope.inner().value(domain).sort.kind == "Dist"
+    )
 
 
 def integral(scope: Scope, expr: Expr) -> Value:
     """`integral`, and `volume`, which is the integral of an indicator."""
     if len(expr.args) > 2:
-        raise scope.error(expr.args[1], f"{expr.text} binds one variable")
+        raise scope.error(expr.args[1], f"{expr.text} binds one variable; write one inside another")
+    if expr.text == "integral" and not _is_over_simplex(scope, expr.args[0]):
+        return analysis.on_the_line("integral_on", scope, expr)
     inner, written = scope.inner(), expr.args[-1]
     ranges = bind(inner, expr.args[:1], _simplex)
     draw = Draw(scope, ranges)

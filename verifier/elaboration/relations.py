@@ -10,6 +10,7 @@ from verifier.logic import forms
 from verifier.logic.terms import Term, abstract, make
 from verifier.syntax.tree import Expr
 
+INFINITY = ("infinity", "∞")
 _ORDERS = {"<": "lt", "<=": "le", ">": "lt", ">=": "le"}
 
 
@@ -81,10 +82,21 @@ def domain_of(scope: Scope, expr: Expr, member: Sort | None = None) -> Value:
     return scope.of_kind("Set", expr, sorts.compound("Set", member) if member else None)
 
 
+def infinite_sign(scope: Scope, expr: Expr) -> int:
+    """1 for `infinity`, -1 for `-infinity`, and 0 for anything else."""
+    if expr[:2] == ("prefix", "-"):
+        return -infinite_sign(scope, expr.args[0])
+    return int(expr.kind == "name" and expr.text in INFINITY and expr.text not in scope.names)
+
+
 def interval(scope: Scope, expr: Expr) -> Value:
-    low, high = (scope.number(end).term for end in expr.args)
-    point = scope.variable("x", REAL.type)
-    above = make("le" if expr.text[0] == "[" else "lt", low, point)
-    below = make("le" if expr.text[1] == "]" else "lt", point, high)
-    term = make("filter", sorts.members(REAL), abstract(point, make("and", above, below)))
+    point, tests = scope.variable("x", REAL.type), []
+    for end, bracket, side in zip(expr.args, expr.text, (-1, 1), strict=True):
+        if not (sign := infinite_sign(scope, end)):
+            compared = (point, scope.number(end).term)[::side]
+            tests.append(make("lt" if bracket in "()" else "le", *compared))
+        elif sign != side or bracket not in "()":
+            raise scope.error(end, "an endless interval is written [a, infinity) or (-infinity, b]")
+    reals = sorts.members(REAL)
+    term = make("filter", reals, abstract(point, forms.conjunction(tests))) if tests else reals
     return Value(term, sorts.compound("Set", REAL))

@@ -51,6 +51,7 @@ class Template(Struct, frozen=True, eq=False):
     body: Value
     conditions: tuple[Condition, ...]
     definition: Phrase | None = None
+    stated: tuple[Condition, ...] = ()  # those of its conditions that come from its `where`
 
 
 class Generic(Struct, frozen=True, eq=False):
@@ -82,6 +83,7 @@ class Scope(ABC):
     names: dict[str, Meaning]
     serials: Iterator[str]
     conditions: list[Condition]
+    foundation: Callable[[str], Meaning | None]  # its definitions, which no declaration hides from a notation
     phrases: list[Phrase] = field(default_factory=list)  # shared with inner scopes, until a formula takes them
 
     @abstractmethod
@@ -90,7 +92,7 @@ class Scope(ABC):
 
     def inner(self) -> Self:
         """A scope for a body, whose names and conditions stay its own."""
-        return type(self)(self.source, dict(self.names), self.serials, [], self.phrases)
+        return type(self)(self.source, dict(self.names), self.serials, [], self.foundation, self.phrases)
 
     def error(self, place: Located, message: str) -> BadInput:
         return self.source.error(place, message)

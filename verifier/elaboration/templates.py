@@ -49,14 +49,20 @@ def _template(inner: Scope, declarations: Declarations, body: Expr, where: Expr 
         sort = read_type(inner, type_)
         parameters[str(name)] = Value(inner.variable(name, sort.type), sort)
         inner.declare(name, name, parameters[name])
-    if where:
-        inner.require(inner.statement(where), where, "uses a definition that needs {}, which may fail")
+    for part in _conjuncts(where) if where else ():
+        inner.require(inner.statement(part), part, "uses a definition that needs {}, which may fail")
+    stated = tuple(inner.conditions)
     value = _blank(inner, body) or (
         typed_body(inner, parameters, body) if body.kind == "typed" else inner.open_value(body)
     )
     variables = tuple(each.term for each in parameters.values())
     definition = Phrase("definition", "", value.term, variables, inner.source.span(body), inner.take_phrases())
-    return Template(tuple(parameters.values()), within_limits(inner, value, body), inner.gathered(body), definition)
+    body_value, conditions = within_limits(inner, value, body), inner.gathered(body)
+    return Template(tuple(parameters.values()), body_value, conditions, definition, stated)
+
+
+def _conjuncts(expr: Expr) -> list[Expr]:
+    return [part for each in expr.args for part in _conjuncts(each)] if expr[:2] == ("infix", "and") else [expr]
 
 
 def _blank(scope: Scope, body: Expr) -> Value | None:
@@ -128,6 +134,36 @@ def folded(meaning: Meaning, name: str) -> Meaning:
     parameters = [each.term for each in meaning.parameters]
     function = reduce(lambda body, parameter: abstract(parameter, body), reversed(parameters), meaning.body.term)
     return replace(meaning, body=meaning.body._replace(term=make("defined", function, *parameters, of=name)))
+
+
+def as_stated(meaning: Meaning) -> Meaning:
+    """A definition of the foundation, whose uses need only meet its `where`. The tests prove that this is enough."""
+    if isinstance(meaning, Generic):
+        return replace(meaning, at=lambda chosen: as_stated(meaning.at(chosen)))
+    return replace(meaning, conditions=meaning.stated) if isinstance(meaning, Template) else meaning
+
+
+def of_foundation(scope: Scope, name: str, arguments: Sequence[Term], use: Expr) -> Value:
+    """The foundation's definition at some terms. Its type variable, if it has one, is the first one's members."""
+    meaning = scope.foundation(name)
+    if isinstance(meaning, Generic):
+        meaning = meaning.at((sorts.sort_of(arguments[0].type.args[0]),))
+    if not isinstance(meaning, Template):
+        raise scope.error(use, f"this needs {name}; import the foundation's file that defines it")
+    values = {parameter.term: argument for parameter, argument in zip(meaning.parameters, arguments, strict=True)}
+    for condition in meaning.conditions:
+        term = substitute(condition.term, values)
+        scope.require(
+            term, use, _FAULTS.get(str(term.data).removeprefix("foundation."), "uses {}, which may not exist")
+        )
+    return Value(substitute(meaning.body.term, values), meaning.body.sort)
+
+
+_FAULTS = {
+    "converges": "takes {}, which may not converge",
+    "approachable": "takes {}, whose target may not be approached within the set",
+    "integrable_on": "takes {}, whose body may not be integrable",
+}
 
 
 def _is_folded(body: Term, name: str) -> bool:

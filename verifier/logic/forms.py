@@ -152,6 +152,25 @@ def optimised(term: Term) -> tuple[Term, bool] | None:
     return None
 
 
+def interval_ends(domain: Term) -> tuple[Term | None, Term | None] | None:
+    """For a set of reals written as an interval, the comparisons that bound it below and above, at a fresh point."""
+    if domain.op != "filter" or domain.args[0] is not universe(REAL):
+        return None
+    point = fresh(REAL, domain)
+    test = apply(domain.args[1], point)
+    parts = test.args if test.op == "and" else (test,)
+    below, above = (
+        [
+            part
+            for part in parts
+            if part.op in ("le", "lt") and part.args[side] is point and point.data not in part.args[not side].variables
+        ]
+        for side in (1, 0)
+    )
+    is_interval = len(below) + len(above) == len(parts) and len(below) < 2 and len(above) < 2
+    return (next(iter(below), None), next(iter(above), None)) if is_interval else None
+
+
 def probability(var: Term, dist: Term, event: Term) -> Term:
     return make("mean", dist, abstract(var, indicator(event)))
 

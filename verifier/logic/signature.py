@@ -134,6 +134,7 @@ SIGNATURE: dict[str, Callable[..., Type]] = {
     "independent": lambda dist, index, family: _then(_result(_result(family, _member(index)), _draw(dist)), BOOL),
     "uniform": lambda domain: dist_of(_member(domain)),
     "weighted": lambda domain, weight: _then(_aggregate(domain, weight), dist_of(_member(domain))),
+    "density": _fixed(dist_of(REAL), set_of(REAL), function(REAL, REAL)),
     "bernoulli": _fixed(dist_of(INT), REAL),
     "law": lambda dist, body: dist_of(_result(body, _draw(dist))),
     "joint": lambda dist, kernel: dist_of(pair(_draw(dist), _draw(_result(kernel, _draw(dist))))),

@@ -39,6 +39,8 @@ _SYMBOLS = {
     ":": rf":\;{BREAK}",
     "E": r"\mathbb{E}",
     "integral": r"\int",
+    "lim": r"\lim ",
+    "to": r"\to",
     "-": "-",
 }
 _GREEK = dict(
@@ -61,6 +63,7 @@ _TYPES = {
     **dict.fromkeys(("Real", "ℝ"), r"\mathbb{R}"),
     **dict.fromkeys(("Int", "ℤ"), r"\mathbb{Z}"),
     **dict.fromkeys(("Nat", "ℕ"), r"\mathbb{N}"),
+    **dict.fromkeys(("infinity", "∞"), r"\infty "),
 }
 _BRACKETS = {"{": r"\lbrace ", "}": r"\rbrace ", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil "}
 _BRACKETS |= {"‖": r"\Vert ", "⟨": r"\langle ", "⟩": r"\rangle "}
@@ -127,17 +130,29 @@ class _Latex(Printer):
                 binders = self.listed(args[:-1])
                 head = self.enclosed(binders) if len(args) > 2 or len(args[0].args) > 2 else binders
                 return self.enclosed(rf"{head} \mapsto {show(args[-1], OPEN)}"), ATOM
+            case "operator", "integral" if args[0].kind == "binder" and args[0].args[-1].kind != "call":
+                return self._integral(*args[0].args[-2:], args[-1]), SUM
+            case "operator", "tends" | "bigO" if args[-1].kind == "tuple":
+                return self._asymptotic(expr.text, self.listed(args[:-1]), *args[-1].args[:2]), OPEN
             case "operator", word:
                 return self._operator(word, self.listed(args[:-1]), args[-1])
             case "call", _ if args[0].kind == "name" and (special := self._function(args[0].text, args[1:])):
                 return special
         return super().layout(expr)
 
+    def _integral(self, variable: Expr, domain: Expr, body: Expr) -> str:
+        """An interval stays below the sign: one with its ends the wrong way round is empty, and not reversed."""
+        return rf"\int_{{{self.show(domain)}}} {self.show(body, PRODUCT)} \, d{self.show(variable)}"
+
+    def _asymptotic(self, word: str, approach: str, first: Expr, second: Expr) -> str:
+        right = rf"\to {self.show(second, SUM)}" if word == "tends" else "= O" + self.enclosed(self.show(second))
+        return rf"{self.show(first, SUM)} {right} \;{self.enclosed(approach)}"
+
     def _operator(self, word: str, binders: str, body: Expr) -> Layout:
         entries = body.args if body.kind == "tuple" else (body,)
         if word in ("norm", "inner") and (vector := self._function(word, entries)):
             return f"{{{vector[0]}}}_{{{binders}}}", ATOM
-        limits = r"\limits" if word in ("sum", "prod", "max", "min", "sup", "inf", "argmin", "argmax") else ""
+        limits = r"\limits" if word in ("sum", "prod", "max", "min", "sup", "inf", "argmin", "argmax", "lim") else ""
         head = f"{self.symbol(word).strip()}{limits}_{{{binders}}}"
         if limits or word == "integral":
             nested = body.kind == "operator" and body.text == word  # needs no brackets

@@ -73,10 +73,12 @@ class Printer:
                 gap = " " if word == "fun" else ""
                 return f"{symbol(word)}{gap}{self.listed(args[:-1])}{symbol(':')} {show(args[-1], OPEN)}", OPEN
             case "operator":
-                body = args[-1].args if word == "inner" and args[-1].kind == "tuple" else args[-1:]
+                body = args[-1].args if word in ("inner", "tends", "bigO") and args[-1].kind == "tuple" else args[-1:]
                 return f"{symbol(word)}[{self.listed(args[:-1])}]({self.listed(body)})", ATOM
             case "binder":
                 return f"{self.listed(args[:-1])} {symbol(word)} {show(args[-1], RELATION + 1)}", ATOM
+            case "approach":
+                return f"{show(args[0])} {symbol('to')} {show(args[1])}", ATOM
             case "filtered" | "builder":
                 text = f"{show(args[0])} {symbol('|')} {show(args[1], OPEN)}"
                 return self.enclosed(text, "{}") if expr.kind == "builder" else text, ATOM

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from verifier.logic import forms
 from verifier.logic.forms import MINUS_ONE, ONE, ZERO
-from verifier.logic.terms import Term, abstract, free_variables, number, variable
+from verifier.logic.terms import Term, abstract, free_variables, make, number, variable
 from verifier.logic.types import BOOL, Type
 from verifier.printing.wording import Wording, primed, shown_name, tupled
 from verifier.syntax.tree import Expr
@@ -20,7 +20,11 @@ MOST_LEVELS = 60
 _INFIX = {"and": "and", "or": "or", "implies": "implies", "range": "..", "pow": "^"}
 _RELATIONS = {"le": "<=", "lt": "<", "eq": "=", "member": "in"}
 _USUAL_NAMES = {"Int": "ijk", "Set": "ABC", "Fun": "uvw", "Pair": "zw"}
-_BINDING = frozenset({"sum", "prod", "max", "sup", "image", "weighted", "integrable", "law"})
+_BINDING = frozenset({"sum", "prod", "max", "sup", "image", "weighted", "integrable", "law", "density"})
+# The definitions of the foundation that have a notation, with its word.
+_OVER_A_SET = {"summable": "summable", "integral_on": "integral", "integrable_on": "integrable"}
+_OVER_A_SET |= {"almost_everywhere": "almost_everywhere"}
+_ALONG_A_WAY = frozenset({"tends", "tends_to_infinity", "converges", "lim", "bigO", "eventually"})
 
 
 def read_back(term: Term, wording: Wording) -> Expr:
@@ -54,7 +58,7 @@ class Reader:
         if op in _SPECIAL and (special := _SPECIAL[op](self, term)):
             return special
         if op == "defined":
-            return self._call(term.data.removeprefix("foundation."), *args[1:])
+            return self._defined(term.data, *args[1:])
         if op in _INFIX:
             return _infix(_INFIX[op], *map(self.read, args))
         if op in ("le", "lt") and self._wording.points_down(term):
@@ -64,6 +68,45 @@ class Reader:
         if op in _BINDING:
             return self._operator(op, args[0], *self.opened(args[1], args[0]))
         return self._call(op, *args)
+
+    def _defined(self, full_name: str, *args: Term) -> Expr:
+        name = full_name.removeprefix("foundation.")
+        if name != full_name and name in _OVER_A_SET:
+            return self._operator(_OVER_A_SET[name], args[0], *self.opened(args[1], args[0]))
+        if name != full_name and name in _ALONG_A_WAY:
+            return self._limit(name, *args)
+        return self._call("continuous" if full_name == "foundation.continuous_at" else name, *args)
+
+    def _limit(self, word: str, domain: Term, way: Term, function: Term, *others: Term) -> Expr:
+        point, body = self.opened(function, domain, way, *others)
+        parts = [self.read(forms.apply(each, point) if word == "bigO" else each) for each in others]
+        if word == "tends_to_infinity":
+            word, body, parts = "tends", _negated(body) or body, [_infinity(upwards=not _negated(body))]
+        (binder,) = self.binders(point, domain)
+        whole = Expr("tuple", "", (self.read(body), *parts)) if parts else self.read(body)
+        return Expr("operator", word, (Expr("approach", "", (binder, self._target(way, point))), whole))
+
+    def _target(self, way: Term, point: Term) -> Expr:
+        gauge, to_a_point = forms.apply(make("fst", way), point), make("snd", way)
+        if to_a_point is forms.FALSE and gauge in (point, forms.negative(point)):
+            return _infinity(upwards=gauge is point)
+        if to_a_point is forms.TRUE and gauge.op == "ite" and gauge.args[1].op == "add":
+            target = _negated(shift := gauge.args[1].args[1]) or forms.negative(shift)
+            if point.data not in target.variables and gauge is forms.absolute(forms.minus(point, target)):
+                return self.read(target)
+        return self.read(way)
+
+    def _interval(self, domain: Term) -> Expr | None:
+        if self._wording.abbreviation(domain) or not (ends := forms.interval_ends(domain)):
+            return None
+        low, high = ends
+        brackets = ("[" if low and low.op == "le" else "(") + ("]" if high and high.op == "le" else ")")
+        start = self.read(low.args[0]) if low else _infinity(upwards=False)
+        return Expr("interval", brackets, (start, self.read(high.args[1]) if high else _infinity(upwards=True)))
+
+    def _uniform(self, term: Term) -> Expr | None:
+        interval = self._interval(term.args[0])
+        return interval and Expr("call", "", (_name("uniform"), interval))
 
     def _call(self, name: str, *args: Term) -> Expr:
         return Expr("call", "", (_name(name), *map(self.read, args))) if args else _name(name)
@@ -140,6 +183,8 @@ class Reader:
 
     def _operator(self, word: str, domain: Term, point: Term, body: Term) -> Expr:
         kind = "quantifier" if word in ("forall", "exists", "fun") else "operator"
+        if word in ("integral", "integrable", "density", "almost_everywhere") and (interval := self._interval(domain)):
+            return Expr(kind, word, (Expr("binder", "in", (self.read(point), interval)), self.read(body)))
         return Expr(kind, word, (*self.binders(point, domain), self.read(body)))
 
     def _add(self, term: Term) -> Expr:
@@ -278,6 +323,10 @@ def _name(text: str) -> Expr:
     return Expr("name", shown_name(text))
 
 
+def _infinity(*, upwards: bool) -> Expr:
+    return _name("infinity") if upwards else Expr("prefix", "-", (_name("infinity"),))
+
+
 def _infix(word: str, *args: Expr) -> Expr:
     return Expr("infix", word, args)
 
@@ -342,4 +391,5 @@ _SPECIAL: dict[str, Callable[[Reader, Term], Expr | None]] = {
     "mean": Reader._mean,
     "independent": Reader._independent,
     "joint": Reader._joint,
+    "uniform": Reader._uniform,
 }

@@ -64,7 +64,7 @@ def _free(expr: Expr, bound: frozenset[str]) -> Iterator[Expr]:
 
 def _bound(binder: Expr) -> list[str]:
     """Empty for anything but a binder."""
-    if binder.kind == "filtered":
+    if binder.kind in ("filtered", "approach"):
         return _bound(binder.args[0])
     patterns = binder.args[:-1] if binder.kind == "binder" else ()
     return [name.text for pattern in patterns for name in _free(pattern, frozenset())]

@@ -152,9 +152,12 @@ class _Builder(Transformer[Token, Any]):
         return node("call", "", (function, *arguments), function, closing)
 
     def operator(self, children: list[Any]) -> Expr:
-        name, _, bound, _, opening, parts, closing = children
+        name, _, bound, _, target, _, opening, parts, closing = children
         body = self.brackets([opening, parts, closing]) if len(parts) > 1 else parts[0]
-        return node("operator", plain(name.value), (*binders(bound), body), name, closing)
+        *others, last = binders(bound)
+        if target:
+            last = node("approach", "", (last, target), last, target)
+        return node("operator", plain(name.value), (*others, last, body), name, closing)
 
     def brackets(self, children: list[Any]) -> Expr:
         opening, members, closing = children

@@ -22,6 +22,7 @@ class Expr(NamedTuple):
     builder                           binder, test
     binder      in, ~, >, ...         patterns..., domain
     filtered                          binder, test: `i in S | P`, or `i in S, i > 0`
+    approach                          binder, target: `n in Nat to infinity`
     typed       the name defined      type, body: a definition that states its result's type
     """
 
@@ -78,6 +79,7 @@ SYMBOLS = {
     "|": "| ∣",
     "sum": "∑ Σ",
     "prod": "∏ Π",
+    "integral": "integral ∫",
 }
 _MEANINGS = {symbol: word for word, symbols in SYMBOLS.items() for symbol in symbols.split()}
 
