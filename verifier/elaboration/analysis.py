@@ -145,7 +145,8 @@ def by_definition(scope: Scope, expr: Expr) -> Value:
 
 
 LIMITS: dict[str, Callable[[Scope, Expr], Value]] = dict.fromkeys(_LIMITS, limit)
-OPERATORS = LIMITS | {
+OPERATORS: dict[str, Callable[[Scope, Expr], Value]] = {
+    **LIMITS,
     "summable": summable,
     "density": density,
     "almost_everywhere": partial(on_the_line, "almost_everywhere"),

@@ -131,7 +131,7 @@ class _Latex(Printer):
                 head = self.enclosed(binders) if len(args) > 2 or len(args[0].args) > 2 else binders
                 return self.enclosed(rf"{head} \mapsto {show(args[-1], OPEN)}"), ATOM
             case "operator", "integral" if args[0].kind == "binder" and args[0].args[-1].kind != "call":
-                return self._integral(*args[0].args[-2:], args[-1]), SUM
+                return self._integral(args[0].args[0], args[0].args[-1], args[-1]), SUM
             case "operator", "tends" | "bigO" if args[-1].kind == "tuple":
                 return self._asymptotic(expr.text, self.listed(args[:-1]), *args[-1].args[:2]), OPEN
             case "operator", word:
