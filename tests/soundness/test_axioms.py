@@ -31,6 +31,9 @@ NEEDED_FOR_A_MEANING = [
     ("joint_mean", 0),
     ("joint_integrable", 0),
     ("joint_swap", 0),
+    ("density_mean", 0),
+    ("density_mean", 1),
+    ("density_mean", 2),
 ]
 # Without these, it proves that every set is finite, or that every function is integrable.
 ALL_INTEGRABLE = "given U: Type, G: Dist(U), h: U -> Real shows integrable[u ~ G](h(u))"
