@@ -6,6 +6,8 @@ from math import gcd, lcm
 from flint import fmpq, fmpz
 
 from verifier.logic.terms import Term
+from verifier.small_cases.evaluation.listing import is_finite
+from verifier.small_cases.evaluation.numbers import Unknown
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
 
 ON_INTEGERS: dict[str, Callable[..., Value | None]] = {
@@ -17,9 +19,16 @@ ON_INTEGERS: dict[str, Callable[..., Value | None]] = {
     "foundation.lcm": lcm,
     "foundation.prime": lambda n: n > 1 and bool(fmpz(n).is_prime()) if n.bit_length() <= 256 else None,
 }
+# Their bodies nest quantifiers over infinite sets, which cost much and seldom decide anything.
+_LIMITS = ("eventually", "approachable", "tends", "tends_to_infinity", "converges", "lim", "bigO", "continuous_at")
+_NOT_UNFOLDED = {f"foundation.{name}" for name in (*_LIMITS, "almost_everywhere", "integrable_on", "integral_on")}
 
 
 def value_of(world: Surroundings, term: Term, function: Value, *arguments: Value) -> Value:
+    if term.data == "foundation.summable" and is_finite(world, arguments[0]):
+        return True
+    if term.data in _NOT_UNFOLDED or term.data == "foundation.summable":
+        raise Unknown
     if all(type(each) in (int, fmpq) for each in arguments):
         if term.data == "foundation.rational":
             return True

@@ -173,6 +173,10 @@ def _weighted(world: Surroundings, _: Term, domain: Value, weight: Value) -> Val
     return probability.weighted(world, points, [weight.at(world, x) for x in points])
 
 
+def _density(*_: object) -> Value:
+    raise Unknown
+
+
 def _volume(world: Surroundings, _: Term, domain: Value) -> Number:
     size = len(world.members(domain))
     if not size:
@@ -226,6 +230,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     ),
     "uniform": lambda w, _, domain: probability.uniform(w.members(domain)),
     "weighted": _weighted,
+    "density": _density,
     "bernoulli": lambda w, _, chance: probability.bernoulli(w, chance),
     "law": lambda w, _, dist, function: probability.law(w, dist, function),
     "joint": lambda w, _, dist, kernel: probability.joint(w, dist, kernel),
