@@ -40,8 +40,9 @@ def _tables(values: list[Value]) -> Iterator[Table]:
     for group in sharing.values():
         points = [point for point, _ in group[0].table]
         table = Table.grid(*(Column(overflow="fold") for _ in range(len(points) + 1)), padding=(0, 2))
-        table.add_row("at", *map(plain, points), style="dim")
-        for value in group:
-            label = f"chance under {value.name}" if value.is_distribution else value.name
+        is_space = any(value.is_chance for value in group)
+        table.add_row("outcome" if is_space else "at", *map(plain, points), style="dim")
+        for value in sorted(group, key=lambda value: not value.is_chance):
+            label = f"chance under {value.name}" if value.is_distribution and not value.is_chance else value.name
             table.add_row(plain(label), *(plain(dict(value.table)[point]) for point in points))
         yield table

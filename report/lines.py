@@ -15,6 +15,7 @@ _RELATION = re.compile(r" ([=≤<≥>⊆⇔⇒]) ")
 _TYPE_WORDS = {"Type": "a non-empty set", "Finite": "a non-empty finite set"}
 _LEADS = {"shows": "Then", "calc": "", "cases": "Cases", "induction": "Induct", "qed": "", "base": "", "step": ""}
 _WORDS = {"qed": "The goal follows", "base": "Base case", "step": "Inductive step", "todo": "To do"}
+_DECLARING = ("given", "random", "let")
 
 Lookup = Callable[[str], str | None]  # from a name to the anchor of its declaration
 
@@ -48,7 +49,7 @@ class Line:
 
     @property
     def label(self) -> str | None:
-        return None if self.step.kind in ("given", "let") else self.step.name
+        return None if self.step.kind in _DECLARING else self.step.name
 
     @property
     def failed(self) -> bool:
@@ -147,12 +148,12 @@ class LineBuilder:
         if step.kind in ("fix", "obtain"):
             formula = self._document.typeset(f"∀{step.text}: true" if step.kind == "fix" else step.text)
             return formula.bound if formula else ()
-        return (step.name,) if step.kind in ("given", "let") and step.name else ()
+        return (step.name,) if step.kind in _DECLARING and step.name else ()
 
     def _word(self, line: Line, before: Line | None, names: Mapping[str, str]) -> None:
         step, document = line.step, self._document
         lookup = _hiding(lambda name: names.get(name) or self._defined(name, step), *self._declared(step))
-        if step.kind == "given":
+        if step.kind in ("given", "random"):
             line.phrase = declaration(document, lookup, step.name or "", step.text)
         elif step.kind == "let":
             head, _, body = step.text.partition(" = ")
@@ -176,7 +177,7 @@ def is_shared(step: StepResult, item: ItemResult) -> bool:
 
 def _runs_on(before: StepResult, step: StepResult, item: ItemResult) -> bool:
     alike = before.note == step.note and is_shared(before, item) == is_shared(step, item)
-    return before.kind == step.kind == "given" and alike
+    return before.kind == step.kind and step.kind in ("given", "random") and alike
 
 
 def _continuation(before: StepResult, step: StepResult) -> re.Match[str] | None:

@@ -44,6 +44,11 @@ class Value:
     is_distribution: bool = False  # the table's values are probabilities
     decisive: bool = False  # the failure turns on it
 
+    @property
+    def is_chance(self) -> bool:
+        """Whether it is the distribution of the outcome on which `random` values depend."""
+        return self.is_distribution and self.name == "Pr"
+
 
 @dataclass(frozen=True)
 class Witness:

@@ -19,7 +19,8 @@ from verifier.editor.text import Text
 RESULTS = ("theorem", "lemma", "corollary", "example", "axiom", "erratum")
 TOP_LEVEL = (*RESULTS, "import", "setting", "define", "paper")
 _STIPULATIONS = ("points", "require", "allow", "forbid", "steps")  # of a question on a sheet
-HEADERS = ("within", "given", "assume", "source", "note", "instance", "rule", "pitfall", *_STIPULATIONS, "shows")
+_STATING = ("within", "given", "random", "assume")
+HEADERS = (*_STATING, "source", "note", "instance", "rule", "pitfall", *_STIPULATIONS, "shows")
 BRANCHES = ("case", "base", "step")
 _EVERYDAY = ("therefore", "so", "hence", "thus", "contradiction")
 STEPS = (
@@ -40,7 +41,7 @@ STEPS = (
 )
 _OPENERS = frozenset({*TOP_LEVEL, *HEADERS, *STEPS, *_EVERYDAY})
 # These may be names too, and are taken for keywords at the start of a line.
-_ALSO_NAMES = frozenset({"define", "paper", "rule", "pitfall", "suffices", "strong", *_STIPULATIONS, *_EVERYDAY})
+_ALSO_NAMES = {"define", "paper", "random", "rule", "pitfall", "suffices", "strong", *_STIPULATIONS, *_EVERYDAY}
 
 _LETTER = r"[\w'’′\u0300-\u036f]"
 _TOKEN = re.compile(
@@ -209,7 +210,7 @@ def _spelled(text: str) -> str:
 
 def _declared_by(clause: Clause) -> Iterator[tuple[str, Token]]:
     keyword, tokens = clause.keyword, clause.tokens
-    if keyword in ("given", "fix", "obtain"):
+    if keyword in ("given", "random", "fix", "obtain"):
         yield from (("variable", token) for token in _bound(tokens[1:]))
     elif keyword == "let" and clause.name:
         yield "variable", clause.name

@@ -139,7 +139,7 @@ def over_sets(
         if index + 1 < len(ranges):  # an infinite range is a fault only if infinitely many of its members count
             counted = make("finite", _leading_on(written[index:]))
             level.conditions = [replace(condition, needed=counted) for condition in level.conditions]
-        if or_summable and scope.foundation("summable") and not _is_plainly_finite(each.domain):
+        if or_summable and scope.foundation("summable") and not is_plainly_finite(each.domain):
             terms = scope.numeric(body, expr.args[-1]).term
             level.conditions = [_or_summable(scope, it, ranges[index:], terms, expr) for it in level.conditions]
         if inhabited:
@@ -149,11 +149,11 @@ def over_sets(
     return ranges, body
 
 
-def _is_plainly_finite(domain: Term) -> bool:
+def is_plainly_finite(domain: Term) -> bool:
     if domain.op in ("filter", "image", "subsets"):
-        return _is_plainly_finite(domain.args[0])
+        return is_plainly_finite(domain.args[0])
     return (
-        all(map(_is_plainly_finite, domain.args)) if domain.op == "union" else domain.op in ("range", "single", "empty")
+        all(map(is_plainly_finite, domain.args)) if domain.op == "union" else domain.op in ("range", "single", "empty")
     )
 
 
@@ -181,7 +181,7 @@ def _as_one_set(ranges: Sequence[Range], whole: Expr, *, inhabited: bool) -> lis
     for index, each in enumerate(ranges):
         dependent = [later for later in ranges[index + 1 :] if each.variable.data in later.domain.variables]
         may_empty = any(not _surely_inhabited(later.domain, each) for later in dependent)
-        harmful = may_empty and (inhabited or _is_endless(each.domain))
+        harmful = may_empty and (inhabited or is_endless(each.domain))
         narrowed.append(replace(each, domain=_leading_on(ranges[index:]), written=whole) if harmful else each)
     return narrowed
 
@@ -206,7 +206,7 @@ def _surely_inhabited(domain: Term, outer: Range) -> bool:
     return domain.args in ((outer.domain.args[0], outer.variable), (outer.variable, outer.domain.args[1]))
 
 
-def _is_endless(domain: Term) -> bool:
+def is_endless(domain: Term) -> bool:
     """Whether it is all of a type with infinitely many members, such as Int or Nat."""
     if domain is sorts.members(sorts.NAT):
         return True

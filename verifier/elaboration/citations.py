@@ -7,19 +7,21 @@ from dataclasses import replace
 from msgspec import Struct
 
 from verifier.elaboration import sorts, unknown_names
-from verifier.elaboration.scope import Broken, Generic, Scope, Template, Value
+from verifier.elaboration.scope import SPACE, Broken, Generic, Scope, Template, Value, components, rewritten
 from verifier.elaboration.sorts import Sort
 from verifier.elaboration.statements import Result
 from verifier.elaboration.type_expressions import read_type
-from verifier.logic.items import HOLE, Assume, Calc, Have, Induction, Obtain, Reference
-from verifier.logic.terms import Term, make, unfolded
-from verifier.logic.types import Type
+from verifier.logic.items import HOLE, Assume, Calc, Given, Have, Induction, Obtain, Reference
+from verifier.logic.space import OUTCOME, OUTCOMES, is_random, surely
+from verifier.logic.terms import Term, abstract, make, substitute, unfolded
+from verifier.logic.types import Type, fits
 from verifier.syntax.errors import BadInput
 from verifier.syntax.parser import Node
 from verifier.syntax.tree import Expr
 
 Fact = Assume | Have | Calc | Obtain | Induction
 _ALWAYS_AT_HAND = ("assumption", "assumptions", "hypothesis", "above", "definition", "algebra", "arithmetic", "logic")
+_ALIASES = {"S": "Outcomes", "D": "Pr"}  # what a citation may call the space of a result about random values
 
 
 class Citable(Struct, frozen=True):
@@ -49,7 +51,8 @@ def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: N
                     key, f"{key} is given twice" if key in values else f"{name} does not bind {key}; {known}"
                 )
             values[str(key)] = inner.expect(expr, sorts.sort_of(bound[key].type))
-        return Reference(name, span, facts[name], None, values, bound if values else {}, inner.gathered(token))
+        fixed, conditions = _fixed(values), rewritten(inner.gathered(token), surely)
+        return Reference(name, span, facts[name], None, fixed, bound if fixed else {}, conditions)
     if name in citable.ahead or name == HOLE:
         return Reference(name, span, None, None, {}, {}, ())
     if name not in citable.results:
@@ -58,27 +61,57 @@ def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: N
     result, written = citable.results[name], {}
     if isinstance(result, Broken):
         raise result.used(scope.source, name, token)
-    for key, expr in assignments or ():
+    aliases = {alias: key for alias, key in _ALIASES.items() if _has_space(result) and alias not in result.givens}
+    for word, expr in assignments or ():
+        key = aliases.get(word, str(word))
         if key not in result.givens:
-            raise scope.error(
-                key, f"{name} has no given named {key}; its givens are {', '.join(result.givens) or 'none'}"
-            )
+            known = ", ".join([*aliases, *(each for each in result.givens if each not in aliases.values())])
+            raise scope.error(word, f"{name} has no given named {key}; its givens are {known or 'none'}")
         if key in written:
-            raise scope.error(key, f"{key} is given twice")
-        written[str(key)] = expr
+            raise scope.error(word, f"{word} is given twice")
+        written[key] = expr
+    ours = _namesakes_in(scope, result, aliases)
     chosen = {}
     for key, given in result.givens.items():
         if isinstance(given, Sort):
-            meaning = read_type(scope, written[key]) if key in written else scope.names.get(key)
+            meaning = read_type(scope, written[key]) if key in written else ours.names.get(key)
             chosen[given] = meaning if isinstance(meaning, Sort) else given
-    inner = scope.inner()
-    arguments = {key: _argument(inner, result.givens[key], expr, chosen) for key, expr in written.items()}
+    inner, drawn = scope.inner(), _drawn_from(result)
+    arguments = {key: _argument(inner, result.givens[key], expr, chosen, drawn) for key, expr in written.items()}
     namesakes = {}
     for key, given in result.givens.items():
-        if key not in written and key in scope.names:
+        if key not in written and key in ours.names:
             with suppress(BadInput):  # a namesake of another type is no candidate
-                namesakes[key] = _argument(replace(scope.inner(), phrases=[]), given, Expr("name", key), chosen)
-    return Reference(name, span, None, result.item, arguments, namesakes, inner.gathered(token))
+                namesakes[key] = _argument(replace(ours.inner(), phrases=[]), given, Expr("name", key), chosen, drawn)
+    conditions = rewritten(inner.gathered(token), surely)
+    return Reference(name, span, None, result.item, _fixed(arguments), _fixed(namesakes), conditions)
+
+
+def _has_space(result: Result) -> bool:
+    return any(isinstance(each, Given) and each.kind == "space" for each in result.item.header)
+
+
+def _drawn_from(result: Result) -> dict[str, Sort]:
+    """The givens of the form `D: Dist(S)`, each with its S."""
+    values = {name: each.sort for name, each in result.givens.items() if isinstance(each, Value)}
+    return {name: sort.args[0] for name, sort in values.items() if sort.kind == "Dist" and sort.args[0].kind == "Var"}
+
+
+def _namesakes_in(scope: Scope, result: Result, aliases: Mapping[str, str]) -> Scope:
+    """The scope, in which the result's own space also has a meaning: S and D if it has no name, or else ours."""
+    ours = scope.inner()
+    if not scope.has_space:
+        ours.names |= {name: scope.names[alias] for alias, name in aliases.items() if alias in scope.names}
+    elif len(drawn := _drawn_from(result)) == 1 or _has_space(result):
+        name, sort = ("Pr", sorts.sort_of(OUTCOMES)) if _has_space(result) else next(iter(drawn.items()))
+        if not (isinstance(known := scope.names.get(name), Value) and known.sort.kind == "Dist"):
+            ours.names |= {name: scope.names[SPACE], str(sort): sorts.sort_of(OUTCOMES)}
+    return ours
+
+
+def _fixed(values: Mapping[str, Term | Type]) -> dict[str, Term | Type]:
+    """A random value for a fixed variable differs from outcome to outcome, so matching must find it at each."""
+    return {name: each for name, each in values.items() if not (isinstance(each, Term) and is_random(each))}
 
 
 def _bound_in(fact: Fact) -> dict[str, Term]:
@@ -109,8 +142,40 @@ def _bound_in(fact: Fact) -> dict[str, Term]:
     return found
 
 
-def _argument(scope: Scope, given: Value | Sort, expr: Expr, chosen: Mapping[Sort, Sort]) -> Term | Type:
+def _argument(
+    scope: Scope, given: Value | Sort, expr: Expr, chosen: Mapping[Sort, Sort], drawn: Mapping[str, Sort]
+) -> Term | Type:
     if isinstance(given, Sort):
         return read_type(scope, expr).type
     value = scope.value(expr, sorts.instantiate(given.sort, chosen))
-    return scope.convert(value, sorts.instantiate(given.sort, sorts.infer([(given.sort, value.sort)])), expr)
+    if scope.has_space and (is_random(value.term) or _arity(value.sort) < _arity(given.sort)):
+        value = _of_the_outcome(scope, value, given.sort, drawn.values()) or value
+    wanted = sorts.instantiate(given.sort, sorts.infer([(given.sort, value.sort)]))
+    if scope.has_space and wanted.kind == "Fun" and fits(value.term.type, wanted.type):
+        return value.term  # a family on Nat serves for one on Int; the step must prove what the type says
+    return scope.convert(value, wanted, expr)
+
+
+def _arity(sort: Sort) -> int:
+    return 1 + (sort.args[0].kind == "Pair") + _arity(sort.args[1]) if sort.kind == "Fun" else 0
+
+
+def _of_the_outcome(scope: Scope, value: Value, wanted: Sort, spaces: Collection[Sort]) -> Value | None:
+    """A random value as a function that takes the outcome where `wanted` takes a member of one of the spaces."""
+    if wanted.kind != "Fun":
+        return None
+    domain, outcomes = wanted.args[0], sorts.sort_of(OUTCOMES)
+    if domain in spaces:
+        return Value(abstract(OUTCOME, value.term), sorts.compound("Fun", outcomes, value.sort))
+    if value.sort.kind != "Fun":
+        return None
+    index, result = value.sort.args
+    if domain.kind == "Pair" and (last := domain.args[1] in spaces) != (domain.args[0] in spaces):
+        both = sorts.product([index, outcomes] if last else [outcomes, index])
+        point = scope.variable("z", both.type)
+        at, outcome = components(point, 2)[:: 1 if last else -1]
+        body = make("app", substitute(value.term, {OUTCOME: outcome}), at)
+        return Value(abstract(point, body), sorts.compound("Fun", both, result))
+    point = scope.variable("i", index.type)
+    member = _of_the_outcome(scope, Value(make("app", value.term, point), result), wanted.args[1], spaces)
+    return member and Value(abstract(point, member.term), sorts.compound("Fun", index, member.sort))

@@ -14,7 +14,7 @@ from verifier.elaboration.citations import Citable, Fact
 from verifier.elaboration.expressions import Elaborator
 from verifier.elaboration.instances import instance
 from verifier.elaboration.papers import read_paper
-from verifier.elaboration.scope import RESERVED, Broken, Meaning, Scope, Value
+from verifier.elaboration.scope import RESERVED, SPACE, Broken, Meaning, Scope, Value
 from verifier.elaboration.sorts import Sort
 from verifier.elaboration.statements import Result
 from verifier.elaboration.steps import StepReader
@@ -35,6 +35,7 @@ from verifier.logic.items import (
     Span,
     Stipulation,
 )
+from verifier.logic.space import CHANCE, OUTCOME, OUTCOMES
 from verifier.logic.terms import make
 from verifier.logic.types import IllFormed
 from verifier.printing.printer import show
@@ -274,7 +275,8 @@ class _Reader(Struct):
 
     def _heading(self, block: _Block, nodes: list[Node]) -> Heading:
         heading, outside = Heading(), block.scope.inner()
-        templates.declared(block.scope, [each for node in nodes if node.data == "given" for each in node.children[0]])
+        declarations = [each for node in nodes if node.data in ("given", "random") for each in node.children[0]]
+        templates.declared(block.scope, declarations)
         labels = [node.children[0] for node in nodes if node.data in ("assume", "have") and node.children[0]]
         templates.distinct(block.scope, labels)
         for node in nodes:
@@ -283,6 +285,8 @@ class _Reader(Struct):
                     self._include(block, heading, node.children[0])
                 case "given":
                     _given(block.scope, heading, *node.children)
+                case "random":
+                    _random(block.scope, heading, *node.children)
                 case "source":
                     heading.source = string(node.children[0])
                 case "stipulation":
@@ -319,8 +323,9 @@ class _Reader(Struct):
             # Their variables would have the same serials.
             if heading.settings.setdefault(key, included) is not included:
                 raise self.source.error(name, f"this brings in a second setting named {key}; rename one of them")
-        heading.entries |= setting.entries
-        heading.givens |= setting.givens
+        repeated = {each for each in setting.givens if each.kind == "space" and block.scope.has_space}
+        heading.entries |= {each: None for each in setting.entries if each not in repeated}
+        heading.givens |= {each: meaning for each, meaning in setting.givens.items() if each not in repeated}
         heading.names |= setting.names
         heading.stipulations += setting.stipulations
         heading.source = heading.source or setting.source
@@ -355,3 +360,24 @@ def _given(scope: Scope, heading: Heading, declarations: templates.Declarations,
             scope.declare(name, name, meaning)
             heading.entries[given] = None
             heading.givens[given] = heading.names[given.name] = meaning
+
+
+def _random(scope: Scope, heading: Heading, declarations: templates.Declarations, notes: list[str | None]) -> None:
+    """Each name is given as a function of the outcome, and means that function's value."""
+    outcomes = sorts.sort_of(OUTCOMES)
+    if not scope.has_space:
+        span, chance = scope.source.span(declarations[0][0][0]), Value(CHANCE, sorts.sort_of(CHANCE.type))
+        heading.givens[Given("Outcomes", OUTCOMES, None, span, "Type", kind="space")] = outcomes
+        heading.givens[Given("Pr", CHANCE, None, span, "Dist(Outcomes)", kind="space")] = chance
+        heading.entries |= dict.fromkeys(heading.givens)
+        scope.names[SPACE] = heading.names[SPACE] = chance
+    for (names, type_), note in zip(declarations, notes, strict=True):
+        if templates.declares_type(type_):
+            raise scope.error(type_, f"a type cannot be random; write `given {names[0]}: {type_.text}`")
+        sort = sorts.compound("Fun", outcomes, read_type(scope, type_))
+        for name in names:
+            function, span = scope.variable(name, sort.type), scope.source.span(name)
+            given = Given(str(name), function, sorts.constraint(sort, function), span, show(type_), note, "random")
+            scope.declare(name, name, value := Value(make("app", function, OUTCOME), sort.args[1]))
+            heading.entries[given] = None
+            heading.givens[given], heading.names[given.name] = Value(function, sort), value

@@ -62,7 +62,7 @@ class Elaborator(Scope):
             case "infix":
                 return self._infix(expr, hint)
             case "chain":
-                return relations.chain(self, expr)
+                return (probability.has_law if "~" in expr.text else relations.chain)(self, expr)
             case "prefix" if expr.text == "not":
                 return Value(forms.negation(self.statement(expr.args[0])), BOOL)
             case "prefix":
@@ -87,7 +87,7 @@ class Elaborator(Scope):
             return binders.builder(self, expr)
         if expr.kind == "quantifier":
             return binders.fun(self, expr, hint) if expr.text == "fun" else binders.quantifier(self, expr)
-        if expr.args[-2].kind == "approach" and expr.text not in analysis.LIMITS:
+        if len(expr.args) > 1 and expr.args[-2].kind == "approach" and expr.text not in analysis.LIMITS:
             raise self.error(expr.args[-2].args[1], f"`to` belongs in {', '.join(analysis.LIMITS)}, not in {expr.text}")
         if expr.text not in OPERATORS and analysis.binds(self.names.get(expr.text)):
             return analysis.by_definition(self, expr)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
-from verifier.elaboration import optima, sorts, templates, vectors
+from verifier.elaboration import optima, probability, sorts, templates, vectors
 from verifier.elaboration.binders import require_finite
 from verifier.elaboration.recursion import recursion
 from verifier.elaboration.relations import domain_of
@@ -174,6 +174,7 @@ FUNCTIONS: dict[str, tuple[range, Callable[..., Value]]] = {
     "len": (_ONE, lambda scope, entries: Value(make("len", scope.of_kind("Seq", entries).term), NAT)),
     "uniform": (_ONE, _uniform),
     "bernoulli": (_ONE, _bernoulli),
+    "independent": (range(2, 13), probability.independent_of),
     "iid": (_TWO, _iid),
     "simplex": (_ONE, _simplex),
 }

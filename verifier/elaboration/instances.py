@@ -9,10 +9,14 @@ from verifier.elaboration.scope import Scope, Value
 from verifier.elaboration.sorts import Sort
 from verifier.logic import forms
 from verifier.logic.items import Instance
+from verifier.logic.space import CHANCE, OUTCOMES
+from verifier.logic.types import type_variables
 from verifier.printing.printer import show
 from verifier.syntax.errors import did_you_mean
 from verifier.syntax.parser import Node
 from verifier.syntax.tree import Expr
+
+_FOR_RANDOM = "; for random values, write as in Outcomes = 1..3, Pr = uniform(Outcomes), X = fun s in Outcomes: s^2"
 
 
 def instance(scope: Scope, givens: Sequence[tuple[str, Value | Sort]], node: Node) -> Instance:
@@ -27,6 +31,8 @@ def instance(scope: Scope, givens: Sequence[tuple[str, Value | Sort]], node: Nod
         if name in written:
             raise scope.error(name, f"{name} is given twice")
         given = declared[name]
+        if isinstance(given, Value) and OUTCOMES in type_variables(given.sort.type) and "Outcomes" not in written:
+            raise scope.error(name, f"the outcomes must come before {name}{_FOR_RANDOM}")
         if isinstance(given, Sort):
             value = scope.of_kind("Set", expr)
             require_finite(scope, value.term, expr, f"takes for {name} the set", inhabited=True)
@@ -37,7 +43,8 @@ def instance(scope: Scope, givens: Sequence[tuple[str, Value | Sort]], node: Nod
             scope.declare(name, name, value)
         written[name] = value, expr
     if missing := [name for name in declared if name not in written]:
-        raise scope.error(keyword, f"this instance gives no value to {', '.join(missing)}")
+        advice = _FOR_RANDOM if any(isinstance(each, Value) and each.term is CHANCE for _, each in givens) else ""
+        raise scope.error(keyword, f"this instance gives no value to {', '.join(missing)}{advice}")
     values = {}
     for name, given in givens:
         value, expr = written[name]

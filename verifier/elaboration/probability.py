@@ -3,13 +3,24 @@
 from collections.abc import Sequence
 
 from verifier.elaboration import analysis, sorts
-from verifier.elaboration.binders import Range, bind, for_all, over_sets, over_tuples, require_finite
-from verifier.elaboration.scope import Scope, Value
+from verifier.elaboration.binders import (
+    Range,
+    bind,
+    for_all,
+    is_endless,
+    is_plainly_finite,
+    over_sets,
+    over_tuples,
+    require_finite,
+)
+from verifier.elaboration.scope import Generic, Scope, Value, tuple_of
 from verifier.elaboration.sorts import BOOL, REAL
 from verifier.elaboration.templates import as_one_variable
 from verifier.logic import forms
+from verifier.logic.space import CHANCE, OUTCOME, OUTCOMES, is_random, surely
 from verifier.logic.terms import Term, abstract, make, number, substitute
-from verifier.syntax.precedence import is_bar
+from verifier.printing.printer import show
+from verifier.syntax.precedence import is_bar, node
 from verifier.syntax.tree import Expr
 
 
@@ -33,6 +44,8 @@ class Draw:
         return forms.probability(self._point, self.dist, substitute(event, self._parts))
 
     def almost_surely(self, event: Term) -> Term:
+        if self._point is OUTCOME:
+            return surely(event)
         return forms.almost_surely(self._point, self.dist, substitute(event, self._parts))
 
 
@@ -42,8 +55,14 @@ def _distribution(scope: Scope, binder: Expr) -> Value:
     return scope.of_kind("Dist", binder.args[-1])
 
 
-def _draw(scope: Scope, binders: Sequence[Expr]) -> tuple[Draw, Scope]:
+def _draw(scope: Scope, binders: Sequence[Expr], form: Expr) -> tuple[Draw, Scope]:
+    """Without binders, the draw is that of the outcome on which all random values depend."""
     inner = scope.inner()
+    if not binders:
+        if not scope.has_space:
+            advice = "declare them first, as in `random X: Real`, or name the draw, as in E[x ~ D](...)"
+            raise scope.error(form, f"{show(form)} speaks of random values; {advice}")
+        return Draw(scope, [Range(OUTCOME, sorts.sort_of(OUTCOMES), CHANCE, (), form)]), inner
     ranges = bind(inner, binders, _distribution)
     scope.charge(ranges[0].conditions)
     for index, each in enumerate(ranges[1:], 1):
@@ -59,9 +78,9 @@ def _integrable(scope: Scope, draw: Draw, body: Term, written: Expr) -> Term:
 
 def mean(scope: Scope, expr: Expr) -> Value:
     """E and Pr, each with or without a condition after a bar."""
-    draw, inner = _draw(scope, expr.args[:-1])
+    draw, inner = _draw(scope, expr.args[:-1], expr)
     written, given = expr.args[-1].args if is_bar(expr.args[-1]) else (expr.args[-1], None)
-    event = inner.statement(given) if given else None
+    event = _event(inner, given) if given else None
     guarded = inner.inner()
     body = guarded.statement(written) if expr.text == "Pr" else guarded.number(written).term
     inner.charge(guarded.conditions, lambda test: forms.implies(event, test) if event else test)
@@ -77,11 +96,29 @@ def mean(scope: Scope, expr: Expr) -> Value:
     return Value(term, REAL)
 
 
+def _event(scope: Scope, given: Expr) -> Term:
+    value = scope.value(given)
+    if value.sort != BOOL:
+        advice = f"conditioning on a value is not supported; condition on a statement, such as {show(given)} = ..."
+        raise scope.error(given, f"expected a statement, but {show(given)} has type {value.sort}: {advice}")
+    return value.term
+
+
 def _random(scope: Scope, expr: Expr) -> tuple[Draw, Value]:
-    draw, inner = _draw(scope, expr.args[:-1])
+    draw, inner = _draw(scope, expr.args[:-1], expr)
+    if is_bar(expr.args[-1]):
+        raise scope.error(expr.args[-1], f"only E and Pr take a condition after a bar, and {expr.text} does not")
     body = inner.value(expr.args[-1])
     scope.charge(inner.conditions, draw.almost_surely)
     return draw, body
+
+
+def _several(scope: Scope, expr: Expr) -> tuple[Draw, list[Value]]:
+    """For a body that lists its parts."""
+    draw, inner = _draw(scope, expr.args[:-1], expr)
+    values = [inner.value(part) for part in expr.args[-1].args]
+    scope.charge(inner.conditions, draw.almost_surely)
+    return draw, values
 
 
 def variance(scope: Scope, expr: Expr) -> Value:
@@ -93,8 +130,20 @@ def variance(scope: Scope, expr: Expr) -> Value:
     return Value(draw.make("mean", make("pow", forms.minus(body.term, centre), two)), REAL)
 
 
+def covariance(scope: Scope, expr: Expr) -> Value:
+    written = expr.args[-1]
+    if written.kind != "tuple" or len(written.args) != 2:
+        raise scope.error(written, "a covariance is of two numbers: write Cov[a, b], or Cov[x ~ D](a, b)")
+    draw, values = _several(scope, expr)
+    terms = [scope.numeric(value, part).term for value, part in zip(values, written.args, strict=True)]
+    centred = [forms.minus(x, _integrable(scope, draw, x, part)) for x, part in zip(terms, written.args, strict=True)]
+    fault = "takes the covariance of {}, whose product may not be integrable"
+    scope.require(draw.make("integrable", make("mul", *terms)), written, fault)
+    return Value(draw.make("mean", make("mul", *centred)), REAL)
+
+
 def integrable(scope: Scope, expr: Expr) -> Value:
-    if expr.args[0].text != "~":
+    if len(expr.args) > 1 and expr.args[0].text != "~":
         return analysis.on_the_line("integrable_on", scope, expr)
     draw, body = _random(scope, expr)
     return Value(draw.make("integrable", scope.numeric(body, expr.args[-1]).term), BOOL)
@@ -105,20 +154,72 @@ def law(scope: Scope, expr: Expr) -> Value:
     return Value(draw.make("law", body.exact), sorts.compound("Dist", body.sort))
 
 
+def has_law(scope: Scope, expr: Expr) -> Value:
+    """`e ~ D`."""
+    if not scope.has_space or expr.text != "~":
+        advice = "; between a random value and its law, it stands alone, as in X ~ D"
+        raise scope.error(expr, f"~ belongs in the square brackets of E, Pr or Var, as in E[x ~ D](...){advice}")
+    written, stated = expr.args
+    found, dist = law(scope, expr._replace(kind="operator", text="law", args=(written,))), scope.value(stated)
+    if is_random(dist.term):
+        advice = "" if dist.sort.kind == "Dist" else f"; for equal laws write {show(written)} ~ law[{show(stated)}]"
+        raise scope.error(stated, f"after ~ comes a fixed distribution, and {show(stated)} is random{advice}")
+    if dist.sort.kind != "Dist":
+        raise scope.mismatch(stated, dist.sort, "a distribution")
+    scope.common(found.sort, dist.sort, expr)
+    return Value(forms.equal(found.term, dist.term), BOOL)
+
+
 def independent(scope: Scope, expr: Expr) -> Value:
     *draws, binder, written = expr.args
+    if binder.text == "~" and written.kind == "tuple":
+        return _mutually_independent(scope, expr)
     usage = "write independent[x ~ D, i in I](...), with one index set I that does not depend on the draw"
-    if not draws:
+    if scope.has_space and (not draws or draws[0].text != "~"):
+        usage = "write independent[i in I](...), with one index set I that is not random"
+    if binder.text == "~" or (draws[0].text != "~" if draws else not scope.has_space):
         raise scope.error(expr, usage)
-    draw, inner = _draw(scope, draws)
+    draw, inner = _draw(scope, draws, expr)
     index, *others = bind(inner, [binder])
     if others or any(draw.names & term.variables for term in (index.domain, *(each.term for each in index.conditions))):
         raise scope.error(binder, usage)
     scope.charge(index.conditions)
-    require_finite(scope, index.domain, index.written, "speaks of independence over")
+    # The operator speaks of finite families. After a named draw, the index set is taken for finite unless it is a type.
+    by_parts = is_endless(index.domain) or not (draws or is_plainly_finite(index.domain))
+    if not by_parts:
+        require_finite(scope, index.domain, index.written, "speaks of independence over")
     body = inner.value(written)
     scope.charge(inner.conditions, lambda test: for_all([index], draw.almost_surely(test)))
-    return Value(make("independent", draw.dist, index.domain, abstract(index.variable, draw.function(body.term))), BOOL)
+    parts = draw.dist, index.domain, abstract(index.variable, draw.function(body.term))
+    return Value(_defined(scope, "independent_family", parts, expr) if by_parts else make("independent", *parts), BOOL)
+
+
+def independent_of(scope: Scope, *arguments: Expr) -> Value:
+    """`independent(X, Y, ...)`."""
+    listed = node("tuple", "", arguments, arguments[0], arguments[-1])
+    return _mutually_independent(scope, listed._replace(kind="operator", text="independent", args=(listed,)))
+
+
+def _mutually_independent(scope: Scope, expr: Expr) -> Value:
+    """Each value is independent of all the others together."""
+    draw, values = _several(scope, expr)
+    pairs = [(each, tuple_of([*values[:place], *values[place + 1 :]])) for place, each in enumerate(values)]
+    pairs = pairs[:1] if len(values) == 2 else pairs
+    parts = ((draw.dist, draw.function(one.exact), draw.function(rest.exact)) for one, rest in pairs)
+    return Value(forms.conjunction(_defined(scope, "independent_values", each, expr) for each in parts), BOOL)
+
+
+def _defined(scope: Scope, name: str, arguments: Sequence[Term], use: Expr) -> Term:
+    """A definition of the foundation, at the types of its arguments."""
+    definition = scope.foundation(name)
+    if not isinstance(definition, Generic):
+        raise scope.error(use, f"this needs {name}; import the foundation's file that defines it")
+    found = [sorts.sort_of(argument.type) for argument in arguments]
+    chosen = sorts.infer(list(zip(definition.parameters, found, strict=True)))
+    template = definition.at(tuple(chosen[each] for each in definition.variables))
+    return substitute(
+        template.body.term, dict(zip((each.term for each in template.parameters), arguments, strict=True))
+    )
 
 
 def weighted(scope: Scope, expr: Expr) -> Value:
@@ -165,6 +266,7 @@ OPERATORS = {
     **dict.fromkeys(("E", "Pr"), mean),
     **dict.fromkeys(("integral", "volume"), integral),
     "Var": variance,
+    "Cov": covariance,
     "integrable": integrable,
     "law": law,
     "independent": independent,

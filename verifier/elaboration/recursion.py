@@ -6,7 +6,8 @@ from verifier.elaboration import sorts
 from verifier.elaboration.scope import Scope, Template, Value
 from verifier.elaboration.type_expressions import read_type
 from verifier.logic import forms
-from verifier.logic.terms import Term, abstract, make, substitute
+from verifier.logic.space import CHANCE, is_random
+from verifier.logic.terms import Term, abstract, make, substitute, subterms
 from verifier.logic.types import INT, function
 from verifier.syntax.tree import Expr
 
@@ -25,7 +26,11 @@ def typed_body(scope: Scope, parameters: dict[str, Value], typed: Expr) -> Value
     n, earlier = parameters[counter].term, scope.variable(name, function(INT, result.type))
     inner = scope.inner()
     inner.names[name] = _call(scope, parameters, counter, Value(earlier, result), calls[0])
-    rule = abstract(n, abstract(earlier, inner.expect(body, result)))
+    step = inner.expect(body, result)
+    if is_random(step) and any(CHANCE in part.args and earlier.data in part.variables for part in subterms(step)):
+        # There the earlier values would count as fixed.
+        raise scope.error(calls[0], f"{name} is random, so it cannot call itself inside E[...] or other such brackets")
+    rule = abstract(n, abstract(earlier, step))
     value = make("recursion", rule, sorts.default(result), n)
     k = scope.variable(counter, INT)
 

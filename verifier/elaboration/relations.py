@@ -38,8 +38,6 @@ def relate(scope: Scope, relation: str, left: Value, right: Value, expr: Expr) -
 def chain(scope: Scope, expr: Expr) -> Value:
     """No link guards another."""
     relations = expr.text.split()
-    if "~" in relations:
-        raise scope.error(expr, "~ belongs in the square brackets of E, Pr or Var, as in E[x ~ D](...)")
     if "in" not in relations and "notin" not in relations:
         values = alike(scope, expr.args)
     elif len(relations) == 1 and lacks_type(expr.args[0]):

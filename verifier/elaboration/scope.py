@@ -16,6 +16,7 @@ from verifier.elaboration import sorts
 from verifier.elaboration.sorts import BOOL, NUMBERS, Sort
 from verifier.logic import forms
 from verifier.logic.items import Condition, Formula, Phrase
+from verifier.logic.space import is_random, surely
 from verifier.logic.terms import Term, make, variable
 from verifier.logic.types import Type, type_variable
 from verifier.printing.printer import show
@@ -26,6 +27,7 @@ from verifier.syntax.tree import Expr
 RESERVED = frozenset(
     {"true", "false", "Bool", "Nat", "Int", "Real", "Type", "Finite", "Set", "Seq", "Dist", *"ℕℤℝ∅∑∏∴"}
 )
+SPACE = "#space"  # among the names once a `random` line has been read; no text can write it
 _KINDS = {"Set": "a set", "Seq": "a sequence", "Dist": "a distribution", "Pair": "a tuple", "Fun": "a function"}
 
 
@@ -94,6 +96,10 @@ class Scope(ABC):
         """A scope for a body, whose names and conditions stay its own."""
         return type(self)(self.source, dict(self.names), self.serials, [], self.foundation, self.phrases)
 
+    @property
+    def has_space(self) -> bool:
+        return SPACE in self.names
+
     def error(self, place: Located, message: str) -> BadInput:
         return self.source.error(place, message)
 
@@ -133,8 +139,11 @@ class Scope(ABC):
         return taken
 
     def formula(self, term: Term, expr: Expr) -> Formula:
-        """The formula with all the conditions of this scope."""
-        return Formula(term, self.gathered(expr), self.source.span(expr), show(expr), self.take_phrases())
+        """The formula with all the conditions of this scope, each of which need only hold almost surely."""
+        if is_random(term):
+            raise self.error(expr, f"{show(expr)} is random, and only a fixed value can stand here")
+        conditions = rewritten(self.gathered(expr), surely)
+        return Formula(term, conditions, self.source.span(expr), show(expr), self.take_phrases())
 
     def total(self, value: Value) -> Value:
         """Asks that a `fun` be defined on all of its domain."""

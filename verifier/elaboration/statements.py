@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 from lark import Token
 
+from verifier.elaboration.almost_sure import claim
 from verifier.elaboration.scope import Scope, Template, Value
 from verifier.elaboration.sorts import Sort
 from verifier.elaboration.templates import Declarations, abbreviation
 from verifier.logic.items import HOLE, Assume, Formula, Item, Let
+from verifier.logic.space import CHANCE, is_constant
+from verifier.logic.terms import subterms
 from verifier.printing.printer import show
 from verifier.syntax.parser import string
 from verifier.syntax.tree import Expr
@@ -28,7 +31,7 @@ class Result:
 
 def formula(scope: Scope, expr: Expr) -> Formula:
     inner = scope.inner()
-    return inner.formula(inner.statement(expr), expr)
+    return inner.formula(claim(inner, expr), expr)
 
 
 def assume(scope: Scope, label: Token | None, expr: Expr, note: Token | None) -> Assume:
@@ -42,6 +45,8 @@ def assume(scope: Scope, label: Token | None, expr: Expr, note: Token | None) ->
 def let(scope: Scope, name: Token, parameters: Declarations | None, body: Expr, note: Token | None) -> Let:
     """Also declares the name in the scope."""
     scope.declare(name, name, meaning := abbreviation(scope, parameters or (), body))
+    if isinstance(meaning, Template) and scope.has_space:
+        _refuse_fixed_brackets(scope, meaning, body)
     head = f"{name}({', '.join(each for names, _ in parameters for each in names)})" if parameters else name
     value = body.args[1] if body.kind == "typed" else body
     definition = meaning.definition if isinstance(meaning, Template) else None
@@ -53,3 +58,15 @@ def let(scope: Scope, name: Token, parameters: Declarations | None, body: Expr, 
         definition,
         value[:2] == ("name", HOLE),
     )
+
+
+def _refuse_fixed_brackets(scope: Scope, template: Template, body: Expr) -> None:
+    """After `let centred(x: Real) = x - E[x]`, centred(X) would be 0, which nobody means."""
+    parameters = {each.term.data for each in template.parameters}
+    for part in subterms(template.body.term):
+        if part.op in ("mean", "integrable", "law") and part.args[0] is CHANCE:
+            function = part.args[1]
+            if (names := parameters & function.variables) and is_constant(function):
+                name = min(names).partition("#")[0]
+                advice = "write the random value itself inside the brackets"
+                raise scope.error(body, f"the parameter {name} is a fixed value, even at a random argument; {advice}")

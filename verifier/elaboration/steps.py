@@ -10,6 +10,7 @@ from lark import Token
 from msgspec import Struct
 
 from verifier.elaboration import binders, sorts, statements
+from verifier.elaboration.almost_sure import almost_surely, claim
 from verifier.elaboration.citations import Citable, Fact, reference
 from verifier.elaboration.relations import alike_in, relate
 from verifier.elaboration.scope import Scope, Value
@@ -32,6 +33,7 @@ from verifier.logic.items import (
     Todo,
     Use,
 )
+from verifier.logic.space import certain_event, is_random, surely
 from verifier.logic.terms import Term, unfolded
 from verifier.printing.printer import show
 from verifier.syntax.parser import Link, Node, Reason, string
@@ -55,12 +57,19 @@ class StepReader(Struct):
     facts: dict[str, Fact]
     citable: Citable
     awaited: list[types.Type]  # of the goal's quantifiers that are still closed, to type what `use` offers
+    goal: Term | None = None  # as the block began
 
     def inner(self) -> StepReader:
-        return StepReader(self.scope.inner(), dict(self.facts), self.citable, list(self.awaited))
+        return StepReader(self.scope.inner(), dict(self.facts), self.citable, list(self.awaited), self.goal)
 
     def formula(self, expr: Expr) -> Formula:
         return statements.formula(self.scope, expr)
+
+    def case(self, test: Expr) -> Formula:
+        if self.scope.has_space and is_random(replace(self.scope.inner(), phrases=[]).statement(test)):
+            advice = f"prove `{show(test)} implies ...` with `have`, and likewise for the other cases"
+            raise self.scope.error(test, f"a case cannot depend on a random value; {advice}")
+        return self.formula(test)
 
     def references(self, reason: Reason) -> tuple[Reference, ...]:
         read = (reference(self.scope, self.facts, self.citable, node) for node in reason.references)
@@ -69,12 +78,12 @@ class StepReader(Struct):
     def proof(self, node: Node, goal: Term) -> Proof:
         steps, branching, qed, reason = node.children
         block = self.inner()
-        block.awaited = _quantified(goal)
+        block.awaited, block.goal = _quantified(goal), goal
         done = tuple(block.steps(steps))
         branches: tuple[Case, ...] | Induction | None = None
         if branching and branching.data == "cases":
             cases = [case.children for case in branching.children]
-            branches = tuple(Case(block.formula(test), tuple(block.inner().steps(body))) for test, body in cases)
+            branches = tuple(Case(block.case(test), tuple(block.inner().steps(body))) for test, body in cases)
         elif branching:
             branches = block.induction(*branching.children)
             block.facts["ih"] = branches
@@ -92,8 +101,12 @@ class StepReader(Struct):
     def let(self, *parts: Any) -> Let:
         return statements.let(self.scope, *parts)
 
-    def suppose(self, *parts: Any) -> Assume:
-        return statements.assume(self.scope, *parts)
+    def suppose(self, label: Token | None, expr: Expr, note: Token | None) -> Assume:
+        step = statements.assume(self.scope, label, expr, note)
+        if self.scope.has_space and self.goal and _is_random_premise(step.formula.term, self.goal):
+            advice = f"write `{show(expr)} implies ...` in each step"
+            raise self.scope.error(expr, f"this would suppose it almost surely, and not at one outcome; {advice}")
+        return step
 
     def have(self, label: Token | None, expr: Expr, reason: Reason, proof: Node | None) -> Have:
         formula = self.formula(expr)
@@ -102,7 +115,7 @@ class StepReader(Struct):
 
     def suffices(self, _keyword: Token, expr: Expr, reason: Reason) -> Suffices:
         formula = self.formula(expr)
-        self.awaited = _quantified(formula.term)
+        self.awaited, self.goal = _quantified(formula.term), formula.term
         return Suffices(None, formula, self.references(reason), reason.note, None)
 
     def calc(self, label: Token | None, first: Expr, links: list[Link]) -> Calc:
@@ -122,7 +135,8 @@ class StepReader(Struct):
         def relation(scope: Scope, word: str, left: int, right: int, start: int) -> Formula:
             kind = "chain" if LEVELS[word] == RELATION else "infix"
             expr = Expr(kind, word, (exprs[left], exprs[right]), start, exprs[right].end_pos)
-            return scope.formula(relate(scope, word, values[left], values[right], expr), expr)
+            term = relate(scope, word, values[left], values[right], expr)
+            return scope.formula(almost_surely(scope, term, expr), expr)
 
         haves = []
         for index, (link, scope) in enumerate(zip(links, scopes, strict=True)):
@@ -133,6 +147,12 @@ class StepReader(Struct):
     def todo(self, keyword: Token, note: Token | None) -> Todo:
         return Todo(self.scope.source.span(keyword), string(note))
 
+    def _fixed(self, ranges: list[binders.Range]) -> list[binders.Range]:
+        for each in (each for each in ranges if is_random(each.domain)):
+            advice = "state the step for all its members at once, with forall or exists"
+            raise self.scope.error(each.written, f"{show(each.written)} is a random set; {advice}")
+        return ranges
+
     def _bindings(self, ranges: list[binders.Range]) -> tuple[Binding, ...]:
         return tuple(
             Binding(
@@ -142,7 +162,7 @@ class StepReader(Struct):
         )
 
     def fix(self, keyword: Token, written: list[Expr]) -> Fix:
-        bindings = self._bindings(binders.bind(self.scope, written))
+        bindings = self._bindings(self._fixed(binders.bind(self.scope, written)))
         del self.awaited[: len(bindings)]
         return Fix(bindings, self.scope.source.span(keyword, written[-1]), ", ".join(map(show, written)))
 
@@ -159,9 +179,9 @@ class StepReader(Struct):
 
     def obtain(self, keyword: Token, written: list[Expr], label: Token | None, body: Expr, reason: Reason) -> Obtain:
         by = self.references(reason)  # before the witness has a name
-        ranges = binders.bind(self.scope, written)
+        ranges = self._fixed(binders.bind(self.scope, written))
         whole, inner = self.scope.inner(), self.scope.inner()
-        term = binders.nest(forms.exists, ranges, inner.statement(body))
+        term = binders.nest(forms.exists, ranges, claim(inner, body))
         binders.charge_domains(whole, ranges)
         whole.charge(inner.conditions, partial(binders.for_all, ranges))
         expr = Expr("quantifier", "exists", (*written, body), keyword.start_pos or 0, body.end_pos)
@@ -189,6 +209,16 @@ class StepReader(Struct):
 
 def _name(label: Token | None) -> str | None:
     return None if label is None else str(label)
+
+
+def _is_random_premise(supposed: Term, goal: Term) -> bool:
+    """Whether the one says `P` almost surely, and the goal says `P implies Q` or `not P` almost surely."""
+    event = certain_event(goal)
+    while event and event.op in ("implies", "not"):
+        if surely(event.args[0]) is supposed:
+            return True
+        event = event.args[1] if event.op == "implies" else None
+    return goal.op == "implies" and _is_random_premise(supposed, goal.args[1])
 
 
 def _quantified(goal: Term) -> list[types.Type]:

@@ -41,6 +41,7 @@ class Phrase(Struct, frozen=True, eq=False):
     bound       the names, by spaces    the variable    its range
     form                                `sum[..](..)`   variables that it binds without a `bound` phrase before it
     relation    `<=`, `>`, ...          the inequality
+    surely                              `Pr[P] = 1`, where the author wrote only P
     definition                          a `let`'s body  its parameters  the phrases of the body
     use         an abbreviation's name  its value       its arguments   its definition
     """
@@ -83,6 +84,7 @@ class Given(Struct, frozen=True, eq=False):
     span: Span
     text: str  # the declared type
     note: str | None = None
+    kind: str = "given"  # or `random`, for a function of the outcome, or `space`, for the two that such a line implies
 
 
 class Assume(Struct, frozen=True, eq=False):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from report.document import BREAK
-from verifier.printing.printer import Layout, Printer
+from verifier.printing.printer import Layout, Printer, entries
 from verifier.syntax.errors import BadInput, Source
 from verifier.syntax.parser import parse
 from verifier.syntax.tree import ATOM, NEGATIVE, OPEN, POWER, PRODUCT, SUM, Expr
@@ -134,6 +134,9 @@ class _Latex(Printer):
                 return self._integral(args[0].args[0], args[0].args[-1], args[-1]), SUM
             case "operator", "tends" | "bigO" if args[-1].kind == "tuple":
                 return self._asymptotic(expr.text, self.listed(args[:-1]), *args[-1].args[:2]), OPEN
+            case "operator", word if len(args) == 1 or word in ("Cov", "independent"):
+                draws = f"_{{{self.listed(args[:-1])}}}" if len(args) > 1 else ""
+                return self.symbol(word).strip() + draws + self.enclosed(self.listed(entries(expr)), "[]"), ATOM
             case "operator", word:
                 return self._operator(word, self.listed(args[:-1]), args[-1])
             case "call", _ if args[0].kind == "name" and (special := self._function(args[0].text, args[1:])):
@@ -149,8 +152,8 @@ class _Latex(Printer):
         return rf"{self.show(first, SUM)} {right} \;{self.enclosed(approach)}"
 
     def _operator(self, word: str, binders: str, body: Expr) -> Layout:
-        entries = body.args if body.kind == "tuple" else (body,)
-        if word in ("norm", "inner") and (vector := self._function(word, entries)):
+        parts = body.args if body.kind == "tuple" else (body,)
+        if word in ("norm", "inner") and (vector := self._function(word, parts)):
             return f"{{{vector[0]}}}_{{{binders}}}", ATOM
         limits = r"\limits" if word in ("sum", "prod", "max", "min", "sup", "inf", "argmin", "argmax", "lim") else ""
         head = f"{self.symbol(word).strip()}{limits}_{{{binders}}}"

@@ -27,6 +27,7 @@ from verifier.syntax.tree import (
 Layout = tuple[str, int]  # a text, and how tightly it holds together
 
 _PRINTED = {word: symbols.split()[0] for word, symbols in SYMBOLS.items()}
+_LISTING = ("inner", "tends", "bigO", "Cov")  # operators with several bodies
 
 
 class Printer:
@@ -73,8 +74,10 @@ class Printer:
                 gap = " " if word == "fun" else ""
                 return f"{symbol(word)}{gap}{self.listed(args[:-1])}{symbol(':')} {show(args[-1], OPEN)}", OPEN
             case "operator":
-                body = args[-1].args if word in ("inner", "tends", "bigO") and args[-1].kind == "tuple" else args[-1:]
-                return f"{symbol(word)}[{self.listed(args[:-1])}]({self.listed(body)})", ATOM
+                body = self.listed(entries(expr))
+                if len(args) == 1:
+                    return symbol(word) + self.enclosed(body, "()" if word == "independent" else "[]"), ATOM
+                return f"{symbol(word)}[{self.listed(args[:-1])}]({body})", ATOM
             case "binder":
                 return f"{self.listed(args[:-1])} {symbol(word)} {show(args[-1], RELATION + 1)}", ATOM
             case "approach":
@@ -83,6 +86,13 @@ class Printer:
                 text = f"{show(args[0])} {symbol('|')} {show(args[1], OPEN)}"
                 return self.enclosed(text, "{}") if expr.kind == "builder" else text, ATOM
         return self.enclosed(self.listed(args), {"tuple": "()", "set": "{}"}.get(expr.kind, word)), ATOM
+
+
+def entries(operator: Expr) -> tuple[Expr, ...]:
+    """What an operator lists as its body: `Cov[x ~ D](a, b)` has two parts, and `law[x ~ D]((a, b))` one."""
+    word, body = operator.text, operator.args[-1]
+    of_values = word == "independent" and all(binder.text == "~" for binder in operator.args[:-1])
+    return body.args if body.kind == "tuple" and (of_values or word in _LISTING) else (body,)
 
 
 _PRINTER = Printer()
@@ -115,4 +125,4 @@ def show_ranges(line: Span) -> tuple[str, ...]:
     for each in wording.ranges():
         reader = Reader(wording, free_variables([each.term, *each.parts]))
         shown.append(_PRINTER.listed(reader.binders(each.term, *each.parts)))
-    return tuple(dict.fromkeys(shown))
+    return (*dict.fromkeys(shown), *["almost every outcome"] * wording.is_almost_sure())

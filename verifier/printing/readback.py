@@ -8,9 +8,10 @@ from fractions import Fraction
 
 from verifier.logic import forms
 from verifier.logic.forms import MINUS_ONE, ONE, ZERO
+from verifier.logic.space import CHANCE, OUTCOME, OUTCOMES, is_random
 from verifier.logic.terms import Term, abstract, free_variables, make, number, variable
 from verifier.logic.types import BOOL, Type
-from verifier.printing.wording import Wording, primed, shown_name, tupled
+from verifier.printing.wording import APART, FAMILY, Wording, primed, shown_name, tupled
 from verifier.syntax.tree import Expr
 
 # A term with shared parts can be exponentially long when written out. What lies past these limits is shown as …
@@ -57,6 +58,8 @@ class Reader:
         op, args = term.op, term.args
         if op in _SPECIAL and (special := _SPECIAL[op](self, term)):
             return special
+        if op == "defined" and term.data in (APART, FAMILY):
+            return self._apart(*args[1:]) if term.data == APART else self._family(*args[1:])
         if op == "defined":
             return self._defined(term.data, *args[1:])
         if op in _INFIX:
@@ -116,6 +119,9 @@ class Reader:
 
     def opened(self, function: Term, domain: Term | None = None, *avoiding: Term) -> tuple[Term, Term]:
         """A variable, or a tuple of them, whose names capture nothing; and the function's value there."""
+        if function.type.args[0] is OUTCOMES and not any(map(is_random, (function, *avoiding))):
+            self._names[OUTCOME.data] = [shown_name(OUTCOME.data)]
+            return OUTCOME, forms.apply(function, OUTCOME)
         around = (function, *filter(None, [domain]), *avoiding)
         taken = {name for term in around for each in term.variables for name in self._names.get(each, ())}
         type_ = function.type.args[0]
@@ -129,7 +135,9 @@ class Reader:
             both = tupled([first, self._point_of(later, first, function, *avoiding)])
             return both, forms.apply(function, both)
         if not letters or tupled([each for each, _ in letters]).type is not type_:
-            usual = shown_name(type_.name)[:1].lower() or _USUAL_NAMES.get(type_.kind, "xyz")
+            usual = (
+                "s" * (type_ is OUTCOMES) or shown_name(type_.name)[:1].lower() or _USUAL_NAMES.get(type_.kind, "xyz")
+            )
             options = [*(each.word.split() for each in self._wording.habits(domain, type_)), *map(list, usual)]
             names = next((names for names in options if all(map(is_free, names))), options[0])
             letters = [(_shown_as(names, type_), names)]
@@ -172,7 +180,9 @@ class Reader:
         return parts[0] if len(parts) == 1 else Expr("tuple", "", parts)
 
     def binders(self, point: Term, domain: Term) -> tuple[Expr, ...]:
-        """`x in S`, `x in S | P`, `x ~ D` or `x ~ D, y ~ K(x)`."""
+        """`x in S`, `x in S | P`, `x ~ D` or `x ~ D, y ~ K(x)`. The outcome of random values needs none."""
+        if point is OUTCOME and domain is CHANCE:
+            return ()
         if domain.op == "joint" and point.op == "pair":
             later = forms.apply(domain.args[1], point.args[0])
             return *self.binders(point.args[0], domain.args[0]), *self.binders(point.args[1], later)
@@ -274,12 +284,31 @@ class Reader:
         point, body = self.opened(term.args[1], dist)
         if body.op == "ite" and body.args[1:] == (ONE, ZERO):
             return self._operator("Pr", dist, point, body.args[0])
-        if body.op == "pow" and body.args[1] is number(2) and body.args[0].op == "add":
-            value, centre = body.args[0].args[0], _negated(body.args[0].args[1])
-            constant = centre and centre.op == "mean" and point.variables.isdisjoint(centre.variables)
-            if centre and constant and centre.args[0] is dist and forms.apply(centre.args[1], point) is value:
-                return self._operator("Var", dist, point, value)
+
+        def uncentred(part: Term) -> Term | None:
+            mean = _negated(part.args[1]) if part.op == "add" else None
+            if mean and mean.op == "mean" and mean.args[0] is dist and point.variables.isdisjoint(mean.variables):
+                return part.args[0] if forms.apply(mean.args[1], point) is part.args[0] else None
+            return None
+
+        if body.op == "pow" and body.args[1] is number(2) and (value := uncentred(body.args[0])):
+            return self._operator("Var", dist, point, value)
+        if body.op == "mul" and (first := uncentred(body.args[0])) and (second := uncentred(body.args[1])):
+            return self._of_both("Cov", dist, point, first, second)
         return self._operator("E", dist, point, body)
+
+    def _of_both(self, word: str, dist: Term, point: Term, *parts: Term) -> Expr:
+        return Expr("operator", word, (*self.binders(point, dist), Expr("tuple", "", tuple(map(self.read, parts)))))
+
+    def _apart(self, dist: Term, first: Term, second: Term) -> Expr:
+        point, value = self.opened(first, dist, second)
+        return self._of_both("independent", dist, point, value, forms.apply(second, point))
+
+    def _equation(self, term: Term) -> Expr | None:
+        left, right = term.args
+        if left.op == "law" and left.args[0] is CHANCE and not is_random(term):
+            return self._chain("~", self.opened(left.args[1], CHANCE)[1], right)
+        return _infix("iff", *map(self.read, term.args)) if left.type is BOOL else None
 
     def _lambda(self, term: Term) -> Expr:
         return self._operator("fun", forms.universe(term.data), *self.opened(term))
@@ -292,6 +321,8 @@ class Reader:
         return expr.args if expr.kind == "tuple" else (expr,)
 
     def _application(self, term: Term) -> Expr:
+        if term.args[1] is OUTCOME and term.args[0].op == "var":
+            return self.read(term.args[0])
         return Expr("call", "", (self.read(term.args[0]), *self._entries(term.args[1])))
 
     def _sequence(self, term: Term) -> Expr:
@@ -299,8 +330,7 @@ class Reader:
         indices = _infix("..", self.read(ONE), self.read(term.args[0]))
         return Expr("operator", "seq", (Expr("binder", "in", (self.read(point), indices)), self.read(body)))
 
-    def _independent(self, term: Term) -> Expr:
-        dist, indices, family = term.args
+    def _family(self, dist: Term, indices: Term, family: Term) -> Expr:
         index, member = self.opened(family, indices)
         point, body = self.opened(member, dist, index, indices)
         binders = (*self.binders(point, dist), *self.binders(index, indices))
@@ -378,7 +408,7 @@ _SPECIAL: dict[str, Callable[[Reader, Term], Expr | None]] = {
     "inv": lambda reader, term: _infix("/", reader.read(ONE), reader.read(term.args[0])),
     "ite": Reader._ite,
     "not": Reader._not,
-    "eq": lambda reader, term: _infix("iff", *map(reader.read, term.args)) if term.args[0].type is BOOL else None,
+    "eq": Reader._equation,
     "forall": Reader._forall,
     "universe": lambda _, term: _type(term.data),
     "default": lambda _, term: Expr("call", "", (_name("default"), _type(term.data))),
@@ -389,7 +419,7 @@ _SPECIAL: dict[str, Callable[[Reader, Term], Expr | None]] = {
     "sum": Reader._sum,
     "seq": Reader._sequence,
     "mean": Reader._mean,
-    "independent": Reader._independent,
+    "independent": lambda reader, term: reader._family(*term.args),
     "joint": Reader._joint,
     "uniform": Reader._uniform,
 }

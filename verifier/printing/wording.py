@@ -23,6 +23,7 @@ Position = tuple[bool, int, int]  # whether it is in the item's own file; the li
 Letters = tuple[Phrase, ...]  # the `bound` phrases of one function: several if it takes a tuple
 Written = TypeVar("Written", Phrase, Formula)
 
+APART, FAMILY = "foundation.independent_values", "foundation.independent_family"  # both are written `independent`
 _END: Position = (True, 10**9, 0)
 _NEIGHBOURS = 100  # how many phrases before a place are tried as patterns
 _DISTINCTIVE = 4  # a definition with fewer operators, such as a - b, is folded only where the author used it
@@ -73,7 +74,7 @@ class _Glossary:
             self._read(part.phrases)
             if part.term.type is BOOL:
                 self.formulas[part.term].append(part)
-        elif isinstance(part, items.Given):
+        elif isinstance(part, items.Given) and part.kind != "space":
             self._declare(part.name, part.variable, part.span)
         elif isinstance(part, items.Let):
             if part.definition:
@@ -162,9 +163,9 @@ def _functions(form: Term, bound: Sequence[Phrase]) -> Iterator[Phrase]:
                     yield from _functions(apply(function, point), bound[len(letters) :])
         found = any(term.op == "lam" for term in layer)
         layer = [] if found else list(dict.fromkeys(arg for term in layer for arg in term.args))
-    if len(bound) > 1 and form.op == "independent":  # its index is written last, but is bound first
-        yield Phrase("function", "", form.args[2], (), bound[-1].span, (bound[-1],))
-        yield from _functions(apply(form.args[2], bound[-1].term), bound[:-1])
+    if bound and (form.op == "independent" or form.data == FAMILY):  # its index is written last, but is bound first
+        yield Phrase("function", "", form.args[-1], (), bound[-1].span, (bound[-1],))
+        yield from _functions(apply(form.args[-1], bound[-1].term), bound[:-1])
 
 
 def tupled(terms: Sequence[Term]) -> Term:
@@ -277,6 +278,15 @@ class Wording:
     def ranges(self) -> list[Phrase]:
         """The `bound` phrases on this line."""
         return self._glossary.ranges[slice(*self._split(self._glossary.ranges))]
+
+    def is_almost_sure(self) -> bool:
+        """Whether some of this line is read almost surely."""
+        low, high = self._split(self._glossary.alike.get(("surely", "eq"), ()))
+        return low < high
+
+    def is_implied(self, certainty: Term) -> bool:
+        """Whether the author writes `Pr[P] = 1` as P alone."""
+        return ("surely", certainty) in self._glossary.exact or any(self._resembling("surely", certainty))
 
     def _resembling(self, kind: str, term: Term) -> Iterator[tuple[Phrase, dict[Term, Term]]]:
         holes = self._glossary.holes

@@ -62,7 +62,8 @@ def _extended(before: Header, entry: items.Header, part: items.Formula | None = 
     """With one more entry, or one conjunct of it."""
     block, defined, meaning = before.continued(), dict(before.defined), _meaning(before.meaning, entry, part)
     if isinstance(entry, items.Given):
-        block.line("given", entry.span, name=entry.name, text=entry.text, note=entry.note)
+        if entry.kind != "space":
+            block.line(entry.kind, entry.span, name=entry.name, text=entry.text, note=entry.note)
     elif isinstance(entry, items.Assume):
         formula = part or entry.formula
         line = block.line(

@@ -9,9 +9,9 @@ from verifier.syntax import habits
 from verifier.syntax.errors import BadInput, Source, did_you_mean
 
 _KEYWORDS = (
-    "import setting define theorem lemma corollary example axiom erratum within given assume source note instance "
-    "shows proof qed let have calc fix suppose use obtain suffices todo where case induction from base step by "
-    "then else implies iff and or subset union inter"
+    "import setting define theorem lemma corollary example axiom erratum within given random assume source note "
+    "instance shows proof qed let have calc fix suppose use obtain suffices todo where case induction from base step "
+    "by then else implies iff and or subset union inter"
 )
 _STEPS = r"(?i)have|calc|fix|suppose|use|obtain|suffices|case|induction|therefore|so|hence|thus|contradiction|qed|let"
 _CLOSERS = {"RPAR": ")", "RSQB": "]", "RBRACE": "}", "THEN": "then", "ELSE": "else", "WHERE": "where"}
@@ -64,7 +64,7 @@ def _out_of_place(token: Token, accepted: set[str], opened: list[str], before: s
             token.type in ("NAME", "NUMBER") and not before.strip() and not _misspelt(token)
         ):
             return "expected 'shows' and the statement to prove"
-    elif "PROOF" in accepted and token.type in ("ASSUME", "GIVEN"):
+    elif "PROOF" in accepted and token.type in ("ASSUME", "GIVEN", "RANDOM"):
         return f"`{token}` goes before `shows`, and steps go between `proof` and `qed`"
     elif "PROOF" in accepted and re.fullmatch(_STEPS, token):
         return "steps go between `proof` and `qed`; is `proof` missing?"
@@ -86,6 +86,8 @@ def _in_proof(token: Token, opened: list[str], after: str) -> str:
         return "only a `have` can take a `proof ... qed` of its own"
     if token.type == "GIVEN":
         return "inside a proof, write `fix x in S` for `given`"
+    if token.type == "RANDOM":
+        return "`random` goes before `shows`; inside a proof, name a random value with `let`"
     if token.type == "BY":
         return "only `have`, `obtain`, `suffices`, `qed` and the links of a `calc` take `by`, each once"
     if token.type in ("EQUAL", "INFIX"):

@@ -12,7 +12,7 @@ from verifier.syntax import limits
 from verifier.syntax.errors import Source
 from verifier.syntax.hints import syntax_error
 from verifier.syntax.precedence import Infix, Malformed, Piece, Prefix, binders, group, is_bar, node
-from verifier.syntax.tree import LEVELS, RELATION, Expr, plain
+from verifier.syntax.tree import LEVELS, OF_RANDOM_VALUES, RELATION, Expr, plain
 from verifier.syntax.words import ContextualWords
 
 
@@ -107,6 +107,9 @@ class _Builder(Transformer[Token, Any]):
         """The declarations, and the note after each."""
         return Node("given", [children[::2], [string(note) for note in children[1::2]]])
 
+    def random(self, children: list[Any]) -> Node:
+        return self.given(children[1:])._replace(data="random")
+
     def assignment(self, children: list[Any]) -> tuple[Token, Expr]:
         return children[0], children[1]
 
@@ -158,6 +161,18 @@ class _Builder(Transformer[Token, Any]):
         if target:
             last = node("approach", "", (last, target), last, target)
         return node("operator", plain(name.value), (*others, last, body), name, closing)
+
+    def bracket(self, children: list[Any]) -> Expr:
+        """`E[X]` is an operator without binders. What follows a bar runs to the end, commas included."""
+        name, _, parts, closing = children
+        if name not in OF_RANDOM_VALUES:
+            advice = "a body in round brackets, as in sum[i in 1..n](...)"
+            raise Malformed(closing, f"expected '(' and {advice}; for an entry or a value, write {name}(i)")
+        body = parts[0] if len(parts) == 1 else node("tuple", "", parts, parts[0], parts[-1])
+        if len(parts) > 1 and is_bar(parts[0]):
+            subject, first = parts[0].args
+            body = node("infix", "|", (subject, node("tuple", "", (first, *parts[1:]), first, body)), body, body)
+        return node("operator", name.value, (body,), name, closing)
 
     def brackets(self, children: list[Any]) -> Expr:
         opening, members, closing = children

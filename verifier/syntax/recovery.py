@@ -19,6 +19,7 @@ _STARTS = {
 }
 _MEANT = _STARTS | {"def": "definition", "definition": "definition", "thm": "item", "proposition": "item"}
 _HEADER = "of|within|given|assume|shows|source|note|instance"
+_OPENING = f"{_HEADER}|random"  # with a word that is also free as a name
 _NAME = (
     rf"(?!(?:{_HEADER}|have|calc|case|suppose|use|proof|qed|by|and|or|in|not|iff|implies|theorem|lemma)(?![\w'’′]))"
     r"[^\W\d][\w'’′]*+"
@@ -28,10 +29,11 @@ _SCAN = (
     r'|(?P<string>"[^"]*+"|[“”„][^“”„"]*+[“”"])|(?P<quote>["“”„])|(?P<word>[\w\'’′.]+)'
 )
 _AFTER_KEYWORD = (
-    rf"""[^\w"“„#+*/<>=^]++(?P<name>{_NAME})(?P<shape>\s*+(?:["“„(\[=]|(?:{_HEADER})\b))?|[ \t:]*+(?:[\w"“„]|\n|\Z)"""
+    rf"""[^\w"“„#+*/<>=^]++(?P<name>{_NAME})(?P<shape>\s*+(?:["“„(\[=]|(?:{_OPENING})\b))?"""
+    r"""|[ \t:]*+(?:[\w"“„]|\n|\Z)"""
 )
 _LIKE_A_DEFINITION = rf"(?:[Ll]et +({_NAME})|(?:{_NAME}:? +)?({_NAME})(?:[\[(]PARAMETER[^=\n]*+| *+:?)=)"
-_LIKE_AN_ITEM = rf'(?:{_NAME} +)?({_NAME})\s++(?:["“„]|(?:{_HEADER})\b)'
+_LIKE_AN_ITEM = rf'(?:{_NAME} +)?({_NAME})\s++(?:["“„]|(?:{_OPENING})\b)'
 _NO_CONTINUATION = r"(?im)^(let|name|student|id|date|question|exercise|problem|part|answer)\b"
 
 

@@ -18,7 +18,7 @@ class Expr(NamedTuple):
     prefix      `-` or `not`          operand
     if                                test, then, else
     quantifier  forall, exists, fun   binders..., body
-    operator    sum, E, ...           binders..., body
+    operator    sum, E, ...           binders..., body; E[X] has no binders
     builder                           binder, test
     binder      in, ~, >, ...         patterns..., domain
     filtered                          binder, test: `i in S | P`, or `i in S, i > 0`
@@ -51,6 +51,7 @@ LEVELS = {
 PREFIX_LEVELS = {"not": NOT, "-": NEGATIVE}
 TO_THE_RIGHT = frozenset({"implies", "or", "and", "->", "^"})
 TO_THE_LEFT = frozenset({"+", "-", "union", "\\", "*", "/", "inter"})
+OF_RANDOM_VALUES = frozenset({"E", "Pr", "Var", "Cov", "integrable", "law"})  # these may have no binders
 
 # Other ways to write an operator. The first is the one that is printed.
 SYMBOLS = {

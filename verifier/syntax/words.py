@@ -18,7 +18,7 @@ def _typed(words: str, type_: str | None = None) -> dict[str, str]:
 
 
 _STEPS = _typed("let have calc fix suppose assume use obtain suffices todo case strong induction base step qed")
-_IN_ANY_CASE = _STEPS | _typed("import setting define within given shows proof by")
+_IN_ANY_CASE = _STEPS | _typed("import setting define within given random shows proof by")
 _IN_ANY_CASE |= _typed("theorem lemma corollary example axiom erratum", "KIND")
 _CONTEXTUAL = _typed("to rule at pitfall paper claim remark unchecked provided edge copy")
 _CONTEXTUAL |= _typed("points require allow forbid steps", "STIPULATION")
@@ -44,7 +44,7 @@ class _Reading:
     def tokens(self) -> Iterator[Token]:
         while token := (self._ahead.pop(0) if self._ahead else next(self._stream, None)):
             previous = self._last.type
-            if previous in ("RULE", "MANNER") and token.type == "NAME" and token.value != "rule":
+            if previous in ("RULE", "MANNER") and token.type == "NAME" and token.value not in ("rule", "random"):
                 token.type = token.upper() if token.value in ("for", "at") else "MANNER"
             elif (previous == "STIPULATION" and token.isalpha()) or (previous, token.type) == ("EQUAL", "TODO"):
                 token.type = "NAME"  # as in `require induction` and `let c = todo`

@@ -306,7 +306,7 @@ def _tree(lines: Sequence[tuple[StepOutcome, StepResult]]) -> list[_Node]:
         del levels[line.depth + 1 :]
         if line.depth == len(levels):
             levels.append(levels[-1][-1].inner)
-        if line.kind not in ("given", "let", "assume"):
+        if line.kind not in ("given", "random", "let", "assume"):
             levels[-1].append(_Node(line, result, goal))
         goal = line.states[-1].goal if line.states else goal
     return levels[0]

@@ -61,7 +61,8 @@ def _declared(item: Item, scope: Sequence[Term], line: Span) -> dict[str, tuple[
     for given in item.header:
         if isinstance(given, Given):
             variable, abbreviated = given.variable, lets.intersection(re.findall(r"[\w']+", given.text))
-            types[variable] = show_type(variable.type) if abbreviated and isinstance(variable, Term) else given.text
+            written = f"Outcomes -> ({given.text})" if given.kind == "random" else given.text
+            types[variable] = show_type(variable.type) if abbreviated and isinstance(variable, Term) else written
     types |= {var: show_type(var.type) for var in free_variables(scope) if var not in types}
     declared: dict[str, tuple[Term | Type, str]] = {}
     for variable, text in types.items():

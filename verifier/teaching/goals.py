@@ -112,7 +112,7 @@ def _is_shown(fact: Fact) -> bool:
 
 def _declaration(step: object) -> str | None:
     if isinstance(step, items.Given):
-        return f"{step.name}: {step.text}"
+        return None if step.kind == "space" else f"{'random ' * (step.kind == 'random')}{step.name}: {step.text}"
     if isinstance(step, items.Obtain):
         return ", ".join(
             f"{show_term(each.variable, step.existence.span)} ∈ {each.domain.text}" for each in step.bindings

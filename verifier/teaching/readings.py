@@ -52,6 +52,8 @@ def comparison(formula: Formula) -> Comparison | None:
     links = list(conjuncts(formula.term))
     if expr is None or expr.kind != "chain" or len(relations := expr.text.split()) != len(links):
         return None
+    if any(each.kind == "surely" for each in formula.phrases):
+        return None  # its sides differ from outcome to outcome
     expected = {"=": "eq", "<=": "le", ">=": "le", "<": "lt", ">": "lt"}
     if any(expected.get(relation) != link.op for relation, link in zip(relations, links, strict=True)):
         return None

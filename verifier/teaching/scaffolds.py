@@ -52,7 +52,7 @@ def scaffold(answer: Sequence[StepOutcome], sheet: Sequence[StepOutcome], *, is_
 
 
 def _is_step(line: StepOutcome) -> bool:
-    return not line.in_statement and line.kind not in ("given", "let")
+    return not line.in_statement and line.kind not in ("given", "random", "let")
 
 
 def _has_claim(line: StepOutcome) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 
 from verifier.logic.forms import ZERO, apply, conjunction, equal, fresh, subset, universe
+from verifier.logic.space import CHANCE, OUTCOME, certain_event
 from verifier.logic.terms import Term, abstract, free_variables, make, number, substitute, variable
 from verifier.logic.types import Type, is_number, set_of
 from verifier.printing import printer
@@ -21,7 +22,7 @@ from verifier.small_cases.evaluation.numbers import Unknown, fraction, is_ration
 from verifier.small_cases.evaluation.quantifiers import check_all
 from verifier.small_cases.evaluation.surroundings import Value
 from verifier.small_cases.evaluation.symbolic import Expr
-from verifier.small_cases.evaluation.values import Described, Table
+from verifier.small_cases.evaluation.values import Described, Discrete, Table
 from verifier.small_cases.search.case import Case
 from verifier.small_cases.search.definitions import blank
 from verifier.small_cases.search.relevance import Relevant, relevant
@@ -70,6 +71,7 @@ class _Story:
 
     def __init__(self, case: Case, shown: Sequence[Term | Type], wording: Wording) -> None:
         self._case, self._values, self._shown = case, dict(case.values), list(shown)
+        self._wording = wording
         self._reader = Reader(wording, [entry for entry in shown if isinstance(entry, Term)])
         self.points: list[Term] = []  # the bound variables, and the parts of their tuple patterns
         self.differing: list[Term] = []  # one at which two sets or functions differ
@@ -85,6 +87,8 @@ class _Story:
                 formula, claimed = args[0], not claimed
             elif op == "forall" and claimed:
                 formula = self._bind(args[1], args[0], chosen.pop(0) if chosen else self._exception_to(formula))[1]
+            elif claimed and (event := certain_event(formula)) and self._wording.is_implied(formula):
+                formula = self._bind(abstract(OUTCOME, event), CHANCE, self._outcome_against(event))[1]
             elif op == "implies" and claimed:
                 formula = args[1]
             elif op in (("and", "ite") if claimed else ("or", "ite")):
@@ -112,6 +116,14 @@ class _Story:
         if truth is not False:
             raise Unknown
         return value
+
+    def _outcome_against(self, event: Term) -> Value:
+        """An outcome with a positive chance at which something that is claimed almost surely fails."""
+        chance, test = self.world.value(CHANCE), self.world.value(abstract(OUTCOME, event))
+        for point, weight in chance.atoms if isinstance(chance, Discrete) else ():
+            if weight != 0 and test.at(self.world, point) is False:
+                return point
+        raise Unknown
 
     def sides(self, relation: Term, claimed: bool) -> tuple[str, str]:
         """For sets or functions that were claimed equal, a point at which they differ joins the values."""
