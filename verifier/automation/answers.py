@@ -18,6 +18,7 @@ class Answers:
 
     def __init__(self) -> None:
         self._solver = Solver()
+        self.asked = 0  # how many questions have reached z3
         self._proofs: dict[Term, list[Theorem]] = defaultdict(list)
         self._failures: dict[object, list[tuple[frozenset[Term], Gap | None]]] = defaultdict(list)
 
@@ -35,6 +36,7 @@ class Answers:
         for known, failure in failures:
             if claims == known or (failure is not None and claims <= known):
                 return failure
+        self.asked += 1
         query = partial(self._solver.solve, facts, goal, mode, EFFORT[mode] * scale, watched)
         try:
             answer = backstop.current.run(query, self._solver.interrupt, SECONDS[mode], name=goal.rank)

@@ -25,7 +25,6 @@ from verifier.logic.terms import Term, subterms, variable
 from verifier.logic.types import BOOL, IllFormed, Type, fits, substitute_type
 
 BEAM = 14
-MOST_INSTANCES = 4
 
 
 @cache
@@ -59,7 +58,7 @@ def _patterns(item: Item) -> tuple[list[Term], list[Term], list[Term]]:
 def _search(
     beam: list[Match], patterns: list[Term], targets: list[Term], unknowns: frozenset[Term], all_: bool
 ) -> list[Match]:
-    for pattern in patterns[:12]:
+    for pattern in patterns:
         own = [var for var in unknowns if var.data in pattern.variables]
         alike = [each for each in targets if each.op == pattern.op]
         options = list(beam)
@@ -174,12 +173,12 @@ def instances(goals: Sequence[Term], context: Context) -> list[Theorem]:
             for claim, theorem in options.items()
             if not all(each in context.facts for each in conjuncts(claim.args[1]))
         ]
-        for rank, theorem in enumerate(fresh[:MOST_INSTANCES]):
+        for rank, theorem in enumerate(context.foremost(fresh)):
             if context.inside and context.points[-1].data not in theorem.claim.variables:
                 continue
             level = Level.BINDERS if rank == 0 else Level.GROUND
             conclusion = None
-            with context.rationed(0.6 if rank == 0 else 0.1):
+            with context.limited():
                 conclusion = rest.detach(theorem, level=level)
             if not conclusion and rank == 0:
                 unmet = next((each for each in conjuncts(theorem.claim.args[0]) if not rest.has_proved(each)), None)

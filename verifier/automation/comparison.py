@@ -17,8 +17,6 @@ from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, ZERO, apply, equal
 from verifier.logic.terms import Term, abstract, make
 
-MOST_GROUPS = 6
-
 
 class _Group(Struct):
     """The atoms over one domain, and the claims about their bodies that would be worth knowing."""
@@ -41,8 +39,8 @@ def add_comparisons(problem: Problem, atoms: list[Term], deep: bool = True) -> N
         finite_or_integrable = make("integrable", *atom.args) if atom.op == "mean" else make("finite", atom.args[0])
         if context.prove(finite_or_integrable):
             by_domain.setdefault((atom.op, atom.args[0], atom.args[1].type.args[0]), []).append(atom)
-    groups = [_group(members[:MOST_ATOMS], problem) for members in list(by_domain.values())[:MOST_GROUPS]]
-    leading = [atom for group in groups for atom in list(group.bodies)[: MOST_ATOMS // 2]]
+    groups = [_group(context.foremost(each, MOST_ATOMS), problem) for each in context.foremost(by_domain.values(), 6)]
+    leading = [atom for group in groups for atom in context.foremost(group.bodies)]
     laws = [(law, _premises(law, groups)) for law in problem.forward.pointwise(leading)]
     for group in groups:
         group.found = _pointwise([*(make(*order) for order in group.orders), *group.wanted], group, deep)
@@ -102,7 +100,7 @@ def _signs(group: _Group, problem: Problem) -> Iterator[tuple[str, Term, Term]]:
             problem.add(of_constant("prod", at.domain, body, at.outer), 1)
         if group.op == "prod" or not mentions(body, at.point):
             continue
-        values = [apply(atom.args[1], point) for point in problem.points_of(atom.args[1])[:1]]
+        values = [apply(atom.args[1], point) for point in at.outer.foremost(problem.points_of(atom.args[1]), 1)]
         for limit in dict.fromkeys([ZERO, ONE, *(_limits(atom, problem) if group.op == "mean" else values)]):
             problem.add(of_constant(group.op, at.domain, limit, at.outer), 2)
             yield from (("le", limit, body), ("le", body, limit))
@@ -126,4 +124,5 @@ def _stated_limits(group: _Group, inner: Problem) -> Iterator[tuple[str, Term, T
 def _limits(atom: Term, problem: Problem) -> list[Term]:
     """The terms that a mean is directly compared with."""
     sides = [each.args for each in problem.young(1, "le", "lt", "eq") if is_comparison(each) and atom in each.args]
-    return [side for pair in sides for side in pair if not any(part.op in BINDERS for part in surface(side))][:2]
+    plain = (side for pair in sides for side in pair if not any(part.op in BINDERS for part in surface(side)))
+    return problem.context.foremost(plain, 2)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from enum import IntEnum
+from itertools import islice
 from typing import Any, Protocol, TypeVar
 
 from msgspec import Struct, field
@@ -22,7 +23,7 @@ from verifier.logic.terms import Term, variable
 from verifier.logic.types import Type
 
 T = TypeVar("T")
-SMALLEST_RATION = 60
+SMALLEST_SHARE = 100
 DEEPEST_NESTING = 40  # goals within goals
 HIGHEST_DEGREE = 24  # past this, z3 multiplies out for minutes and ignores its limits
 WITNESS, POINT = "#!w", "#!p"  # in the names of the variables that the search makes up, and in no author's
@@ -62,6 +63,13 @@ class Search(Struct, eq=False):
     referee: Referee | None = None
     obligation: object = None
     spent: int = 0  # on the obligation
+    stopped: int = 0  # counts the unfinished tries, which more work might complete
+    breadth: int = 1  # how many times the usual number of candidates are looked at
+    passed_over: bool = False  # some candidates were not
+
+    def fair_share(self) -> int:
+        """What one of several alternatives may spend: half of what is left."""
+        return min(self.budget, max(self.budget // 2, SMALLEST_SHARE))
 
     def continued(self) -> Search:
         """A search that starts with what this one has proved, and adds nothing to it."""
@@ -148,15 +156,24 @@ class Context(Struct, frozen=True, eq=False):
             search.nesting -= 1
 
     @contextmanager
-    def rationed(self, share: float) -> Iterator[None]:
-        """Ends the block quietly when it has spent that share of what is left."""
-        reserve = max(0, min(int(self.search.budget * (1 - share)), self.search.budget - SMALLEST_RATION))
-        self.search.budget -= reserve
+    def limited(self, allowance: int | None = None) -> Iterator[None]:
+        """Ends the block quietly when it has done that much work, which by default is its fair share."""
+        search = self.search
+        reserve = max(0, search.budget - (search.fair_share() if allowance is None else allowance))
+        search.budget -= reserve
         try:
-            with suppress(Exhausted):
-                yield
+            yield
+        except Exhausted:
+            search.stopped += 1
         finally:
-            self.search.budget += reserve
+            search.budget += reserve
+
+    def foremost(self, candidates: Iterable[T], usual: int = 4) -> list[T]:
+        """The first few. If the search fails, it is made again with more."""
+        count = usual * self.search.breadth
+        chosen = list(islice(candidates, count + 1))
+        self.search.passed_over |= len(chosen) > count
+        return chosen[:count]
 
     def keep(self, theorem: Theorem) -> None:
         """Lets `has_proved` find it, wherever its hypotheses are in scope."""
@@ -220,12 +237,17 @@ class Context(Struct, frozen=True, eq=False):
         watched: Sequence[Term] = (),
         again: bool = False,
     ) -> Theorem | Gap | None:
-        self.spend(1 + len(facts) // 20 * (not again))
+        self.spend(0)
         if not suits(goal, mode):
             return None
         facts = facts if mode == "linear" else [fact for fact in facts if suits(fact.claim, mode)]
-        answer = self.search.answers.ask(facts, goal, mode, scale * _room(len(self.facts), mode), watched)
-        self.search.budget -= 15 * scale if answer is None else mode != "linear"
+        search, asked = self.search, self.search.answers.asked
+        answer = search.answers.ask(facts, goal, mode, scale * _room(len(self.facts), mode), watched)
+        cost = 1 + len(facts) // 20 * (not again) + (15 * scale if answer is None else mode != "linear")
+        if search.answers.asked == asked:  # so a method that is tried again pays little for what it has done
+            cost = 1
+        search.budget -= cost
+        search.spent += cost
         return self.tidied(answer) if isinstance(answer, Theorem) else answer
 
     def follows(self, facts: Sequence[Theorem], goal: Term) -> Theorem | None:

@@ -73,7 +73,9 @@ def by_logarithms(goal: Term, context: Context) -> Theorem | None:
     logs = _logs_in(target)
     if not taken and not logs and not in_exponents:
         return None
-    about_logs = [each for each in context.facts if taken and is_comparison(each) and _logs_in(each)][-3:]
+    about_logs = context.foremost(
+        (each for each in reversed(list(context.facts)) if taken and is_comparison(each) and _logs_in(each)), 3
+    )
     logs += [part for each in about_logs for part in _logs_in(each)]
     facts = [
         fact for part in dict.fromkeys(logs) if (fact := _logarithm(part.args[0], context)) and _value(fact) is not part

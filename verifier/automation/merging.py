@@ -13,7 +13,6 @@ from verifier.automation.algebra import (
 from verifier.automation.almost_surely import Draw, draw
 from verifier.automation.context import Context, Level
 from verifier.automation.linearity import DEEPEST, VALUE, combination, extended, kind_of, related, whole
-from verifier.automation.problem import MOST_POINTS
 from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, ZERO, apply, card, equal, forall, indicator, member
@@ -21,7 +20,7 @@ from verifier.logic.terms import Term, free_variables, make, subterms
 
 
 def merges(
-    difference: Polynomial, relation: str, context: Context, share: float, neatly: bool, level: Level = Level.BINDERS
+    difference: Polynomial, relation: str, context: Context, neatly: bool, level: Level = Level.BINDERS
 ) -> Iterator[list[Theorem]]:
     """Facts that give `0 relation difference`, from a proof at one point of a domain that its sums or means share.
 
@@ -29,10 +28,10 @@ def merges(
     """
     if len(context.points) >= DEEPEST:
         return
-    for chosen, neat in _choices(difference):
+    for chosen in [atoms for atoms, neat in context.foremost(_choices(difference)) if neat == neatly]:
         facts = None
-        with context.rationed(share):
-            facts = _merge(difference, chosen, relation, context, level) if neat == neatly else None
+        with context.limited():
+            facts = _merge(difference, chosen, relation, context, level)
         if facts:
             yield facts
 
@@ -55,7 +54,7 @@ def _choices(difference: Polynomial) -> Iterator[tuple[list[Term], bool]]:
             if atom.op == "sum" and all(each.args[0].type is atom.args[0].type for each in alike):
                 groups[tuple(alike)] = None
             groups[tuple(each for each in alike if each.args[0] is atom.args[0])] = None
-    for group in sorted(groups, key=lambda each: (any(atom in nested for atom in each), -len(each)))[:4]:
+    for group in sorted(groups, key=lambda each: (any(atom in nested for atom in each), -len(each))):
         if len(group) > 1 or not is_card(group[0]):
             yield list(group), all(atom in group or is_card(atom) for atom in outer)
 
@@ -106,7 +105,7 @@ def _strict_somewhere(at: Draw, body: Term) -> list[Theorem | None]:
     context = at.outer
     named = [var for var in free_variables(reversed(list(context.facts))) if var.type is at.point.type]
     laws = [context.laws.saying(make("le", VALUE, whole(at, body)), _elsewhere(at, body, var)) for var in named]
-    return [context.detach(law) for found in laws[:MOST_POINTS] for law in found]
+    return [context.detach(law) for found in context.foremost(laws, 3) for law in found]
 
 
 def _elsewhere(at: Draw, body: Term, point: Term) -> Term:

@@ -35,7 +35,7 @@ def by_derivative(goal: Term, context: Context, order: int = 1) -> Iterator[Theo
 def _anchors(var: Term, context: Context) -> list[Term]:
     """Where the two sides may meet."""
     limits = [side for fact in context.facts if is_comparison(fact) and var in fact.args for side in fact.args]
-    return list(dict.fromkeys([ZERO, ONE, *(each for each in limits if not mentions(each, var))]))[:4]
+    return context.foremost(dict.fromkeys([ZERO, ONE, *(each for each in limits if not mentions(each, var))]))
 
 
 def _side(

@@ -42,7 +42,7 @@ def add_forms(problem: Problem, rounds: int = 3) -> list[Term]:
     for _ in range(2):
         bridged.update(binder_atoms(problem))
         _add_deep_instances(problem)
-    written = binder_atoms(problem)[: 2 * MOST_ATOMS]
+    written = context.foremost(binder_atoms(problem), 2 * MOST_ATOMS)
     pieces: dict[Term, None] = {}
     for atom in written:
         if atom.op != "prod":
@@ -63,7 +63,7 @@ def add_forms(problem: Problem, rounds: int = 3) -> list[Term]:
         problem.notice(piece, 1)
     _add_deep_instances(problem)
     problem.saturate()
-    for atom in binder_atoms(problem)[: 2 * MOST_ATOMS] if rounds > 1 else ():
+    for atom in context.foremost(binder_atoms(problem), 2 * MOST_ATOMS) if rounds > 1 else ():
         if atom not in bridged and atom not in pieces:  # a bridge has led somewhere new
             return add_forms(problem, rounds - 1)
     # An atom that is a multiple of one piece says nothing that the piece does not.
@@ -90,8 +90,8 @@ def _add_deep_instances(problem: Problem) -> None:
 def add_unions(problem: Problem) -> None:
     """Brings in the probability that neither of two events happens, which ties theirs to that of both."""
     events = [(atom.args[0], event) for atom in binder_atoms(problem) if (event := event_of(atom))]
-    for (dist, one), (same, other) in combinations(events[:4], 2):
-        if dist is same and one.type is other.type and len(events) <= 5:
+    for (dist, one), (same, other) in combinations(problem.context.foremost(events), 2):
+        if dist is same and one.type is other.type and len(events) <= 5 * problem.context.search.breadth:
             point = problem.context.new_point(one.type.args[0])
             neither = make("and", negation(apply(one, point)), negation(apply(other, point)))
             problem.notice(probability(point, dist, neither), 1)
@@ -100,10 +100,10 @@ def add_unions(problem: Problem) -> None:
 def _on_larger_domains(atoms: list[Term], context: Context) -> Iterator[Form]:
     """Normal forms of the sums, over each of the other domains that contains their own."""
     sums = [atom for atom in atoms if atom.op == "sum"]
-    domains = list(dict.fromkeys(atom.args[0] for atom in sums))[:4]
+    domains = context.foremost(dict.fromkeys(atom.args[0] for atom in sums))
     for small, large in permutations(domains, 2):
         worthwhile = small.type is large.type and small.op != "universe" and not small.op == large.op == "range"
         if worthwhile and context.prove(subset(small, large)):
-            for atom in [each for each in sums if each.args[0] is small][:4]:
+            for atom in context.foremost(each for each in sums if each.args[0] is small):
                 if equation := extended(atom, large, context):
                     yield continued(atom, [equation], equation.claim.args[1], context)

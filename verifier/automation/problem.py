@@ -33,8 +33,6 @@ from verifier.logic.types import BOOL, INT, fits, is_number
 SMALL_FACT = 24  # nodes
 MOST_INSTANCES = 80
 AGGREGATES = (*BINDERS, "max", "sup")
-MOST_POINTS = 3  # at which one term of a sum is compared with the whole
-MOST_VALUES = 8  # for one bound variable in one round
 
 
 def _is_made_up(var: Term) -> bool:
@@ -144,7 +142,7 @@ class Problem:
             *quantifiers.matching_values(unknown, applications, self.index),
             *(var for var in self.young(1, "var") if WITNESS in var.data and fits(var.type, unknown.type)),
         ]
-        return _distinct(points)[:MOST_POINTS]
+        return self.context.foremost(_distinct(points), 3)
 
     def in_front(self, term: Term) -> bool:
         return term in self._indexed
@@ -246,13 +244,13 @@ class Problem:
     def _instantiate(self, universal: Term) -> None:
         wanted = self._usable[universal]
         state = wanted, self.wide, len(self._indexed), len(self.age) if wanted else 0
-        if len(self._instances) >= MOST_INSTANCES * self.reach or self._last_tried.get(universal) == state:
+        room = MOST_INSTANCES * self.reach * self.context.search.breadth
+        self.context.search.passed_over |= len(self._instances) >= room
+        if len(self._instances) >= room or self._last_tried.get(universal) == state:
             return
         self._last_tried[universal] = state
-        for value in self._values(universal, wanted)[:MOST_VALUES]:
-            if (universal, fingerprint(value)) not in self._instances and len(
-                self._instances
-            ) < MOST_INSTANCES * self.reach:
+        for value in self.context.foremost(self._values(universal, wanted), 8):
+            if (universal, fingerprint(value)) not in self._instances and len(self._instances) < room:
                 self._instances.add((universal, fingerprint(value)))
                 theorem = rules.specialise(universal, value)
                 self.facts[theorem.claim] = theorem

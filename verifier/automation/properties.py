@@ -80,13 +80,13 @@ def _by_comparison(goal: Term, body: Term, at: Draw, others: list[Term]) -> Iter
     yield from (_dominated(body, other, at, Level.GROUND) for other in alike if other is not body)
     yield by_rules(goal, context, late=True)
     for forms, level in ((_multiplied_out, Level.GROUND), (_normal, Level.BINDERS), (_stated_above, Level.GROUND)):
-        with context.rationed(0.5):
+        with context.limited():
             yield next(filter(None, (_dominated(body, other, at, level) for other in forms(body, at))), None)
-    with context.rationed(0.5):
+    with context.limited():
         yield _with_its_mean(goal, context) if body.op in ("mul", "prod") else None
     moving = {atom for part in surface(body) for atom in atoms_of(polynomial(part)) if mentions(atom, at.point)}
     if related := [other for other in others if moving.intersection(surface(other))] or others:
-        with context.rationed(0.3):
+        with context.limited():
             yield _dominated(body, total([ONE, *map(absolute, related)]), at, Level.BINDERS)
 
 

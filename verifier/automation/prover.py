@@ -1,30 +1,21 @@
-"""The order in which the methods are tried on one goal."""
+"""Takes a goal apart by its form, and hands what is left to the methods."""
 
-from collections.abc import Iterator
-
-from verifier.automation.algebra import atoms_of, gap, has_binder, is_comparison, with_replaced
+from verifier.automation.algebra import has_binder
 from verifier.automation.almost_surely import certain_event, draw
 from verifier.automation.citations import instances
-from verifier.automation.comparison import add_comparisons
 from verifier.automation.context import Context, Exhausted, Level
 from verifier.automation.doors import by_intervals
-from verifier.automation.last_resorts import QUICK_TRY, last_resorts
-from verifier.automation.linearity import normal, plainer
-from verifier.automation.logarithms import by_logarithms
-from verifier.automation.merging import merges
-from verifier.automation.normal_forms import add_forms, add_unions, binder_atoms
+from verifier.automation.methods import Attempt
 from verifier.automation.problem import Problem
 from verifier.automation.properties import prove_property
-from verifier.automation.remainders import add_remainders
-from verifier.automation.rewriting import backwards, by_identity, by_rewrite_rules, by_substitution
+from verifier.automation.rewriting import backwards
 from verifier.automation.rules.backward import by_rules
 from verifier.automation.rules.book import PROPERTIES
-from verifier.automation.swapping import swapped, with_means_outside
+from verifier.automation.scheduler import best_first
 from verifier.automation.witnesses import by_radius
 from verifier.kernel import rules
-from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import TRUE, apply, minus
+from verifier.logic.forms import TRUE, apply
 from verifier.logic.terms import Term
 from verifier.logic.types import IllFormed
 
@@ -36,10 +27,13 @@ def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
         return known
     if goal.op in PROPERTIES and level < Level.FULL:
         level = Level.GROUND
-    tried_at, tried_with = context.memo.get(("tried", goal), (-1, 0))
-    if tried_at >= level and (context.search.budget <= 2 * tried_with or level == Level.GROUND):
+    search = context.search
+    tried_at, stopped_with = context.memo.get(("tried", goal), (-1, None))
+    if tried_at >= level and (stopped_with is None or 2 * search.budget < 3 * stopped_with):
+        search.stopped += stopped_with is not None
         return None
-    context.memo["tried", goal] = level, context.search.budget  # also ends a search that comes back to its own goal
+    context.memo["tried", goal] = level, None  # also ends a search that comes back to its own goal
+    budget, stopped = search.budget, search.stopped
     try:
         found = _as_cited(goal, context, level) or _by_form(goal, context, level) or _atomic(goal, context, level)
     except IllFormed:  # a guess put a term where its type does not fit
@@ -51,6 +45,9 @@ def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
         found = context.tidied(found)
         context.keep(found)
         context.memo.pop(("tried", goal), None)
+        search.stopped = stopped
+    elif search.stopped > stopped and level > Level.GROUND:
+        context.memo["tried", goal] = level, budget
     return found
 
 
@@ -62,7 +59,7 @@ def _as_cited(goal: Term, context: Context, level: Level) -> Theorem | None:
         or not (goal.op in ("and", "integrable", "forall") or certain_event(goal))
     ):
         return None
-    with context.rationed(0.3):
+    with context.limited():
         facts = instances([goal], context)
         return context.follows([*facts, *context.facts.values()], goal) if facts else None
     return None
@@ -110,128 +107,16 @@ def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
         return None
     if context.references:
         context = context.knowing(instances([goal], context), in_focus=True)
-    theorem = next(filter(None, _attempts(goal, context, level)), None)
+    theorem = _by_methods(goal, context, level)
     same = rules.unfold(goal, goal.data) if op == "defined" and not theorem else None
     if same and same.claim.args[1].op in ("forall", "and", "implies", "le", "lt", "eq") and level > Level.GROUND:
         return backwards(same, context.prove(same.claim.args[1], level), context)
     return theorem
 
 
-def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | None]:
-    """Cheap methods first. The problem only grows, so each attempt keeps what the earlier ones found."""
-    problem = Problem(context, [goal])
-    problem.saturate()
-    yield from problem.attempts(goal)
-    if problem.equate_sides():
-        yield from problem.attempts(goal)
-    yield by_identity(goal, problem) if problem.is_nonlinear() else None
-    if problem.young(2, "floor") and problem.is_nonlinear():
-        add_remainders(problem)
-        problem.saturate()
-        yield problem.solve(goal, ["linear"])
-    if level == Level.GROUND or context.is_refuted(goal):
-        return
-    if is_comparison(goal) and binder_atoms(problem):
-        yield _merged(goal, [gap(*goal.args)], problem, 0.1, neatly=True, level=Level.GROUND)
-    yield by_rules(goal, context, late=None if context.inwards else False) if goal.op != "defined" else None
-    yield by_substitution(goal, context)
-    yield by_logarithms(goal, context)
-    yield by_rewrite_rules(goal, context, level)
-    rearranged: list[Polynomial] = []
-    if binder_atoms(problem):
-        yield from _under_binders(goal, problem, rearranged)
-    if level == Level.FULL and context.search.budget > 4 * QUICK_TRY:
-        yield problem.solve_near(goal, 1, 3)
-        yield problem.solve_near(goal, 0, 6)
-        yield last_resorts(goal, context, quickly=True)
-    if binder_atoms(problem):
-        yield from _deep_under_binders(goal, problem, rearranged)
-    in_front = binder_atoms(problem)
-    problem.widen(everything=False)
-    yield from problem.attempts(goal)
-    if level == Level.FULL:
-        problem.widen(everything=True)
-        yield problem.solve(goal)
-        add_unions(problem)
-    if binder_atoms(problem) != in_front or (in_front and level == Level.FULL):
-        with context.rationed(0.35):
-            add_comparisons(problem, add_forms(problem))
-        yield from problem.attempts(goal)
-    if level == Level.FULL:
-        yield problem.solve_near(goal, 1, 3)
-        yield problem.solve_near(goal, 0, 6)
-        yield last_resorts(goal, context, quickly=False)
-        yield problem.solve(goal, ["nonlinear", "algebraic"], 4)
-
-
-def _under_binders(goal: Term, problem: Problem, differences: list[Polynomial]) -> Iterator[Theorem | None]:
-    """Leaves in `differences` the forms of the goal that are worth merging."""
-    context = problem.context
-    written = [gap(*goal.args)] if is_comparison(goal) else []
-    unfolded = [fact for atom in problem.young(0, "mean") if (fact := plainer(atom, context))]
-    yield context.follows([*unfolded, *problem.everything()], goal) if unfolded else None
-    if written and (gathered := with_means_outside(written[0], context)):
-        problem.add_all(gathered.facts, 2)
-        problem.merged += [fact.claim for fact in gathered.facts]
-        yield _merged(goal, [gathered.polynomial], problem, 0.2, neatly=True)
-    with context.rationed(0.4):
-        add_forms(problem)
-    yield from problem.attempts(goal)
-    if not context.inside and problem.young(0, "exp", "log", "pow", "sqrt"):
-        wider = Problem(context, [goal])
-        wider.widen(everything=False)
-        yield from wider.attempts(goal)
-    differences += written and [*written, *(each for each in _rearrangements(goal, context) if each not in written)]
-    yield _merged(goal, differences, problem, 0.3 if context.inside else 0.04, neatly=True)
-    with context.rationed(0.3 if context.inside else 0.05):
-        add_comparisons(problem, [each for each in binder_atoms(problem) if each not in problem.pieces], deep=False)
-    yield from problem.attempts(goal)
-
-
-def _deep_under_binders(goal: Term, problem: Problem, differences: list[Polynomial]) -> Iterator[Theorem | None]:
-    context = problem.context
-    with context.rationed(0.4):
-        add_comparisons(problem, add_forms(problem))
-    yield from problem.attempts(goal)
-    if not context.inside:
-        yield _merged(goal, differences, problem, 0.25, neatly=True)
-        yield _merged(goal, differences, problem, 0.1, neatly=False)
-
-
-def _merged(
-    goal: Term,
-    differences: list[Polynomial],
-    problem: Problem,
-    share: float,
-    neatly: bool,
-    level: Level = Level.BINDERS,
-) -> Theorem | None:
-    for difference in differences:
-        for facts in merges(difference, goal.op, problem.context, share, neatly, level):
-            if theorem := problem.context.follows(facts, goal):
-                return theorem
-            problem.add_all(facts, 2)
-            problem.merged += [fact.claim for fact in facts]
-            problem.saturate()
-            if theorem := problem.solve(goal):
-                return theorem
-    return None
-
-
-def _rearrangements(goal: Term, context: Context) -> Iterator[Polynomial]:
-    """The goal in normal form; then with each swap made that brings a shared domain to the outside, or one of two."""
-    difference = normal(minus(goal.args[1], goal.args[0]), context).polynomial
-    atoms = [atom for atom in atoms_of(difference) if atom.op in ("sum", "mean")]
-    yield difference
-    for domain in dict.fromkeys(atom.args[0] for atom in atoms):
-        replacements = {
-            atom: form.polynomial
-            for atom in atoms
-            if atom.args[0] is not domain
-            for form in swapped(atom, context)
-            if any(each.op in ("sum", "mean") and each.args[0] is domain for each in atoms_of(form.polynomial))
-        }
-        if replacements:
-            yield with_replaced(difference, replacements)
-    for form in swapped(atoms[0], context) if len(atoms) == 2 and atoms[0].args[0] is atoms[1].args[0] else ():
-        yield with_replaced(difference, {atoms[0]: form.polynomial})
+def _by_methods(goal: Term, context: Context, level: Level) -> Theorem | None:
+    attempt = Attempt(goal, context, level)
+    theorem = next(filter(None, attempt.ground()), None)
+    if theorem or level == Level.GROUND or context.is_refuted(goal):
+        return theorem
+    return best_first(attempt.methods(), context)

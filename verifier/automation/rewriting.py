@@ -261,9 +261,7 @@ def by_rewrite_rules(goal: Term, context: Context, level: Level) -> Theorem | No
     """Uses the `rewrite` rules on the powers that hide a sum or a mean, so that it can be merged with the others."""
     hiding = [part for part in surface(goal) if part.op == "pow" and has_binder(part)]
     same = rewritten(goal, [equation for part in hiding if (equation := plainer(part, context))], context)
-    with context.rationed(0.7):
-        return same and backwards(same, context.prove(same.claim.args[1], level), context)
-    return None
+    return same and backwards(same, context.prove(same.claim.args[1], level), context)
 
 
 def by_unfolding(goal: Term, context: Context) -> Iterator[Theorem | None]:

@@ -74,7 +74,7 @@ def bounds(universal: Term, context: Context) -> list[Term]:
     related = [fact for fact in context.facts if fact.variables & test.variables]
     chosen = [var for of, var in context.search.witnesses.values() if var.type is REAL and negation(of) in related]
     signed = [each for limit in (*_limits(domain, *related), *chosen) for each in (limit, negative(limit))]
-    return list(dict.fromkeys([*list(dict.fromkeys(signed))[:MOST_BOUNDS], ZERO, ONE]))
+    return list(dict.fromkeys([*context.foremost(dict.fromkeys(signed), MOST_BOUNDS), ZERO, ONE]))
 
 
 def ranges_around(domain: Term, facts: list[Term]) -> list[Term]:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from verifier.automation.algebra import conjuncts, is_certainty
 from verifier.automation.context import Context, Exhausted, Level, Search, parts_of
+from verifier.automation.scheduler import broadening
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import FALSE
@@ -155,20 +156,19 @@ class Line(Struct):
     def _searched(self, claim: Term, scope: KnownFacts, is_condition: bool, closing: bool) -> Theorem | None:
         if recent := scope.recent(self.by):  # or the time for a proof would grow with the square of its length
             context = self._context(recent, closing)
-            with context.rationed(0.1):
+            with context.limited(_TRIAL_BUDGET):
                 if theorem := context.prove(claim, Level.BINDERS):
                     return theorem
         related = scope.related_to(claim, self.by)
         context = self._context(related, closing)
         if is_condition and context.references:  # what the step cites is seldom meant for its side conditions
-            with context.rationed(0.1):
+            with context.limited(_TRIAL_BUDGET):
                 if theorem := context.without_references().prove(claim, Level.BINDERS):
                     return theorem
-        is_whole = len(related.facts) == len(scope.facts)
-        if is_whole and not context.references:
-            return context.prove(claim, Level.FULL)
-        with context.rationed(0.85):
-            if theorem := context.prove(claim, Level.FULL):
+        if len(related.facts) == len(scope.facts) and not context.references:
+            return broadening(claim, context)
+        with context.limited(self.search.budget * 7 // 8):
+            if theorem := broadening(claim, context):
                 return theorem
         # What was cited may have led the search astray, and the other facts may contradict each other.
         return self._context(scope, closing).without_references().prove(claim, Level.BINDERS)

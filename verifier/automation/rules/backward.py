@@ -38,7 +38,7 @@ def by_rules(goal: Term, context: Context, level: Level = Level.BINDERS, late: b
     """`late` keeps to the late rules, or to the others."""
     for way in context.laws.book.concluding(goal, "backward"):
         if late in (None, "late" in way.words) and not (late and _leads_nowhere(way, goal, context)):
-            with context.rationed(0.5):
+            with context.limited():
                 for theorem in _applied(way, _opened(goal, way), context, (), level):
                     if linked := _linked(theorem, goal, context, level):
                         return linked

@@ -124,7 +124,9 @@ class Forward:
         ages = self._problem.age
         usable = [term for term in pool if literal_power(term) is None and not (deep and term in self._combined)]
         usable.sort(key=ages.__getitem__)
-        return [term for place, term in enumerate(usable) if place < MOST_COMBINED * (1 + deep) or not ages[term]]
+        return self._problem.context.foremost(
+            usable, max(MOST_COMBINED * (1 + deep), sum(not ages[term] for term in usable))
+        )
 
     def _young(self, head: str, age: int) -> list[Term]:
         if head not in (COMPARISON, SIDE):

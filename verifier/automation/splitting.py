@@ -1,6 +1,6 @@
 """Methods that split a goal or move it, so that the other methods get further. Each is costly when it fails."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from verifier.automation.algebra import (
@@ -15,14 +15,12 @@ from verifier.automation.algebra import (
 )
 from verifier.automation.cases import by_cases
 from verifier.automation.context import Context, Level
-from verifier.automation.induction import by_induction, by_unrolling
 from verifier.automation.merging import merges
-from verifier.automation.monotonicity import by_derivative
 from verifier.automation.problem import Problem
 from verifier.automation.quantifiers import universals
-from verifier.automation.rewriting import by_cited_equations, by_elimination, by_unfolding
+from verifier.automation.rewriting import by_elimination
 from verifier.automation.rules.backward import by_rules
-from verifier.automation.solution_sets import by_first_members, by_solution_sets
+from verifier.automation.solution_sets import by_solution_sets
 from verifier.kernel import rules
 from verifier.kernel.polynomial import is_indicator, plus
 from verifier.kernel.rules import Theorem
@@ -30,48 +28,13 @@ from verifier.logic.forms import FALSE, ZERO, almost_surely, apply, equal, foral
 from verifier.logic.terms import Term, abstract, make
 from verifier.logic.types import BOOL, join
 
-QUICK_TRY = 150  # of the budget, for each method
 
-
-def last_resorts(goal: Term, context: Context, quickly: bool) -> Theorem | None:
-    """A quick round leaves out the methods that start the whole search again."""
-    binders = [_by_totals, _by_vanishing, _by_branches, _by_contradiction, _beyond_facts]
-    methods: list[Callable[[Term, Context], Iterator[Theorem | None]]] = [
-        _by_extremum,
-        by_cited_equations,
-        _by_congruence,
-        _both_directions,
-        *(binders if any(map(has_binder, (goal, *context.focus))) else ()),
-        _from_the_outside_in,
-        _with_every_fact,
-        by_unfolding,
-        by_solution_sets,
-        by_first_members,
-        by_unrolling,
-        by_induction,
-        by_derivative,
-        by_cases,
-    ]
-    if quickly:
-        quick = _by_totals, by_induction, by_derivative, _from_the_outside_in, _by_contradiction, _beyond_facts
-        methods = [each for each in quick if each in methods]
-    for method in methods:
-        with context.rationed(QUICK_TRY / max(context.search.budget, QUICK_TRY) if quickly else _share(method)):
-            if theorem := next(filter(None, method(goal, context)), None):
-                return theorem
-    return None
-
-
-def _share(method: object) -> float:
-    return 0.9 if method is by_cases else 0.4
-
-
-def _from_the_outside_in(goal: Term, context: Context) -> Iterator[Theorem | None]:
+def from_the_outside_in(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """By the late rules, which take the same operation off both sides of an inequality."""
     yield by_rules(goal, context.changed(inwards=True), late=True)
 
 
-def _with_every_fact(goal: Term, context: Context) -> Iterator[Theorem | None]:
+def with_every_fact(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """As if the step cited all that it is told of; and then with what those facts determine put in."""
     quantified = [
         fact for formula, fact in context.facts.items() if universals(formula) and formula not in context.focus
@@ -86,7 +49,7 @@ def _once_simplified(goal: Term, context: Context) -> Theorem | None:
     return context.prove(goal, Level.BINDERS) or next(filter(None, finite), None)
 
 
-def _by_congruence(goal: Term, context: Context) -> Iterator[Theorem | None]:
+def by_congruence(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """Two terms of one form are equal if their parts are."""
     if goal.op != "eq" or goal.args[0].op != goal.args[1].op or goal.args[0].op in ("var", "num", "lam", "sum", "mean"):
         return
@@ -101,24 +64,28 @@ def _by_congruence(goal: Term, context: Context) -> Iterator[Theorem | None]:
         if left.op in ("prod", "max") and a is left.args[1]:
             point = fresh(a.type.args[0], a, b)
             claim = forall(point, left.args[0], equal(apply(a, point), apply(b, point)))
-        facts.append(context.prove(claim, Level.BINDERS) or next(filter(None, _by_congruence(claim, context)), None))
+        facts.append(context.prove(claim, Level.BINDERS) or next(filter(None, by_congruence(claim, context)), None))
         if not facts[-1]:
             return
-    yield context.knowing(filter(None, facts), in_focus=True).prove(goal, Level.BINDERS)
+    proved = list(filter(None, facts))
+    if congruent := left.op in ("prod", "max") and context.law(goal, *proved):
+        yield context.follows([congruent], goal)
+    yield context.knowing(proved, in_focus=True).prove(goal, Level.BINDERS)
 
 
-def _by_vanishing(goal: Term, context: Context) -> Iterator[Theorem | None]:
+def by_vanishing(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """What is never negative and has mean 0 is 0 almost surely."""
     if is_certainty(goal):
         means = [part for fact in context.facts if is_comparison(fact) and ZERO in fact.args for part in fact.args]
-        for mean in [each for each in means if each.op == "mean" and each.args[0] is goal.args[0].args[0]][-2:]:
+        dist = goal.args[0].args[0]
+        for mean in context.foremost(each for each in means[::-1] if each.op == "mean" and each.args[0] is dist):
             point = fresh(mean.args[1].type.args[0], mean)
             vanishing = almost_surely(point, mean.args[0], equal(apply(mean.args[1], point), ZERO))
             if vanishes := context.law(vanishing, level=Level.BINDERS):
                 yield context.knowing([vanishes], in_focus=True).prove(goal, Level.BINDERS)
 
 
-def _by_extremum(goal: Term, context: Context) -> Iterator[Theorem | None]:
+def by_extremum(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """For `exists x in A: forall y in A: f(y) <= f(x)`, or the reverse."""
     if goal.op != "not" or goal.args[0].op != "forall":
         return
@@ -139,7 +106,7 @@ def _by_extremum(goal: Term, context: Context) -> Iterator[Theorem | None]:
                 yield problem.solve(goal)
 
 
-def _both_directions(goal: Term, context: Context) -> Iterator[Theorem | None]:
+def both_directions(goal: Term, context: Context) -> Iterator[Theorem | None]:
     if goal.op == "eq" and goal.args[0].type is BOOL:
         sides = [context.prove(make("implies", a, b), Level.BINDERS) for a, b in (goal.args, goal.args[::-1])]
         yield context.follows([side for side in sides if side], goal)
@@ -149,7 +116,7 @@ def _both_directions(goal: Term, context: Context) -> Iterator[Theorem | None]:
             yield context.follows([rules.discharge(supposed, theorem)], goal)
 
 
-def _by_branches(goal: Term, context: Context) -> Iterator[Theorem | None]:
+def by_branches(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """Takes an `if`, `abs`, `min` or `max` from around a sum or a mean."""
     choice = next(
         (part for part in surface(goal) if part.op == "ite" and not is_indicator(part) and has_binder(part)), None
@@ -159,24 +126,24 @@ def _by_branches(goal: Term, context: Context) -> Iterator[Theorem | None]:
     branches = []
     for test, value in ((choice.args[0], choice.args[1]), (negation(choice.args[0]), choice.args[2])):
         inner, rest = context.knowing([rules.assume(test)]), replaced(goal, {choice: value})
-        theorem = inner.prove(rest, Level.BINDERS) or next(filter(None, _by_branches(rest, inner)), None)
+        theorem = inner.prove(rest, Level.BINDERS) or next(filter(None, by_branches(rest, inner)), None)
         if not theorem:
             return
         branches.append(rules.discharge(test, theorem))
     yield context.follows(branches, goal)
 
 
-def _by_contradiction(goal: Term, context: Context) -> Iterator[Theorem | None]:
+def by_contradiction(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """The denial of an `exists` holds at every point, so it bounds sums and means."""
     if not is_comparison(goal):
         denied = context.supposing(negation(goal))
         targets = [each for fact in [*context.focus, *list(context.facts)[:-3:-1]] for each in _denials(fact)]
-        for target in list(dict.fromkeys([FALSE, *filter(has_binder, targets)]))[goal is FALSE : 5]:
+        for target in [FALSE] * (goal is not FALSE) + context.foremost(dict.fromkeys(filter(has_binder, targets))):
             if theorem := denied.prove(target, Level.BINDERS):
                 yield context.follows([rules.discharge(negation(goal), theorem), *context.facts.values()], goal)
 
 
-def _beyond_facts(goal: Term, context: Context) -> Iterator[Theorem | None]:
+def beyond_facts(goal: Term, context: Context) -> Iterator[Theorem | None]:
     if not is_comparison(goal):
         return
     problem = Problem(context, [goal])
@@ -184,7 +151,7 @@ def _beyond_facts(goal: Term, context: Context) -> Iterator[Theorem | None]:
     cited = [each for each in problem.young(1, "le", "lt", "eq") if problem.in_front(each) and each is not goal]
     recent = [*context.focus, *list(context.facts)[:-3:-1], *cited]
     tests = [part for formula in recent for part in surface(formula) if is_comparison(part) and _about_sums(part)]
-    for test in list(dict.fromkeys(tests))[:3]:
+    for test in context.foremost(dict.fromkeys(tests), 3):
         if known := context.prove(test):
             yield _beyond(goal, test, context.knowing([known]))
         elif test.op != "eq":
@@ -195,7 +162,7 @@ def _beyond_facts(goal: Term, context: Context) -> Iterator[Theorem | None]:
                 yield context.follows([rules.discharge(test, first), rules.discharge(other, second)], goal)
 
 
-def _by_totals(goal: Term, context: Context) -> Iterator[Theorem | None]:
+def by_totals(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """A number in the goal may stand for sums whose totals are known, as 1 does for a sum of probabilities."""
     difference = gap(*goal.args) if is_comparison(goal) else {}
     domains = {atom.args[0] for atom in atoms_of(difference) if atom.op == "sum"}
@@ -205,7 +172,7 @@ def _by_totals(goal: Term, context: Context) -> Iterator[Theorem | None]:
         rest = difference
         for total in chosen:
             rest = plus(rest, total, Fraction(-difference[()]) / total[()] / len(chosen))
-        for facts in merges(rest, goal.op, context, 0.3, neatly=True):
+        for facts in merges(rest, goal.op, context, neatly=True):
             yield context.follows([*facts, *context.facts.values()], goal)
 
 
@@ -223,7 +190,7 @@ def _beyond(goal: Term, fact: Term, context: Context) -> Theorem | None:
     for of_goal, of_fact in weights:
         rest = plus(plus({}, gap(*goal.args), of_goal), gap(*fact.args), -of_fact)
         relation = "le" if goal.op == fact.op == "lt" else goal.op
-        for facts in merges(rest, relation, context, 0.3, neatly=True):
+        for facts in merges(rest, relation, context, neatly=True):
             if theorem := context.follows([*facts, *context.facts.values()], goal):
                 return theorem
     return None
