@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
-from verifier.automation.algebra import fingerprint, is_comparison, polynomial, surface
+from verifier.automation.algebra import fingerprint, is_comparison, mentions, polynomial, surface
 from verifier.automation.context import Context
 from verifier.automation.rules.book import Book
+from verifier.automation.rules.patterns import unknown
+from verifier.kernel import rules
 from verifier.kernel.compute_door import compute
 from verifier.kernel.polynomial import literal_power
 from verifier.kernel.rules import Refused, Theorem
-from verifier.logic.forms import ONE, equal, minus
-from verifier.logic.terms import Term, number, subterms
-from verifier.logic.types import BOOL, INT, is_number
+from verifier.logic.forms import ONE, apply, equal, fresh, minus
+from verifier.logic.terms import Term, abstract, make, number
+from verifier.logic.types import BOOL, INT, REAL, is_number
 
 if TYPE_CHECKING:
     from verifier.automation.problem import Problem
 
 TRANSCENDENTAL = ("exp", "log", "sqrt", "cos", "arccos", "pi", "pow", "factorial", "binomial")
+_LAWS = ("backward", "structural")  # the roles in which a rule may state a derivative
 MOST_BRANCHINGS = 3  # in a function that is differentiated
 ROUGH, FINE = 24, 4000  # bits. Long numerals slow non-linear arithmetic, so most facts are rough
 
@@ -41,12 +45,7 @@ class Doors:
         problem = self._problem
         for term in problem.young(problem.reach, "deriv", "differentiable"):
             if term.args[0].op == "lam" and self._is_new(*term.args):
-                from verifier.kernel.sympy_door import derivative
-
-                tests = sum(part.op == "ite" and bool(part.loose) for part in subterms(term.args[0]))
-                for branches in product((True, False), repeat=min(tests, MOST_BRANCHINGS)):
-                    with suppress(Refused):
-                        problem.add(derivative(term.args[0], term.args[1], branches), problem.age[term])
+                problem.add_all(_about_slope(term.args[0], term.args[1], problem.context), problem.age[term])
         for term in problem.young(problem.reach + 1, *TRANSCENDENTAL):
             if not term.variables and literal_power(term) is None and self._is_new(term) and not self.compute(term):
                 problem.add(_value_of(term, problem.context), 3)
@@ -82,6 +81,48 @@ class Doors:
         for sides in alike.values():
             for left, right in pairwise(sides):
                 self.equate(left, right, problem.reach + 1)
+
+
+def _about_slope(function: Term, point: Term, context: Context) -> Iterator[Theorem]:
+    """The derivative on each branch. A definition that the chain rule cannot pass, and that has no law, is unfolded."""
+    var = fresh(REAL, function)
+    body, slope = apply(function, var), make("deriv", function, point)
+    moving = [part for part in surface(body) if part.op == "defined" and mentions(part, var)]
+    folded = [part for part in moving if not _moving_argument(part, var) or _moving_argument(body, var) is var]
+    if folded and not any(context.laws.saying(equal(slope, unknown("slope", REAL)), role=role) for role in _LAWS):
+        yield from (rules.unfold(make(op, function, point), folded[0].data) for op in ("deriv", "differentiable"))
+    tests = sum(part.op == "ite" and mentions(part, var) for part in surface(body))
+    for branches in () if folded else product((True, False), repeat=min(tests, MOST_BRANCHINGS)):
+        with suppress(Refused):
+            yield differentiated(function, point, branches)
+
+
+def _moving_argument(term: Term, var: Term) -> Term | None:
+    """Of a definition with just one argument that mentions the variable, if that is a real number."""
+    places = [place for place, arg in enumerate(term.args) if mentions(arg, var)] if term.op == "defined" else []
+    type_ = term.args[0].type if places else REAL
+    for _ in range(1, places[0] if places else 0):
+        type_ = type_.args[1]
+    return term.args[places[0]] if len(places) == 1 and type_.args[0] is REAL and is_number(term.type) else None
+
+
+def differentiated(function: Term, point: Term, branches: Sequence[bool] = ()) -> Theorem:
+    """The door's derivative, with each definition treated as an unknown function. Raises Refused."""
+    from verifier.kernel.sympy_door import derivative
+
+    var, stand_ins = fresh(REAL, function, point), dict[Term, Term]()
+
+    def hidden(term: Term) -> Term:
+        if not term.args or term.op == "lam" or not mentions(term, var):
+            return term
+        if argument := _moving_argument(term, var):
+            outer = abstract(var, make(term.op, *(var if arg is argument else arg for arg in term.args), of=term.data))
+            name = stand_ins.setdefault(outer, fresh(outer.type, function, point, *stand_ins.values(), name="f"))
+            return apply(name, hidden(argument))
+        return make(term.op, *map(hidden, term.args), of=term.data)
+
+    theorem = derivative(abstract(var, hidden(apply(function, var))), point, branches)
+    return rules.instantiate(theorem, {name: outer for outer, name in stand_ins.items()}, {})
 
 
 @cache

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from verifier.automation.algebra import has_binder, is_comparison, mentions, surface
 from verifier.automation.context import Context, Level
+from verifier.automation.doors import differentiated
 from verifier.automation.linearity import VALUE
 from verifier.kernel import rules
 from verifier.kernel.rules import Refused, Theorem
@@ -11,7 +12,7 @@ from verifier.logic.forms import ONE, ZERO, apply, conjunction, equal, minus, un
 from verifier.logic.terms import Term, abstract, make, subterms
 from verifier.logic.types import REAL
 
-SMOOTH = ("exp", "log", "sqrt", "cos", "pow")
+SMOOTH = ("exp", "log", "sqrt", "cos", "pow", "defined")
 HIGHEST_DERIVATIVE = 3
 
 
@@ -58,10 +59,8 @@ def _moves(
     inner = everywhere.supposing(within)
     slope, facts = make("deriv", function, point), []
     if function.op == "lam":
-        from verifier.kernel.sympy_door import derivative  # sympy is slow to load
-
         try:
-            formula = inner.detach(derivative(function, point))
+            formula = inner.detach(differentiated(function, point))
         except Refused:
             return None
         if not formula:
