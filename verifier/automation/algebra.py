@@ -140,6 +140,11 @@ def label(term: Term) -> str:
     return f"defined {term.data}" if term.op == "defined" else term.op
 
 
+def is_independence(term: Term) -> bool:
+    """The operator, or a definition that is written with the same word."""
+    return label(term).removeprefix("defined foundation.").startswith("independent")
+
+
 @cache
 def operators(term: Term) -> frozenset[str]:
     """All that occur in the term, under binders too."""

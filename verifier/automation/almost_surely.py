@@ -10,15 +10,17 @@ from functools import cache
 
 from msgspec import Struct
 
-from verifier.automation.algebra import CONNECTIVES, event_of, is_certainty, is_probability, replaced
+from verifier.automation.algebra import CONNECTIVES, conjuncts, event_of, is_certainty, is_probability, operators, replaced
 from verifier.automation.context import Context, Level
 from verifier.automation.problem import Problem
 from verifier.automation.rules.patterns import unknown
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ONE, ZERO, almost_surely, apply, equal, universe
+from verifier.logic.forms import ONE, ZERO, almost_surely, apply, equal, forall, fresh, universe
 from verifier.logic.terms import Term, abstract, make
 from verifier.logic.types import BOOL, Type, function
+
+_OVER_INDICES = frozenset({"sum", "prod", "max", "sup", "forall"})
 
 
 class Draw(Struct, frozen=True):
@@ -87,6 +89,20 @@ def _certain_facts(dist: Term, functions: Sequence[Term], context: Context) -> I
             hidden = True
     if hidden:
         yield from context.remembered(("certain", dist, *functions), lambda: _instances(dist, functions, context))
+        if any(not _OVER_INDICES.isdisjoint(operators(each)) for each in functions):
+            yield from context.remembered(("together", dist), lambda: list(_together(dist, context)))
+
+
+def _together(dist: Term, context: Context) -> Iterator[Theorem]:
+    """From `forall i in I: Pr(P) = 1`, that P holds for all of I at once, where a law allows that for I."""
+    for formula in [each for each in context.facts if each.op == "forall"]:
+        domain, body = formula.args
+        index = fresh(body.type.args[0], formula, name="i")
+        for part in conjuncts(apply(body, index)):
+            if (event := certain_event(part)) and part.args[0].args[0] is dist:
+                point = fresh(event.type.args[0], formula)
+                wanted = almost_surely(point, dist, forall(index, domain, apply(event, point)))
+                yield from filter(None, [context.law(wanted)])
 
 
 @cache

@@ -38,7 +38,7 @@ Proofs = Iterator[Theorem | None]
 OfGoal = Callable[[Term, Context], Proofs]
 
 # These see at once whether a goal has their shape.
-_SPECIAL = splitting.by_totals, splitting.by_extremum, splitting.by_vanishing, by_derivative
+_SPECIAL = splitting.by_totals, splitting.by_extremum, splitting.by_vanishing, splitting.at_a_draw, by_derivative
 _FOR_BINDERS = splitting.by_contradiction, splitting.by_branches
 _GENERAL = (
     by_induction,

@@ -8,8 +8,12 @@ from itertools import combinations, permutations
 from verifier.automation.algebra import (
     BINDERS,
     atoms_of,
+    conjuncts,
     event_of,
     has_binder,
+    is_certainty,
+    is_comparison,
+    is_independence,
     mentions,
     surface,
 )
@@ -55,7 +59,8 @@ def add_forms(problem: Problem, rounds: int = 3) -> list[Term]:
     for piece in list(pieces):
         for form in swapped(piece, context) if piece.op != "prod" else ():
             problem.add_all(form.facts, 2)
-            if piece.op == "mean" and piece.args[0].op == "iid":  # each term may look at one draw only
+            # Each term may look at one draw only, or a fact may give the mean of each.
+            if piece.op == "mean" and (piece.args[0].op == "iid" or _has_means_of_each(context)):
                 pieces.update(dict.fromkeys(each for each in atoms_of(form.polynomial) if each.op in BINDERS))
     for piece in pieces:
         problem.pieces |= {piece} - bridged
@@ -71,6 +76,12 @@ def add_forms(problem: Problem, rounds: int = 3) -> list[Term]:
     return list(dict.fromkeys([*(atom for atom in whole if problem.age[atom] == 0), *pieces, *whole]))
 
 
+def _has_means_of_each(context: Context) -> bool:
+    bodies = (fact.args[1].args[0] for fact in context.facts if fact.op == "forall" and fact.args[1].op == "lam")
+    parts = (part for body in bodies for part in conjuncts(body) if is_comparison(part) and not is_certainty(part))
+    return any(side.op == "mean" for part in parts for side in part.args)
+
+
 def _add_deep_instances(problem: Problem) -> None:
     """Also brings in each sum over the other side of an equation between sets: z3 sees that the two are equal."""
     for atom in binder_atoms(problem):
@@ -81,7 +92,7 @@ def _add_deep_instances(problem: Problem) -> None:
             if other.type is atom.args[0].type and other.op != "empty":
                 problem.notice(make(atom.op, other, atom.args[1]), 1)
     for fact in problem.forward.fire_deep(
-        lambda term: term.op == "independent" or (_matters(term, problem) and has_binder(term))
+        lambda term: is_independence(term) or (_matters(term, problem) and has_binder(term))
     ):
         problem.bridged_to.update(surface(fact.claim))
         problem.add(fact, 1)

@@ -10,6 +10,7 @@ from verifier.automation import quantifiers, witnesses
 from verifier.automation.algebra import (
     BINDERS,
     fingerprint,
+    is_independence,
     is_nonlinear,
     label,
     size,
@@ -50,6 +51,8 @@ def _distinct(values: Iterable[Term]) -> list[Term]:
 @cache
 def _is_unwieldy(defined: Term) -> bool:
     """Whether it unfolds to a number that z3 can do little with, so that its rules should get their turn first."""
+    if is_independence(defined):  # its events would crowd out the means that its rules wait for
+        return True
     parts = surface(unfolded(defined, defined.data))
     rounds = any(part.op == "floor" and any(each.op == "inv" for each in surface(part)) for part in parts)
     return defined.type is not BOOL and (rounds or any(part.op in AGGREGATES for part in parts))

@@ -6,6 +6,7 @@ from verifier.automation.algebra import (
     atoms_of,
     fingerprint,
     is_certainty,
+    is_independence,
     mentions,
     operators,
     polynomial,
@@ -120,12 +121,12 @@ def _stated_above(body: Term, at: Draw) -> list[Term]:
 
 def _with_its_mean(goal: Term, context: Context) -> Theorem | None:
     """A rule that gives the value of a mean says on the way that it exists."""
-    if not any("independent" in operators(fact) for fact in context.facts) and goal.args[0].op != "iid":
+    if not any("independent" in op for fact in context.facts for op in operators(fact)) and goal.args[0].op != "iid":
         return None
     mean = make("mean", *goal.args)
     problem = Problem(context, [equal(mean, mean)])
     problem.saturate()
-    facts = problem.forward.fire_deep(lambda term: term is mean or term.op == "independent")
+    facts = problem.forward.fire_deep(lambda term: term is mean or is_independence(term))
     return context.follows([*facts, *context.facts.values()], goal) if facts else None
 
 

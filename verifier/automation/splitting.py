@@ -13,6 +13,7 @@ from verifier.automation.algebra import (
     replaced,
     surface,
 )
+from verifier.automation.almost_surely import draw
 from verifier.automation.cases import by_cases
 from verifier.automation.context import Context, Level
 from verifier.automation.merging import merges
@@ -83,6 +84,15 @@ def by_vanishing(goal: Term, context: Context) -> Iterator[Theorem | None]:
             vanishing = almost_surely(point, mean.args[0], equal(apply(mean.args[1], point), ZERO))
             if vanishes := context.law(vanishing, level=Level.BINDERS):
                 yield context.knowing([vanishes], in_focus=True).prove(goal, Level.BINDERS)
+
+
+def at_a_draw(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """A goal that does not look at a draw may follow from what is almost sure there, as a <= b from a <= X <= b."""
+    certain = [fact for fact in context.facts if is_certainty(fact) and not goal.variables.isdisjoint(fact.variables)]
+    for dist in dict.fromkeys(fact.args[0].args[0] for fact in certain if not has_binder(goal)):
+        at = draw(dist, [abstract(fresh(dist.type.args[0], goal), goal)], context)
+        if surely := at.lifted(at.context.prove(goal)):
+            yield context.knowing([surely], in_focus=True).prove(goal)
 
 
 def by_extremum(goal: Term, context: Context) -> Iterator[Theorem | None]:

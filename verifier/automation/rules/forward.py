@@ -111,7 +111,7 @@ class Forward:
             age = 0 if "late" in entry.words else 1 if role == "deep" else problem.reach + single
             pools: list[tuple[Term, ...]] = []
             for shape in entry.shapes:
-                pools.append(terms(shape, age, single or role == "pointwise"))
+                pools.append(terms(shape, age, single or role == "pointwise" or _is_about_a_fact(entry)))
                 if not pools[-1] and shape.head != "app":
                     break
             else:
@@ -174,6 +174,12 @@ class Forward:
 
 
 _NOTHING = Binding()
+
+
+def _is_about_a_fact(entry: Entry) -> bool:
+    """Whether it waits for a folded statement beside one mean. Such statements are few, so every mean is tried."""
+    heads = [shape.head.partition(" ")[0] for shape in entry.shapes]
+    return entry.role == "deep" and heads == ["defined", "mean"]
 
 
 def _matches_among(way: Way, pools: Sequence[Sequence[Term]]) -> list[tuple[Binding, tuple[Term, ...]]]:
