@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from report.anchors import Anchors
 from report.document import Document, Parameters, Reading, StepWorkings
-from report.model import ItemResult, StepResult, Verdict
+from report.model import ALMOST_SURELY, ItemResult, StepResult, Verdict
 
 _RELATION = re.compile(r" ([=≤<≥>⊆⇔⇒]) ")
 _TYPE_WORDS = {"Type": "a non-empty set", "Finite": "a non-empty finite set"}
@@ -166,6 +166,7 @@ class LineBuilder:
             line.phrase, line.continues = [linked(document, lookup, "", step.text[link.end() :], joint=link[1])], True
         elif step.text:
             line.phrase = [linked(document, lookup, step.text), *([" covers them all"] * (step.kind == "cases"))]
+            line.phrase += [" almost surely"] * (step.in_statement and ALMOST_SURELY in step.ranges)
         else:
             line.phrase = [_WORDS.get(step.kind, "")]
 

@@ -55,8 +55,9 @@ def test_a_false_claim_is_worked_at_its_counterexample(tmp_path: Path) -> None:
 
 
 def test_any_expression_can_be_shown() -> None:
-    _, explanation = api.explain(MARKOV, {"t": "2"}, ["Var[s ~ D](X(s))", "1 / (t - 2)"])
-    assert list(explanation.values.values()) == ["98/9", "(no meaning here)"]
+    _, explanation = api.explain(MARKOV, {"t": "2"}, ["Var[X]", "1 / (t - 2)", "X - t"])
+    *fixed, random = explanation.values.values()
+    assert fixed == ["98/9", "(no meaning here)"] and all(value in random for value in ("-1", "2", "7"))
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,15 @@ from functools import cache
 
 from msgspec import Struct
 
-from verifier.automation.algebra import CONNECTIVES, conjuncts, event_of, is_certainty, is_probability, operators, replaced
+from verifier.automation.algebra import (
+    CONNECTIVES,
+    conjuncts,
+    event_of,
+    is_certainty,
+    is_probability,
+    operators,
+    replaced,
+)
 from verifier.automation.context import Context, Level
 from verifier.automation.problem import Problem
 from verifier.automation.rules.patterns import unknown

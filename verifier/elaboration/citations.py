@@ -11,6 +11,7 @@ from verifier.elaboration.scope import SPACE, Broken, Generic, Scope, Template, 
 from verifier.elaboration.sorts import Sort
 from verifier.elaboration.statements import Result
 from verifier.elaboration.type_expressions import read_type
+from verifier.logic import space
 from verifier.logic.items import HOLE, Assume, Calc, Given, Have, Induction, Obtain, Reference
 from verifier.logic.space import OUTCOME, OUTCOMES, is_random, surely
 from verifier.logic.terms import Term, abstract, make, substitute, unfolded
@@ -21,7 +22,6 @@ from verifier.syntax.tree import Expr
 
 Fact = Assume | Have | Calc | Obtain | Induction
 _ALWAYS_AT_HAND = ("assumption", "assumptions", "hypothesis", "above", "definition", "algebra", "arithmetic", "logic")
-_ALIASES = {"S": "Outcomes", "D": "Pr"}  # what a citation may call the space of a result about random values
 
 
 class Citable(Struct, frozen=True):
@@ -61,7 +61,7 @@ def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: N
     result, written = citable.results[name], {}
     if isinstance(result, Broken):
         raise result.used(scope.source, name, token)
-    aliases = {alias: key for alias, key in _ALIASES.items() if _has_space(result) and alias not in result.givens}
+    aliases = space.aliases(result.givens)
     for word, expr in assignments or ():
         key = aliases.get(word, str(word))
         if key not in result.givens:

@@ -1,6 +1,6 @@
 """`instance`: a concrete value for each `given`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from verifier.elaboration import sorts
@@ -9,7 +9,7 @@ from verifier.elaboration.scope import Scope, Value
 from verifier.elaboration.sorts import Sort
 from verifier.logic import forms
 from verifier.logic.items import Instance
-from verifier.logic.space import CHANCE, OUTCOMES
+from verifier.logic.space import CHANCE, OUTCOMES, aliases
 from verifier.logic.types import type_variables
 from verifier.printing.printer import show
 from verifier.syntax.errors import did_you_mean
@@ -23,6 +23,8 @@ def instance(scope: Scope, givens: Sequence[tuple[str, Value | Sort]], node: Nod
     """`scope` has none of the item's own names. A name that several givens share gives a value to each of them."""
     keyword, assignments = node.children
     declared = dict(givens)
+    if others := {alias: name for alias, name in aliases(declared).items() if alias not in scope.names}:
+        assignments = [(key.update(value=others.get(key, key)), _renamed(expr, others)) for key, expr in assignments]
     carriers: dict[Sort, Sort] = {}
     written: dict[str, tuple[Value, Expr]] = {}
     for name, expr in assignments:
@@ -65,3 +67,8 @@ def instance(scope: Scope, givens: Sequence[tuple[str, Value | Sort]], node: Nod
         scope.source.span(keyword, assignments[-1][1]),
         ", ".join(f"{name} = {show(expr)}" for name, expr in assignments),
     )
+
+
+def _renamed(expr: Expr, names: Mapping[str, str]) -> Expr:
+    text = names.get(expr.text, expr.text) if expr.kind == "name" else expr.text
+    return expr._replace(text=text, args=tuple(_renamed(part, names) for part in expr.args))

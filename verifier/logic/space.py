@@ -5,6 +5,8 @@ random values takes OUTCOMES and CHANCE as givens. OUTCOME is never one: a brack
 the formula is read almost surely.
 """
 
+from collections.abc import Collection
+
 from verifier.logic import forms
 from verifier.logic.terms import Term, variable
 from verifier.logic.types import dist_of, type_variable
@@ -13,6 +15,12 @@ from verifier.logic.types import dist_of, type_variable
 OUTCOMES = type_variable("Outcomes#space")
 CHANCE = variable("Pr#space", dist_of(OUTCOMES))
 OUTCOME = variable("outcome#space", OUTCOMES)
+
+
+def aliases(givens: Collection[str]) -> dict[str, str]:
+    """A citation or an instance may call the space S and D, unless the item has other givens of those names."""
+    known = {"S": "Outcomes", "D": "Pr"} if "Outcomes" in givens and "Pr" in givens else {}
+    return {alias: name for alias, name in known.items() if alias not in givens}
 
 
 def is_random(term: Term) -> bool:

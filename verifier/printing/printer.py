@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from report.model import ALMOST_SURELY
 from verifier.logic.items import Span
 from verifier.logic.terms import Term, free_variables
 from verifier.printing.readback import Reader, read_back
@@ -125,4 +126,4 @@ def show_ranges(line: Span) -> tuple[str, ...]:
     for each in wording.ranges():
         reader = Reader(wording, free_variables([each.term, *each.parts]))
         shown.append(_PRINTER.listed(reader.binders(each.term, *each.parts)))
-    return (*dict.fromkeys(shown), *["almost every outcome"] * wording.is_almost_sure())
+    return (*dict.fromkeys(shown), *[ALMOST_SURELY] * wording.is_almost_sure())

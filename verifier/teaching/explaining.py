@@ -10,6 +10,8 @@ from report.document import Explanation
 from report.model import InputError, ItemResult, Report, UnusableInput
 from verifier.checking.results import check_selection
 from verifier.logic.items import Assume, Formula, Given, Item, Let
+from verifier.logic.space import OUTCOME, aliases, certain_event
+from verifier.logic.terms import abstract
 from verifier.options import Options
 from verifier.printing.latex import read_expressions
 from verifier.printing.printer import show
@@ -56,6 +58,7 @@ def _givens(item: Item) -> list[Given]:
 def _case(original: Original, result: ItemResult, settings: Mapping[str, str]) -> Case:
     """From the counterexample if there is one that can be written as an instance, and otherwise from the instance."""
     names = [given.name for given in _givens(original.item)]
+    settings = {aliases(names).get(name, name): text for name, text in settings.items()}
     for name in settings.keys() - set(names):
         advice = did_you_mean(name, names) or f"; its givens are {', '.join(names) or 'none'}"
         raise UnusableInput(InputError("--set", None, f"{name} is not a given of {result.name}{advice}"))
@@ -98,7 +101,9 @@ def _values(original: Original, expressions: Sequence[str], case: Case) -> dict[
 def _value(probe: Formula, case: Case) -> str:
     if any(value_of(condition.term, case) == "false" for condition in probe.conditions):
         return "(no meaning here)"
-    return value_of(probe.term.args[0].args[0], case) or "(could not be evaluated)"
+    event = certain_event(probe.term)  # a random value is shown as a function of the outcome
+    term = abstract(OUTCOME, event.args[0].args[0]) if event else probe.term.args[0].args[0]
+    return value_of(term, case) or "(could not be evaluated)"
 
 
 def _expression(text: str, option: str) -> str:
