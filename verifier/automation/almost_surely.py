@@ -20,6 +20,7 @@ from verifier.automation.algebra import (
     replaced,
 )
 from verifier.automation.context import Context, Level
+from verifier.automation.known_laws import known_laws
 from verifier.automation.problem import Problem
 from verifier.automation.rules.patterns import unknown
 from verifier.kernel import rules
@@ -89,6 +90,8 @@ def certain_event(formula: Term) -> Term | None:
 
 def _certain_facts(dist: Term, functions: Sequence[Term], context: Context) -> Iterator[Theorem]:
     yield from context.remembered(("support", dist), lambda: list(_support(dist, context)))
+    for law in known_laws(dist, functions, context):
+        yield from _support_by_law(law, context)
     hidden = False  # a fact may hold one under a quantifier, or in another form
     for formula, theorem in context.facts.items():
         if is_certainty(formula) and formula.args[0].args[0] is dist:
@@ -155,12 +158,26 @@ def _instances(dist: Term, functions: Sequence[Term], context: Context) -> list[
     return [fact for fact in facts if fact]
 
 
+def _any_certainty(dist: Term, context: Context) -> Term:
+    point = context.new_point(dist.type.args[0])
+    return almost_surely(point, dist, apply(unknown("event", function(point.type, BOOL)), point))
+
+
+def _support_by_law(law: Theorem, context: Context) -> list[Theorem]:
+    """What is certain of a variable because of the form of its law."""
+    key, (image, known) = ("support", law.claim), law.claim.args
+    if key not in context.memo:
+        context.memo[key] = []  # which ends the search if the law is built from the variable's own space
+        wanted = _any_certainty(image.args[0], context)
+        context.memo[key] = [context.consequence(wanted, law, fact) for fact in _support(known, context)]
+    return list(filter(None, context.memo[key]))
+
+
 def _support(dist: Term, context: Context) -> Iterator[Theorem]:
     """What the rules say is certain under a distribution of this form, given what is certain under its parts."""
     if not dist.args or dist.op == "app":
         return
-    point = context.new_point(dist.type.args[0])
-    wanted = almost_surely(point, dist, apply(unknown("event", function(point.type, BOOL)), point))
+    wanted = _any_certainty(dist, context)
     parts = [arg.args[0] if arg.op == "lam" else arg for arg in dist.args]
     inner = [_certain_facts(each, [], context) for each in parts if each.type.kind == "Dist" and not each.loose]
     for given in [(), *((fact,) for facts in inner for fact in facts)]:

@@ -9,6 +9,7 @@ from verifier.automation.cases import by_cases
 from verifier.automation.comparison import add_comparisons
 from verifier.automation.context import Context, Level
 from verifier.automation.induction import by_induction, by_unrolling
+from verifier.automation.known_laws import add_known_laws
 from verifier.automation.linearity import normal, plainer
 from verifier.automation.logarithms import by_logarithms
 from verifier.automation.merging import merges
@@ -83,7 +84,7 @@ class Attempt:
             return [partial(method, goal, context) for method in methods]
 
         table: list[tuple[int, bool, list[Callable[[], Proofs]]]] = [
-            (USUAL, has_sums, [self._merged_as_written]),
+            (USUAL, has_sums, [self._under_known_laws, self._merged_as_written]),
             (USUAL, True, [self._by_rules, self._rewritten]),
             (USUAL, has_sums, [self._in_normal_form, self._compared, self._merged_neatly]),
             (USUAL, is_full, [self._near_the_goal, *on_goal(_SPECIAL)]),
@@ -95,6 +96,12 @@ class Attempt:
             (LARGE, is_full, [*on_goal([by_cases]), self._with_patience]),
         ]
         return (Method(allowance, run) for allowance, applies, runs in table if applies for run in runs)
+
+    def _under_known_laws(self) -> Proofs:
+        if add_known_laws(self.problem, binder_atoms(self.problem)):
+            self.problem.saturate()
+            yield from self.problem.attempts(self.goal)
+            yield from self._in_normal_form()
 
     def _by_rules(self) -> Proofs:
         if self.goal.op != "defined":

@@ -18,6 +18,7 @@ from verifier.automation.algebra import (
     surface,
 )
 from verifier.automation.context import Context
+from verifier.automation.known_laws import add_known_laws
 from verifier.automation.linearity import Form, continued, extended, normal
 from verifier.automation.problem import Problem
 from verifier.automation.swapping import swapped
@@ -84,12 +85,14 @@ def _has_means_of_each(context: Context) -> bool:
 
 def _add_deep_instances(problem: Problem) -> None:
     """Also brings in each sum over the other side of an equation between sets: z3 sees that the two are equal."""
+    add_known_laws(problem, binder_atoms(problem))
     for atom in binder_atoms(problem):
         for formula in [
             each for each in problem.young(1, "eq") if atom.args[0] in each.args and problem.in_front(each)
         ]:
             other = formula.args[formula.args[0] is atom.args[0]]
-            if other.type is atom.args[0].type and other.op != "empty":
+            has_own_rules = atom.args[0].op == "defined" and other.op == "density"
+            if other.type is atom.args[0].type and other.op != "empty" and not has_own_rules:
                 problem.notice(make(atom.op, other, atom.args[1]), 1)
     for fact in problem.forward.fire_deep(
         lambda term: is_independence(term) or (_matters(term, problem) and has_binder(term))

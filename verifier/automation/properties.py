@@ -17,6 +17,7 @@ from verifier.automation.algebra import (
 )
 from verifier.automation.almost_surely import Draw, draw, with_known_length
 from verifier.automation.context import Context, Level
+from verifier.automation.known_laws import by_known_laws
 from verifier.automation.linearity import normal
 from verifier.automation.problem import Problem
 from verifier.automation.rules.backward import by_rules, stated
@@ -33,6 +34,8 @@ def prove_property(goal: Term, context: Context) -> Theorem | None:
     if goal.op == "finite":
         return by_rules(goal, context, Level.GROUND) or (None if context.shallow else _inside_finite(goal, context))
     if theorem := by_rules(goal, context, late=False):
+        return theorem
+    if goal.op == "integrable" and (theorem := by_known_laws(goal, context)):
         return theorem
     known = [*stated(goal, context), *context.facts.values()]
     if theorem := context.has_proved(goal):

@@ -5,6 +5,7 @@ from verifier.automation.almost_surely import certain_event, draw
 from verifier.automation.citations import instances
 from verifier.automation.context import Context, Exhausted, Level
 from verifier.automation.doors import by_intervals
+from verifier.automation.known_laws import by_known_laws
 from verifier.automation.methods import Attempt
 from verifier.automation.problem import Problem
 from verifier.automation.properties import prove_property
@@ -74,6 +75,8 @@ def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
         return either and context.follows([either], goal)
     if op == "defined":
         return by_rules(goal, context, min(level, Level.BINDERS), late=False)
+    if op == "eq" and args[0].op == "law":
+        return by_known_laws(goal, context, Level.BINDERS) if level > Level.GROUND else None
     if op == "not":
         is_exists = args[0].op == "forall" and has_binder(goal) and level > Level.GROUND
         return by_radius(goal, context, level) or (by_rules(goal, context, late=False) if is_exists else None)

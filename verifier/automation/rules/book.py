@@ -216,11 +216,9 @@ def head_of(pattern: Term) -> str:
 
 
 def _rigid(pattern: Term) -> frozenset[str]:
-    return (
-        frozenset(label(part) for part in subterms(pattern)) - _FLEXIBLE
-        if "defined" not in {part.op for part in subterms(pattern)}
-        else frozenset()
-    )
+    """The operators that every match of the pattern has. Where it has definitions, just their names."""
+    parts = list(subterms(pattern))
+    return frozenset(label(part) for part in parts if part.op == "defined") or frozenset(map(label, parts)) - _FLEXIBLE
 
 
 def _trigger_shape(pattern: Term) -> Shape:

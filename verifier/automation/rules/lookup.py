@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from verifier.automation.algebra import size
-from verifier.automation.rules.book import Book
+from verifier.automation.rules.book import Book, Way
 from verifier.automation.rules.patterns import Binding, matches
 from verifier.kernel.rules import Theorem
 from verifier.logic.terms import Term
@@ -18,10 +18,16 @@ def instances_for(book: Book, role: str, wanted: Term, given: Sequence[Term] = (
             instance
             for way in sorted(book.concluding(wanted, role), key=lambda each: -size(each.patterns[0]))
             for known in matches(way.patterns[0], wanted, Binding())
-            for binding in _using(given, way.rule.premises, known)
+            for partial in _using(given, way.rule.premises, known)
+            for binding in _completed(way, wanted, partial, bool(given))
             if (instance := way.rule.instance(binding))
         ]
     return cast(list[Theorem], book.memo[key])
+
+
+def _completed(way: Way, wanted: Term, known: Binding, has_grown: bool) -> list[Binding]:
+    """In f(g(x)), f can be read from what is wanted only after a hypothesis has given g."""
+    return matches(way.patterns[0], wanted, known) if has_grown and not way.rule.is_bound_by(known) else [known]
 
 
 def _using(given: Sequence[Term], premises: Sequence[Term], known: Binding) -> Iterator[Binding]:
