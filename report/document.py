@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from report.goals import Goal
 from report.model import ItemResult, Report, Verdict
 
+ALMOST_SURELY = "almost every outcome"  # among the ranges of a line that has a random value outside brackets
 BREAK = r"\allowbreak "  # in a typeset formula: a line may end here
 _UNSEEN = re.compile(r"\\href\{\w+\}|\\(text|mathrm|limits|left|right|allowbreak)\b|(?<=\\[a-zA-Z])[a-zA-Z]+|[\\{}^_ ]")
 

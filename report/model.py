@@ -34,9 +34,6 @@ class Place:
     line_text: str = ""
 
 
-ALMOST_SURELY = "almost every outcome"  # among the ranges of a line that has a random value outside brackets
-
-
 @dataclass(frozen=True)
 class Value:
     """One name of a witness, as a reader sees it."""

@@ -99,7 +99,7 @@ lemma dropped_card shows card(Nat) = card(Nat)
 lemma dropped_mean given D: Dist(Real) shows 0 * E[x ~ D](x) = 0
 lemma dropped_var given D: Dist(Real) assume integrable[x ~ D](x) shows Var[x ~ D](x) = Var[x ~ D](x)
 lemma dropped_cond given D: Dist(Real) shows Pr[x ~ D](true | x > 0) = Pr[x ~ D](true | x > 0)
-lemma dropped_index given D: Dist(Real) shows independent[x ~ D, i in Nat](x) or true
+lemma dropped_index given D: Dist(Real), I: Set(Nat) shows independent[x ~ D, i in I](x) or true
 lemma surely_not_always given D: Dist(Real), f: Real -> Real assume Pr[x ~ D](f(x) > 0) = 1 shows f(0) > 0
 lemma null_sets given D: Dist(Real) assume forall a in Real: Pr[x ~ D](x != a) = 1 shows false
 lemma infinite_sum given A: Set(Int) shows finite(A) by finite_insert

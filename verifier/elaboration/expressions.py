@@ -25,7 +25,7 @@ from verifier.logic.terms import Term, make, number
 from verifier.printing.printer import show
 from verifier.syntax import habits
 from verifier.syntax.errors import BadInput, did_you_mean
-from verifier.syntax.tree import Expr
+from verifier.syntax.tree import OF_RANDOM_VALUES, Expr
 
 _OVER_SETS = binders.OPERATORS | optima.OPERATORS | vectors.OPERATORS | analysis.OPERATORS
 OPERATORS = _OVER_SETS | probability.OPERATORS
@@ -124,7 +124,9 @@ class Elaborator(Scope):
         if name in relations.INFINITY:
             uses = "as an end of an interval, after `to`, or as the limit in `tends`"
             return self.error(expr, f"{name} is not a number; it can stand {uses}")
-        if name in OPERATORS:
+        if name in OF_RANDOM_VALUES and self.has_space:
+            advice = f"; it takes square brackets, as in {name}[{'X, Y' if name == 'Cov' else '...'}]"
+        elif name in OPERATORS:
             advice = f"; the operator is written {name}[x {'in S' if name in _OVER_SETS else '~ D'}](...)"
         else:
             advice = unknown_names.for_value(self, expr, [*FUNCTIONS, *CONSTANTS, *BASIC])

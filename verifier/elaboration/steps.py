@@ -33,7 +33,7 @@ from verifier.logic.items import (
     Todo,
     Use,
 )
-from verifier.logic.space import certain_event, is_random, surely
+from verifier.logic.space import certain_event, is_random
 from verifier.logic.terms import Term, unfolded
 from verifier.printing.printer import show
 from verifier.syntax.parser import Link, Node, Reason, string
@@ -57,7 +57,7 @@ class StepReader(Struct):
     facts: dict[str, Fact]
     citable: Citable
     awaited: list[types.Type]  # of the goal's quantifiers that are still closed, to type what `use` offers
-    goal: Term | None = None  # as the block began
+    goal: Term | None = None  # roughly, to refuse a `suppose` that its author means at one outcome
 
     def inner(self) -> StepReader:
         return StepReader(self.scope.inner(), dict(self.facts), self.citable, list(self.awaited), self.goal)
@@ -103,9 +103,11 @@ class StepReader(Struct):
 
     def suppose(self, label: Token | None, expr: Expr, note: Token | None) -> Assume:
         step = statements.assume(self.scope, label, expr, note)
-        if self.scope.has_space and self.goal and _is_random_premise(step.formula.term, self.goal):
+        goal = _opened(self.goal or forms.TRUE)
+        if certain_event(goal) and any(each.kind == "surely" for each in step.formula.phrases):
             advice = f"write `{show(expr)} implies ...` in each step"
             raise self.scope.error(expr, f"this would suppose it almost surely, and not at one outcome; {advice}")
+        self.goal = goal.args[1] if goal.op == "implies" else None
         return step
 
     def have(self, label: Token | None, expr: Expr, reason: Reason, proof: Node | None) -> Have:
@@ -211,14 +213,11 @@ def _name(label: Token | None) -> str | None:
     return None if label is None else str(label)
 
 
-def _is_random_premise(supposed: Term, goal: Term) -> bool:
-    """Whether the one says `P` almost surely, and the goal says `P implies Q` or `not P` almost surely."""
-    event = certain_event(goal)
-    while event and event.op in ("implies", "not"):
-        if surely(event.args[0]) is supposed:
-            return True
-        event = event.args[1] if event.op == "implies" else None
-    return goal.op == "implies" and _is_random_premise(supposed, goal.args[1])
+def _opened(goal: Term) -> Term:
+    """What is left of a goal after `fix`."""
+    while goal.op == "forall":
+        goal = forms.apply(goal.args[1], forms.fresh(goal.args[1].type.args[0], goal))
+    return goal
 
 
 def _quantified(goal: Term) -> list[types.Type]:

@@ -165,6 +165,8 @@ class _Builder(Transformer[Token, Any]):
     def bracket(self, children: list[Any]) -> Expr:
         """`E[X]` is an operator without binders. What follows a bar runs to the end, commas included."""
         name, _, parts, closing = children
+        if name in ("P", "ℙ", "Prob", "𝔼"):
+            raise Malformed(name, "write Pr[A] for a probability and E[X] for a mean")
         if name not in OF_RANDOM_VALUES:
             advice = "a body in round brackets, as in sum[i in 1..n](...)"
             raise Malformed(closing, f"expected '(' and {advice}; for an entry or a value, write {name}(i)")
