@@ -23,8 +23,7 @@ def known_laws(dist: Term, functions: Sequence[Term], context: Context) -> list[
 
 
 def _states_law(formula: Term, dist: Term) -> bool:
-    """Two variables with the same law tell nothing about each other, so the right side must be no `law`."""
-    is_equation = formula.op == "eq" and formula.args[0].op == "law" and formula.args[1].op != "law"
+    is_equation = formula.op == "eq" and formula.args[0].op == "law" and formula.args[1] is not formula.args[0]
     return is_equation and formula.args[0].args[0] is dist
 
 
