@@ -25,9 +25,35 @@ NAMED = {
     "concentration": ["markov", "chebyshev", "hoeffding_lemma", "hoeffding_inequality"],
     "probability": ["union_bound"],
     "learning": ["erm_finite", "nfl_theorem", "nfl_corollary", "error_decomposition", "bias_variance"],
+    "exploration": [
+        "complexity_invariance",
+        "complexity_conservation",
+        "complexity_learning_bound",
+        "key_identity",
+        "chain_rule_upper",
+        "universal_machine_exists",
+    ],
 }
 # Their hypotheses need an infinite domain or a continuous distribution.
-NO_FINITE_INSTANCE = {"nfl_corollary", "nfl_agnostic", "memoriser_misses", "memoriser_risk"}
+NO_FINITE_INSTANCE = {"nfl_corollary", "nfl_agnostic", "shattering_not_learnable", "memoriser_misses", "memoriser_risk"}
+# No instance can spell out a universal machine. `universal_machine_exists` proves that their hypotheses can be met.
+ON_A_UNIVERSAL_MACHINE = {
+    "chain_rule_upper",
+    "complexity_conservation",
+    "complexity_invariance",
+    "complexity_learning_bound",
+    "complexity_nonnegative",
+    "computed_both_ways",
+    "computed_from_two",
+    "computing_adds_nothing",
+    "key_identity",
+    "no_machine_does_better",
+    "no_shorter_program",
+    "program_and_data",
+    "same_information",
+    "two_programs_bound",
+    "universal_is_machine",
+}
 
 
 @pytest.fixture(scope="module")
@@ -118,4 +144,5 @@ def test_each_item_has_a_title_and_a_source(written: list[Item]) -> None:
 
 def test_each_result_with_givens_has_an_instance(written: list[Item]) -> None:
     general = [item for item in written if any(isinstance(entry, Given) for entry in item.header)]
-    assert {item.name for item in general if item.kind != "erratum" and not item.instances} == NO_FINITE_INSTANCE
+    without = {item.name for item in general if item.kind != "erratum" and not item.instances}
+    assert without == NO_FINITE_INSTANCE | ON_A_UNIVERSAL_MACHINE
