@@ -88,7 +88,7 @@ def test_a_ratio_of_logarithms_is_exact():
 UNTESTABLE = """
 lemma t
   given D: Dist(Real), a, b: Real
-  assume no_atoms: forall c in Real: Pr[x ~ D](x = c) = 0
+  assume no_atoms: forall A in Set(Real): finite(A) implies Pr[x ~ D](x in A) = 0
   assume order: a <= b
   shows a <= b
 proof

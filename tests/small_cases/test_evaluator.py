@@ -71,7 +71,7 @@ OPEN_CLAIMS = [
     "(-8)^(1 / 3) = -2",
     "arccos(2) >= 0",
     "factorial(-1) = 1",
-    "sum[n in Nat](0) = 0",
+    "sum[n in Nat](1) = 0",
     "max[n in 1..0](n) = 0",
     "seq[i in 1..2](i)(3) = 3",
     "E[x ~ weighted[x in 1..2](1)](x) = 3",
@@ -106,7 +106,7 @@ def test_what_is_unspecified_or_out_of_reach_is_neither_true_nor_false(claim: st
 @pytest.mark.parametrize(
     "claim",
     [
-        "sum[i in 1..10^12](i) = 1",
+        "sum[i in 1..10^12](1 / i) = 1",
         "9^9^9^9 = 1",
         "card(subsets(subsets(1..10))) = 1",
         "Pr[s ~ iid(uniform(1..100), 100)](true) = 1",

@@ -12,7 +12,7 @@ from msgspec import Struct, structs
 
 from verifier.logic.forms import FALSE, ONE, TRUE
 from verifier.logic.items import Given, Item, Span
-from verifier.logic.terms import Term, substitute
+from verifier.logic.terms import Term, substitute, subterms
 from verifier.logic.types import Type
 from verifier.printing.wording import Wording
 from verifier.small_cases.evaluation.budget import Budget
@@ -26,7 +26,15 @@ from verifier.small_cases.search.counterexamples import CounterexampleSearch
 from verifier.small_cases.search.definitions import Prover, no_prover
 from verifier.small_cases.search.examples import Examples
 from verifier.small_cases.search.instances import BadInstance, read_instance
-from verifier.small_cases.search.requirements import Requirements, conjuncts, is_endless, pose, types_of, variables_of
+from verifier.small_cases.search.requirements import (
+    Requirements,
+    conjuncts,
+    is_endless,
+    may_be_infinite,
+    pose,
+    types_of,
+    variables_of,
+)
 from verifier.small_cases.search.shrinking import shrink
 from verifier.small_cases.search.witness import Witness, describe
 
@@ -132,11 +140,17 @@ class SmallCases:
         with ctx.workprec(PRECISION):
             posed = pose(claim, assumptions)
             found, problem, tried = self._try_lightly(posed)
-            if not found and (not thorough or _only_integrability(claim) or self._is_futile(posed)):
+            if not found and (not thorough or self._is_futile(posed)):
                 return self._told(None, claim, posed, tried)
             # A case that was met by chance may be far from the smallest, so the search runs all the same.
             narrowed, starts = self._examples.narrowed(posed), self._examples.rare_cases_for(posed)
-            searched, better = _searched(narrowed, BRIEF if found else steps, starts)
+            if not found and _only_integrability(claim) and not _names_a_tail(posed):
+                search = CounterexampleSearch(narrowed, thorough_effort(min(steps, 2 * BRIEF)))
+                if not (better := search.run(only_tails=True)):
+                    return self._told(None, claim, posed, tried + _outcome(search))
+                searched = _outcome(search)
+            else:
+                searched, better = _searched(narrowed, BRIEF if found else steps, starts)
             found, problem, tried = better or found, narrowed if better or not found else problem, tried + searched
             if not found and not searched.met and (authored := self._authored_for(posed)):
                 nearby = CounterexampleSearch(posed, thorough_effort(steps // 4), authored)
@@ -276,8 +290,17 @@ def _confirmed(case: Case, problem: Requirements, posed: Requirements) -> Case |
     return None if complete and any(light_effort().truth(complete, each) is False for each in replaced) else complete
 
 
+def _names_a_tail(problem: Requirements) -> bool:
+    """Whether it writes out a distribution that may have infinite support."""
+    laws = (term for term in subterms(problem.claim, *problem.requirements) if term.type.kind == "Dist")
+    return any(
+        term.op in ("defined", "density") or (term.op in ("uniform", "weighted") and may_be_infinite(term.args[0]))
+        for term in laws
+    )
+
+
 def _only_integrability(claim: Term) -> bool:
-    """No search can refute such a claim, as the evaluator has no distribution under which it finds a mean infinite."""
+    """Such a claim holds under every distribution with finite support."""
     if claim.op == "eq" and claim.args[0].op == "mean" and claim.args[1] is ONE:
         body = claim.args[0].args[1]
         event = body.args[0] if body.op == "lam" else body

@@ -7,7 +7,17 @@ from msgspec import Struct
 from verifier.small_cases.evaluation.functions import pi
 from verifier.small_cases.evaluation.numbers import Number, Unknown
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
-from verifier.small_cases.evaluation.symbolic import Expr, Truth, Varying, call, compare, every, substitute, subtract
+from verifier.small_cases.evaluation.symbolic import (
+    Expr,
+    Truth,
+    Varying,
+    call,
+    compare,
+    every,
+    is_inner,
+    substitute,
+    subtract,
+)
 
 
 class _Approach(Struct):
@@ -28,10 +38,14 @@ class _Jet(Varying):
         return other if isinstance(other, _Jet) else _Jet(self.approach, other, 0)
 
     def __add__(self, other: Number) -> _Jet:
+        if is_inner(other):
+            return NotImplemented
         jet = self.lift(other)
         return _Jet(self.approach, self.value + jet.value, self.slope + jet.slope)
 
     def __mul__(self, other: Number) -> _Jet:
+        if is_inner(other):
+            return NotImplemented
         jet = self.lift(other)
         return _Jet(self.approach, self.value * jet.value, self.slope * jet.value + self.value * jet.slope)
 
@@ -50,13 +64,15 @@ class _Jet(Varying):
         if function == "floor":
             whole = call("floor", x)
             return whole if (self + whole * -1).sign() > 0 else whole + -1
-        if function not in ("exp", "cos", "inv", "log", "sqrt", "arccos"):
+        if function not in ("exp", "cos", "inv", "log", "sqrt", "arccos", "erf"):
             raise Unknown
         y = call(function, x)
         if function == "exp":
             rate = y
         elif function == "cos":
             rate = call("cos", x + pi() * call("inv", 2))
+        elif function == "erf":
+            rate = call("exp", x * x * -1) * call("inv", call("sqrt", pi())) * 2
         elif function == "inv":
             require(compare("lt", 0, x * x))
             rate = y * y * -1

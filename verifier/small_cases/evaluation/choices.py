@@ -12,9 +12,18 @@ from itertools import islice, product
 
 from flint import fmpq
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from verifier.logic.types import BOOL, INT, REAL, Type, is_number
-from verifier.small_cases.evaluation.curves import CURVES, curve
+from verifier.small_cases.evaluation.curves import (
+    CURVES,
+    FAMILIES,
+    ON_THE_LINE,
+    SEQUENCES,
+    curve,
+    family,
+    on_all_integers,
+)
 from verifier.small_cases.evaluation.numbers import Number, Unknown
 from verifier.small_cases.evaluation.probability import discrete, merged
 from verifier.small_cases.evaluation.random_numbers import RandomNumbers
@@ -55,6 +64,12 @@ def draw(rng: RandomNumbers, kind: Kind) -> Number:
     if kind == "weight":
         return rng.weights(3)[0]
     return rng.integer() if kind == "int" else rng.real()
+
+
+def endless_laws(numbers: Type) -> Sequence[Callable[[Surroundings], Value]]:
+    from verifier.small_cases.analysis import laws  # whose sums list sets, by quantifiers that draw values
+
+    return laws.ON_INTEGERS if numbers is INT else laws.ON_REALS
 
 
 class Builder:
@@ -127,6 +142,10 @@ class Builder:
         return few
 
     def _distribution(self, element: Type, at: Address) -> Value:
+        if is_number(numbers := self._number_type(element) or BOOL):
+            options = endless_laws(numbers)
+            if (index := self._special(at, len(options), self.rng.tails if self.rng else 0)) is not None:
+                return options[index](self.world)
         points = self._listed(element) or self._several(element, (*at, "point"), 1)
         addresses = [(*at, "weight", i) for i in range(len(points) - 1)]
         if any(address not in self.choices.numbers for address in addresses):
@@ -147,6 +166,8 @@ class Builder:
             return Table(domain, listed, results, results[-1])
         naturals = [path for owner, path in self.choices.naturals if owner is domain]
         numeric = self._number_type(domain), self._number_type(result)
+        if formula := self._formula(domain, result, at, naturals):
+            return formula
         if numeric in ((INT, INT), (INT, REAL), (REAL, REAL)):
             shapes = len(CURVES) if numeric[1] is REAL else 3
             shape = self._choice((*at, "shape"), shapes + (2 if numeric[0] is REAL else 12)) - 1
@@ -160,6 +181,36 @@ class Builder:
         below = self.world.default(result) if naturals else None
         self.sparse[at] = Table(domain, keys, results, self.build(result, (*at, "else")), naturals, below, [])
         return self.sparse[at]
+
+    def _special(self, at: Address, options: int, chance: float) -> int | None:
+        """Which of some special values this is, if any. That is settled when it is first drawn."""
+        if (*at, "special") not in self.choices.numbers:
+            is_new = (*at, "shape") not in self.choices.numbers and (*at, "point", "length") not in self.choices.numbers
+            if not (chance and is_new and at not in self.choices.keys and self.rng and self.rng.chance(chance)):
+                return None
+        return int(self._choice((*at, "special"), options)) % options
+
+    def _formula(self, domain: Type, result: Type, at: Address, naturals: Sequence[Path]) -> Value | None:
+        chance = self.rng.formulas if self.rng else 0
+        types = (*domain.args, result) if domain.kind == "Pair" else (domain, *(result.args or [result]))
+        if not (chance or (*at, "special") in self.choices.numbers) or types[-1] is not REAL:
+            return None
+        first, *rest = map(self._number_type, types[:-1])
+        if first is INT and rest in ([INT], [REAL]) and result.kind in ("Real", "Fun"):
+            index, second = self._special(at, len(FAMILIES), chance), rest[0] or REAL
+            natural = ((0,) in naturals, (1,) in naturals) if domain.kind == "Pair" else (bool(naturals), False)
+            return None if index is None else family(index, domain, second=second, natural=natural)
+        shapes = SEQUENCES if first is INT else ON_THE_LINE
+        if result is not REAL or rest or first not in (INT, REAL):
+            return None
+        if (index := self._special(at, len(shapes), chance)) is None:
+            return None
+        for position, (plainest, share) in enumerate(((1, 0.5), (0, 0.7))):
+            if self.rng and self.rng.chance(share):
+                self.choices.numbers.setdefault((*at, "coefficient", position), plainest)
+        shape = on_all_integers(shapes[index]) if first is INT and not naturals else shapes[index]
+        coefficients = [self.build(REAL, (*at, "coefficient", i)) for i in range(shape.arity)]
+        return replace(curve(shape, domain, coefficients, natural=bool(naturals)), of_analysis=True)
 
     def _entries(self, at: Address, keys: Sequence[Value], result: Type) -> list[Address]:
         """The address of each entry of a table. Stripes are laid along the last argument."""

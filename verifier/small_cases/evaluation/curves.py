@@ -1,5 +1,6 @@
 """Functions from numbers to numbers that are given by a formula, for claims that a table cannot meet."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from flint import fmpq
@@ -8,7 +9,7 @@ from msgspec import Struct
 from verifier.logic.types import Type
 from verifier.small_cases.evaluation.numbers import Number
 from verifier.small_cases.evaluation.surroundings import Surroundings
-from verifier.small_cases.evaluation.symbolic import call, choose, compare
+from verifier.small_cases.evaluation.symbolic import Truth, call, choose, compare, every, some
 from verifier.small_cases.evaluation.values import Rule
 
 
@@ -41,9 +42,102 @@ CURVES = (
 )
 
 
+def _over(x: Number, divisor: Number) -> Number:
+    return x * call("inv", divisor)
+
+
+def _indicator(*truths: Truth) -> Number:
+    return choose(every(truths), 1, 0)
+
+
+def _shifted(text: str, part: Callable[[Number], Number]) -> Shape:
+    return Shape(((text, part), _AFFINE[1]))
+
+
+# For claims about limits, series and integrals. The simplest come first, since a witness is shrunk towards them.
+SEQUENCES = (
+    _shifted("(1 / (x + 1))", lambda n: _over(1, n + 1)),
+    _shifted("(-1)^x", lambda n: call("pow", -1, n)),
+    _shifted("x", lambda n: n),
+    _shifted("(1/2)^x", lambda n: call("pow", fmpq(1, 2), n)),
+    _shifted("(1 / (x + 1)^2)", lambda n: call("pow", n + 1, -2)),
+    _shifted("((-1)^x / (x + 1))", lambda n: _over(call("pow", -1, n), n + 1)),
+    _shifted("(1 / sqrt(x + 1))", lambda n: _over(1, call("sqrt", n + 1))),
+    _shifted("x^2", lambda n: n * n),
+    _shifted("sqrt(x)", lambda n: call("sqrt", n)),
+    _shifted("log(x + 1)", lambda n: call("log", n + 1)),
+    _shifted("2^x", lambda n: call("pow", 2, n)),
+    _shifted("((-1)^x * x)", lambda n: call("pow", -1, n) * n),
+)
+ON_THE_LINE = (
+    _shifted("x", lambda x: x),
+    _shifted("ind(x > 0)", lambda x: _indicator(compare("lt", 0, x))),
+    _shifted("ind(x = 0)", lambda x: _indicator(compare("eq", x, 0))),
+    _shifted("(if x = 0 then 0 else 1 / x)", lambda x: choose(compare("eq", x, 0), 0, _over(1, x))),
+    _shifted("ind(0 <= x <= 1)", lambda x: _indicator(compare("le", 0, x), compare("le", x, 1))),
+    _shifted("exp(-abs(x))", lambda x: call("exp", _absolute(x) * -1)),
+    _shifted("(1 / (1 + abs(x)))", lambda x: _over(1, _absolute(x) + 1)),
+    _shifted("x^2", lambda x: x * x),
+    _shifted("abs(x)", _absolute),
+    _shifted(
+        "(if 0 < x <= 1 then 1 / sqrt(x) else 0)",
+        lambda x: choose(every((compare("lt", 0, x), compare("le", x, 1))), _over(1, call("sqrt", x)), 0),
+    ),
+    _shifted("exp(x)", lambda x: call("exp", x)),
+    _shifted("cos(x)", lambda x: call("cos", x)),
+)
+# Sequences of functions, most of which tend to 0 at each point while their mass stays.
+FAMILIES: tuple[tuple[str, Callable[[Number, Number], Number]], ...] = (
+    ("ind(n <= x < n + 1)", lambda n, x: _indicator(compare("le", n, x), compare("lt", x, n + 1))),
+    ("n * ind(0 < n * x <= 1)", lambda n, x: _indicator(compare("lt", 0, n * x), compare("le", n * x, 1)) * n),
+    ("n * ind(x > n)", lambda n, x: _indicator(compare("lt", n, x)) * n),
+    ("ind(x <= n)", lambda n, x: _indicator(compare("le", x, n))),
+    ("x / (n + 1)", lambda n, x: _over(x, n + 1)),
+    (
+        "ind(x = n) - ind(x = n + 1)",
+        lambda n, x: _indicator(compare("eq", x, n)) + _indicator(compare("eq", x, n + 1)) * -1,
+    ),
+    ("x * ind(x <= n)", lambda n, x: _indicator(compare("le", x, n)) * x),
+)
+
+
+class Formula(Rule):
+    """One of FAMILIES."""
+
+    text: str
+
+
+def family(index: int, domain: Type, *, second: Type, natural: tuple[bool, bool]) -> Formula:
+    """On a pair, or else on an integer with a function as its result. It is 0 where a natural argument is negative."""
+    text, formula = FAMILIES[index]
+
+    def at(n: Number, x: Number) -> Number:
+        outside = some(compare("lt", each, 0) for each, is_natural in zip((n, x), natural, strict=True) if is_natural)
+        return choose(outside, 0, formula(n if natural[0] else _absolute(n), x))
+
+    first, last = "Nat" if natural[0] else "Int", "Nat" if natural[1] else second.kind
+    text = text if natural[0] else re.sub(r"\bn\b", "abs(n)", text)
+    if domain.kind == "Pair":
+        return Formula(domain, lambda _, z: at(*z), f"fun (n, x) in ({first}, {last}): {text}")
+    return Formula(
+        domain, lambda _, n: Rule(second, lambda _w, x: at(n, x)), f"fun n in {first}: fun x in {last}: {text}"
+    )
+
+
+def on_all_integers(shape: Shape) -> Shape:
+    """A sequence, mirrored."""
+    text, part = shape.parts[0]
+    return _shifted(text.replace("x", "abs(x)"), lambda n: part(_absolute(n)))
+
+
+def is_formula(value: object) -> bool:
+    return isinstance(value, Formula) or (isinstance(value, Curve) and value.of_analysis)
+
+
 class Curve(Rule):
     terms: Sequence[tuple[Number, str]]  # each coefficient, with the notation of what it multiplies
     natural: bool  # it is 0 at negative arguments
+    of_analysis: bool = False
 
 
 def curve(shape: Shape, domain: Type, coefficients: Sequence[Number], *, natural: bool) -> Curve:

@@ -1,14 +1,18 @@
-"""The value of a definition that stays folded: from its body, or for some of the foundation's by a quicker way."""
+"""The value of a definition that stays folded: from its body, or for some of the foundation's by another way."""
 
 from collections.abc import Callable
+from functools import partial
 from math import gcd, lcm
 
 from flint import fmpq, fmpz
 
 from verifier.logic.terms import Term
-from verifier.small_cases.evaluation.listing import is_finite
-from verifier.small_cases.evaluation.numbers import Unknown
+from verifier.small_cases.analysis import forms, laws
+from verifier.small_cases.evaluation import probability
+from verifier.small_cases.evaluation.numbers import Number
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
+from verifier.small_cases.evaluation.symbolic import Truth, call, compare, negate
+from verifier.small_cases.evaluation.values import Rule, Table
 
 ON_INTEGERS: dict[str, Callable[..., Value | None]] = {
     "foundation.mod": lambda a, b: a % abs(b) if b else None,
@@ -19,22 +23,68 @@ ON_INTEGERS: dict[str, Callable[..., Value | None]] = {
     "foundation.lcm": lcm,
     "foundation.prime": lambda n: n > 1 and bool(fmpz(n).is_prime()) if n.bit_length() <= 256 else None,
 }
-# Their bodies nest quantifiers over infinite sets, which cost much and seldom decide anything.
-_LIMITS = ("eventually", "approachable", "tends", "tends_to_infinity", "converges", "lim", "bigO", "continuous_at")
-_NOT_UNFOLDED = {f"foundation.{name}" for name in (*_LIMITS, "almost_everywhere", "integrable_on", "integral_on")}
+
+
+def _is_multiple(of: Number, n: Number) -> Truth:
+    return compare("eq", n, call("floor", n * call("inv", of)) * of)
+
+
+# Without the quantifier of their bodies, for the variable of a limit or a series.
+_WHILE_MOVING: dict[str, Callable[..., Truth]] = {
+    "foundation.even": partial(_is_multiple, 2),
+    "foundation.odd": lambda n: negate(_is_multiple(2, n)),
+    "foundation.divides": _is_multiple,
+}
+
+
+def _with_bodies(form: Callable[..., Value]) -> Callable[..., Value]:
+    def run(world: Surroundings, *arguments: Value) -> Value:
+        return form(world, *(partial(x.at, world) if isinstance(x, Rule | Table) else x for x in arguments))
+
+    return run
+
+
+# These are evaluated by their textbook meaning and never from their bodies, so a wrong body shows as a false lemma.
+_OF_ANALYSIS: dict[str, Callable[..., Value]] = {
+    "eventually": forms.eventually,
+    "approachable": forms.is_approachable,
+    "tends": forms.tends,
+    "tends_to_infinity": forms.tends_to_infinity,
+    "converges": forms.converges,
+    "lim": forms.limit,
+    "bigO": forms.is_big_o,
+    "continuous_at": forms.is_continuous,
+    "summable": forms.is_summable,
+    "almost_everywhere": forms.almost_everywhere,
+    "integrable_on": forms.is_integrable,
+    "integral_on": forms.integral,
+}
+OF_ANALYSIS = {f"foundation.{name}": _with_bodies(form) for name, form in _OF_ANALYSIS.items()}
+BY_MEANING: dict[str, Callable[..., Value]] = {
+    **OF_ANALYSIS,
+    "foundation.normal": laws.normal,
+    "foundation.exponential": laws.exponential,
+    "foundation.laplace": laws.laplace,
+    "foundation.poisson": laws.poisson,
+    "foundation.geometric": laws.geometric,
+    "foundation.Gamma": lambda _, x: call("gamma", x),
+    "foundation.erf": lambda _, x: call("erf", x),
+    "foundation.independent_values": lambda w, dist, *variables: probability.independent(w, dist, variables),
+    "foundation.independent_family": probability.independent_family,
+}
 
 
 def value_of(world: Surroundings, term: Term, function: Value, *arguments: Value) -> Value:
-    if term.data == "foundation.summable" and is_finite(world, arguments[0]):
-        return True
-    if term.data in _NOT_UNFOLDED or term.data == "foundation.summable":
-        raise Unknown
+    if meaning := BY_MEANING.get(term.data):
+        return meaning(world, *arguments)
     if all(type(each) in (int, fmpq) for each in arguments):
         if term.data == "foundation.rational":
             return True
         quick = ON_INTEGERS.get(term.data) if all(fmpq(each).q == 1 for each in arguments) else None
         if quick and (value := quick(*(int(fmpq(each).p) for each in arguments))) is not None:
             return value
+    elif world.moving and term.data in _WHILE_MOVING:
+        return _WHILE_MOVING[term.data](*arguments)
     for argument in arguments:
         function = function.at(world, argument)
     return function

@@ -9,6 +9,7 @@ from verifier.logic.terms import Term
 from verifier.logic.types import BOOL, Type, is_number
 from verifier.small_cases.evaluation import listing, quantifiers, universes
 from verifier.small_cases.evaluation.budget import Budget
+from verifier.small_cases.evaluation.curves import is_formula
 from verifier.small_cases.evaluation.numbers import Unknown, rational, tame
 from verifier.small_cases.evaluation.operators import OPERATORS
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
@@ -20,7 +21,7 @@ Bound = tuple[Value, ...]  # the values of the bound variables, innermost first
 Code = Callable[["World", Bound], Value]
 _LOOPS = frozenset(
     {"forall", "filter", "image", "sum", "prod", "max", "sup", "seq", "mean", "weighted", "law", "joint", "iid"}
-    | {"recursion"}
+    | {"recursion", "integrable", "density"}
 )
 
 
@@ -50,6 +51,10 @@ class World(Surroundings):
 
     def is_infinite(self, type_: Type) -> bool:
         return universes.count(type_, self.carriers) is None
+
+    @property
+    def has_formulas(self) -> bool:
+        return any(map(is_formula, self.values.values()))
 
     def default(self, type_: Type) -> Value:
         return universes.default(self, type_, self.carriers)

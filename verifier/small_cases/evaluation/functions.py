@@ -9,9 +9,11 @@ from verifier.small_cases.evaluation.combinations import (
     LOGARITHMS,
     PI,
     POWERS,
+    PRODUCTS,
     ROOTS,
     Combination,
     Reciprocal,
+    as_products,
     combine,
     terms_in,
 )
@@ -50,8 +52,8 @@ def _inverse(x: Number) -> Number:
         raise Unknown
     if is_rational(x):
         return 1 / fmpq(x)
-    if len(powers := terms_in(POWERS, x)) == 1:
-        return combine(POWERS, [(-q, 1 / fmpq(c)) for q, c in powers.items()])
+    if len(products := as_products(x)) == 1:
+        return combine(PRODUCTS, [((d, -q, -k), 1 / (fmpq(c) * d)) for (d, q, k), c in products.items()])
     if len(roots := terms_in(ROOTS, x)) in (1, 2):
         conjugate = combine(ROOTS, [(d, -c if d == max(roots) else c) for d, c in roots.items()])
         return conjugate * _inverse(x * conjugate) if is_rational(x * conjugate) else Reciprocal(x)
@@ -83,6 +85,10 @@ def _sqrt(x: Number) -> Number:
         raise Unknown
     if (root := _exact_root(x, 2)) is not None:
         return root
+    if len(products := as_products(x)) == 1:
+        (((d, q, k), c),) = products.items()
+        if d == 1 and k % 2 == 0:
+            return _sqrt(c) * combine(PRODUCTS, [((1, q * _HALF, k // 2), 1)])
     if (factors := _prime_powers(x)) is None:
         return Ball(enclosure(x).sqrt())
     outside = math.prod(fmpq(prime) ** (count // 2) for prime, count in factors)
@@ -173,6 +179,20 @@ def _binomial(n: Number, k: Number) -> Number:
     return _factorial(n) * _inverse(_factorial(k) * _factorial(n - k))
 
 
+def _gamma(x: Number) -> Number:
+    if sign(x) <= 0:
+        raise Unknown
+    if is_rational(x) and x.denominator == 1:
+        return _factorial(x - 1)
+    if is_rational(x) and x.denominator == 2 and x < 20:
+        return math.prod((_HALF + k for k in range(integer(x - _HALF))), start=_sqrt(pi()))
+    return Ball(enclosure(x).gamma())
+
+
+def _erf(x: Number) -> Number:
+    return 0 if x == 0 else Ball(enclosure(x).erf())
+
+
 # Each raises Unknown outside its domain.
 FUNCTIONS: dict[str, Callable[..., Number]] = {
     "inv": _inverse,
@@ -185,4 +205,6 @@ FUNCTIONS: dict[str, Callable[..., Number]] = {
     "floor": _floor,
     "factorial": _factorial,
     "binomial": _binomial,
+    "gamma": _gamma,
+    "erf": _erf,
 }

@@ -6,12 +6,12 @@ from itertools import pairwise
 from verifier.logic.types import BOOL, Type, is_number
 from verifier.printing.wording import shown_name
 from verifier.small_cases.evaluation.combinations import Combination
-from verifier.small_cases.evaluation.curves import Curve
+from verifier.small_cases.evaluation.curves import Curve, Formula
 from verifier.small_cases.evaluation.numbers import Ball, Number, Unknown, bits, enclosure, is_rational
 from verifier.small_cases.evaluation.probability import merged
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
 from verifier.small_cases.evaluation.universes import conform
-from verifier.small_cases.evaluation.values import Described, Discrete, FiniteSet, Path, Rule, Table
+from verifier.small_cases.evaluation.values import Continuous, Described, Discrete, FiniteSet, Path, Rule, Table
 
 MAX_BITS = 240  # a larger rational is shown rounded
 _LETTERS = "xyzuvw"
@@ -45,7 +45,9 @@ def show_number(x: Number) -> str:
 def _approximately(x: Number, digits: int) -> str:
     if not is_rational(x) and not isinstance(x, Ball):
         raise Unknown
-    return "≈" + enclosure(x).mid().str(digits, radius=False)
+    bounds = enclosure(x)
+    sure = digits if is_rational(x) else max(bounds.rel_accuracy_bits() * 3 // 10, 1)  # a series may be known roughly
+    return "≈" + bounds.mid().str(min(digits, sure), radius=False)
 
 
 def show_sides(a: Number, b: Number) -> tuple[str, str]:
@@ -106,6 +108,8 @@ def _show_set(world: Surroundings, value: Value, element: Type, depth: int) -> s
 
 
 def _show_distribution(world: Surroundings, value: Value, element: Type, depth: int) -> str:
+    if isinstance(value, Continuous) and value.name:
+        return value.name.notation.format(*map(show_number, value.name.parameters))
     if not isinstance(value, Discrete):
         raise Unknown
     weights: dict[str, Number] = {}
@@ -125,6 +129,8 @@ def _show_function(world: Surroundings, value: Value, type_: Type, depth: int) -
     name, (domain, result) = _LETTERS[depth % len(_LETTERS)], type_.args
     if isinstance(value, Curve):
         return f"fun x in {'Nat' if value.natural else show_type(domain)}: {_show_sum(value.terms)}"
+    if isinstance(value, Formula):
+        return value.text
     table = conform(world, value, type_) if isinstance(value, Rule) else value
     if not isinstance(table, Table):
         raise Unknown

@@ -1,13 +1,15 @@
 """What each operator of the signature does to the values of its arguments. Each may raise Unknown."""
 
 from collections.abc import Callable
+from functools import partial
 from math import factorial
 from typing import Any
 
 from flint import fmpq
 
 from verifier.logic.terms import Term
-from verifier.logic.types import INT, join
+from verifier.logic.types import INT, REAL, join
+from verifier.small_cases.analysis import forms, laws
 from verifier.small_cases.evaluation import probability
 from verifier.small_cases.evaluation.calculus import slope_at
 from verifier.small_cases.evaluation.definitions import value_of
@@ -93,8 +95,12 @@ def _terms(world: Surroundings, domain: Value, function: Value, neutral: Number)
 
 
 def _sum(world: Surroundings, _: Term, domain: Value, function: Value) -> Number:
+    try:
+        terms = _terms(world, domain, function, 0)
+    except Unknown:
+        return forms.total(world, domain, partial(function.at, world))
     total = 0
-    for value in _terms(world, domain, function, 0):
+    for value in terms:
         total = tame(value + total)
     return total
 
@@ -169,12 +175,21 @@ def _derivative(world: Surroundings, _: Term, function: Value, point: Number) ->
 
 
 def _weighted(world: Surroundings, _: Term, domain: Value, weight: Value) -> Value:
-    points = world.members(domain)
+    try:
+        points = world.members(domain)
+    except Unknown:
+        return laws.weighted(world, domain, weight)
     return probability.weighted(world, points, [weight.at(world, x) for x in points])
 
 
-def _density(*_: object) -> Value:
-    raise Unknown
+def _uniform(world: Surroundings, _: Term, domain: Value) -> Value:
+    try:
+        points = world.members(domain)
+    except Unknown:
+        if not isinstance(domain, Described) or domain.element is not REAL or domain.among is not None:
+            raise
+        return laws.uniform(world, *forms.ends_of(world, domain))
+    return probability.uniform(points)
 
 
 def _volume(world: Surroundings, _: Term, domain: Value) -> Number:
@@ -224,13 +239,13 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "len": lambda w, _, sequence: sequence.length if isinstance(sequence, Opaque) else len(sequence),
     "at": _entry,
     "mean": lambda w, _, dist, body: dist.mean(w, lambda x: body.at(w, x)),
-    "integrable": lambda w, _, dist, body: probability.integrable(w, dist, body),
+    "integrable": lambda w, _, dist, body: probability.integrable(w, dist, partial(body.at, w)),
     "independent": lambda w, _, dist, index, family: probability.independent(
         w, dist, [family.at(w, i) for i in w.members(index)]
     ),
-    "uniform": lambda w, _, domain: probability.uniform(w.members(domain)),
+    "uniform": _uniform,
     "weighted": _weighted,
-    "density": _density,
+    "density": lambda w, _, domain, function: laws.density(w, domain, function),
     "bernoulli": lambda w, _, chance: probability.bernoulli(w, chance),
     "law": lambda w, _, dist, function: probability.law(w, dist, function),
     "joint": lambda w, _, dist, kernel: probability.joint(w, dist, kernel),

@@ -10,7 +10,7 @@ from msgspec import Struct
 from verifier.logic.types import INT, Type
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.numbers import Number, Unknown, is_rational, sign, tame
-from verifier.small_cases.evaluation.symbolic import Expr, Truth, Varying, every, substitute, unspecified
+from verifier.small_cases.evaluation.symbolic import Expr, Truth, Varying, every, is_inner, substitute, unspecified
 
 MAX_RUN = 5000  # integers to try one by one
 
@@ -62,11 +62,15 @@ class _Line(Varying):
     def __add__(self, other: Number) -> _Line:
         if isinstance(other, _Line):
             return _Line(self.cell, self.slope + other.slope, self.offset + other.offset)
+        if is_inner(other):
+            return NotImplemented
         if not is_rational(other):
             raise Unknown
         return _Line(self.cell, self.slope, self.offset + other)
 
     def __mul__(self, other: Number) -> _Line:
+        if is_inner(other):
+            return NotImplemented
         if not is_rational(other):
             raise Unknown
         return _Line(self.cell, self.slope * other, self.offset * other)

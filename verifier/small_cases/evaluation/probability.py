@@ -1,15 +1,31 @@
 """The operators on distributions. Each raises Unknown outside its domain."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import product
+from contextlib import suppress
+from itertools import combinations, product
 from math import prod
 
 from flint import fmpq
+from msgspec.structs import replace
 
+from verifier.logic.types import INT, REAL
 from verifier.small_cases.evaluation.numbers import Number, Unknown, integer
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
-from verifier.small_cases.evaluation.symbolic import Expr, Truth, choose, compare, every, subtract
-from verifier.small_cases.evaluation.values import Continuous, Discrete, equal, is_plain
+from verifier.small_cases.evaluation.symbolic import Expr, Truth, choose, compare, every, some, subtract, unspecified
+from verifier.small_cases.evaluation.values import (
+    Continuous,
+    Coordinate,
+    Described,
+    Discrete,
+    Rule,
+    at_most,
+    coordinate,
+    equal,
+    is_plain,
+)
+
+Body = Callable[[Value], Number]
+MAX_STAGES = 3  # draws from a distribution with infinite support
 
 
 def discrete(atoms: Iterable[tuple[Value, Number]]) -> Discrete:
@@ -33,9 +49,24 @@ def bernoulli(world: Surroundings, chance: Number) -> Discrete:
     return discrete([(0, subtract(1, chance)), (1, chance)])
 
 
-def law(world: Surroundings, dist: Value, function: Value) -> Discrete | Continuous:
+def _image(dist: Continuous, function: Callable[[Surroundings, Value], Value]) -> Continuous:
+    def through(form: Callable[..., Value]) -> Callable[[Surroundings, Body], Value]:
+        return lambda w, body: form(w, lambda x: body(function(w, x)))
+
+    return Continuous(through(dist.mean), dist.integrable and through(dist.integrable))
+
+
+def _are_coordinates(dist: Value, variables: Sequence[Value]) -> bool:
+    """Whether they are different ones of the independent draws that make up a point."""
+    count = len(dist.factors) if isinstance(dist, Continuous) else 0
+    return len({x.index for x in variables if isinstance(x, Coordinate) and x.count == count}) == len(variables)
+
+
+def law(world: Surroundings, dist: Value, function: Value) -> Value:
+    if isinstance(function, Coordinate) and (function.count == 1 or _are_coordinates(dist, [function])):
+        return dist if function.count == 1 else dist.factors[function.index]
     if not isinstance(dist, Discrete):
-        return Continuous(lambda w, body: dist.mean(w, lambda x: body(function.at(w, x))))
+        return _image(dist, function.at)
     return merged([(function.at(world, point), weight) for point, weight in dist.atoms])
 
 
@@ -49,25 +80,83 @@ def merged(atoms: Sequence[tuple[Value, Number]]) -> Discrete:
 
 
 def joint(world: Surroundings, dist: Value, kernel: Value) -> Discrete | Continuous:
-    def iterated(w: Surroundings, body: Callable[[Value], Number]) -> Number:
-        return dist.mean(w, lambda x: kernel.at(w, x).mean(w, lambda y: body((x, y))))
-
     if not isinstance(dist, Discrete):
-        return Continuous(iterated)
+        return _in_stages(dist, kernel)
     atoms = []
     for x, weight in dist.atoms:
         second = kernel.at(world, x)
         if not isinstance(second, Discrete):
-            return Continuous(iterated)
+            return _in_stages(dist, kernel)
         world.budget.spend(3 * len(second.atoms))
         atoms += [((x, y), weight * share) for y, share in second.atoms]
     return Discrete(atoms)
 
 
-def iid(world: Surroundings, dist: Value, draws: Number) -> Discrete:
-    if not isinstance(dist, Discrete) or integer(draws) < 0:
+def _in_stages(dist: Value, kernel: Value) -> Continuous:
+    def iterated(w: Surroundings, body: Body) -> Number:
+        return dist.mean(w, lambda x: kernel.at(w, x).mean(w, lambda y: body((x, y))))
+
+    def is_integrable(w: Surroundings, body: Body) -> Truth:
+        """By Tonelli's theorem."""
+
+        def given(x: Value) -> Truth:
+            return integrable(w, kernel.at(w, x), lambda y: body((x, y)))
+
+        def size(x: Value) -> Number:
+            return kernel.at(w, x).mean(w, lambda y: _absolute(body((x, y))))
+
+        if isinstance(dist, Discrete):
+            return every(some((compare("eq", weight, 0), given(x))) for x, weight in dist.atoms)
+        inside = compare("eq", dist.mean(w, lambda x: choose(given(x), 0, 1)), 0)
+        if inside is False:
+            return False
+        return every((inside, integrable(w, dist, size)))
+
+    def mean(w: Surroundings, body: Body) -> Number:
+        """A mean in stages may exist where the joint one does not."""
+        values: list[Number] = []
+
+        def noted(point: Value) -> Number:
+            values.append(body(point))
+            return values[-1]
+
+        found = iterated(w, noted)
+        if (type(found) is Expr and not found.symbols) or all(map(_is_choice, values)):
+            return found
+        return choose(is_integrable(w, body), found, unspecified())
+
+    if isinstance(dist, Continuous) and not dist.integrable:
+        return Continuous(iterated)
+    return Continuous(iterated if isinstance(dist, Discrete) else mean, is_integrable)
+
+
+def _absolute(x: Number) -> Number:
+    return choose(compare("le", 0, x), x, x * -1)
+
+
+def _is_choice(x: Number) -> bool:
+    """Whether it is one of a few numbers, as an indicator is."""
+    return type(x) is not Expr or (x.op == "ite" and all(map(_is_choice, x.args[1:])))
+
+
+def product_of(world: Surroundings, factors: Sequence[Value]) -> Value:
+    """Independent draws, as a tuple nested to the right."""
+    first, *others = factors
+    if not others:
+        return first
+    rest = product_of(world, others)
+    both = joint(world, first, Rule(REAL, lambda _w, _x: rest))
+    return replace(both, factors=factors) if isinstance(both, Continuous) else both
+
+
+def iid(world: Surroundings, dist: Value, draws: Number) -> Value:
+    if (length := integer(draws)) < 0 or (length > MAX_STAGES and not isinstance(dist, Discrete)):
         raise Unknown
-    length = integer(draws)
+    if length and not isinstance(dist, Discrete):
+        entries = [coordinate(REAL, index, length) for index in range(length)]
+        return _image(product_of(world, [dist] * length), lambda w, x: tuple(entry.at(w, x) for entry in entries))
+    if not length:
+        return Discrete([((), 1)])
     world.budget.spend((4 + length) * max(len(dist.atoms) ** min(length, 64), length))
     atoms: list[tuple[Value, Number]] = [((), 1)]
     for _ in range(length):
@@ -75,16 +164,44 @@ def iid(world: Surroundings, dist: Value, draws: Number) -> Discrete:
     return Discrete(atoms)
 
 
-def integrable(world: Surroundings, dist: Value, function: Value) -> Truth:
-    if not isinstance(dist, Discrete) and type(dist.mean(world, lambda x: function.at(world, x))) is Expr:
+def integrable(world: Surroundings, dist: Value, body: Body) -> Truth:
+    if isinstance(dist, Discrete):
+        return True
+    if dist.integrable:
+        return dist.integrable(world, body)
+    return type(dist.mean(world, body)) is not Expr or unspecified(True)
+
+
+def independent_family(world: Surroundings, dist: Value, index: Value, family: Value) -> Truth:
+    """An infinite family is independent if a single point has all the mass, and is not if its first members are not."""
+    if isinstance(dist, Discrete) and len(dist.atoms) == 1:
+        return True
+    with suppress(Unknown):
+        return independent(world, dist, [family.at(world, i) for i in world.members(index)])
+    if not isinstance(index, Described) or index.element is not INT:
         raise Unknown
-    return True
+    first = [family.at(world, i) for i in range(5) if index.passes(world, i) is True]
+    return independent(world, dist, first) is not False and unspecified(True)
+
+
+def _independent_on_infinite_support(world: Surroundings, dist: Continuous, variables: Sequence[Value]) -> Truth:
+    if len(variables) < 2 or _are_coordinates(dist, variables):
+        return True
+
+    def chance(*events: tuple[Value, int]) -> Number:
+        return dist.mean(world, lambda s: prod(at_most(level, x.at(world, s)) for x, level in events))
+
+    for pair, levels in product(combinations(variables[:3], 2), ((1, 1), (0, 0), (0, 1), (1, 0))):
+        first, second = zip(pair, levels, strict=True)
+        if compare("eq", chance(first, second), chance(first) * chance(second)) is False:
+            return False
+    return unspecified(True)
 
 
 def independent(world: Surroundings, dist: Value, variables: Sequence[Value]) -> Truth:
     """Each combination of values has the product of their chances."""
     if not isinstance(dist, Discrete):
-        raise Unknown
+        return _independent_on_infinite_support(world, dist, variables)
     weights = [weight for _, weight in dist.atoms]
 
     def chance(event: Iterable[Truth]) -> Number:

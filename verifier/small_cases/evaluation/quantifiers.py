@@ -14,13 +14,25 @@ from itertools import islice
 from flint import fmpq
 
 from verifier.logic.types import INT, Type, is_number
+from verifier.small_cases.analysis.series import holds_throughout
 from verifier.small_cases.evaluation.choices import SORTS, Builder, Choices
 from verifier.small_cases.evaluation.numbers import Number, Unknown
 from verifier.small_cases.evaluation.piecewise_linear import Cell, cells, listing_of
 from verifier.small_cases.evaluation.random_numbers import RandomNumbers
 from verifier.small_cases.evaluation.solver import Answer, solve
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
-from verifier.small_cases.evaluation.symbolic import Expr, Truth, compare, every, negate, quantify, some, unspecified
+from verifier.small_cases.evaluation.symbolic import (
+    Expr,
+    Truth,
+    bind,
+    compare,
+    every,
+    negate,
+    nodes,
+    quantify,
+    some,
+    unspecified,
+)
 from verifier.small_cases.evaluation.values import Described, FiniteSet, Opaque
 
 Body = Callable[[Value], Truth]
@@ -163,6 +175,11 @@ def _check_numbers(world: Surroundings, type_: Type, body: Body) -> Finding:
         (p for cell, truth in doubtful if truth is False for p in _within(cell, type_)[:1]), key=_plainness
     )
     samples = [*certain, *_samples(world, [cell for cell, _ in doubtful], type_)]
+    if not certain and (world.has_formulas or any(node.op == "bind" for node in nodes(formula))):
+        if (finding := _refuted_by(samples[:4], body))[0] is False:
+            return finding
+        if bind(holds_throughout, x, (True, formula), world.budget, boolean=True) is True:
+            return True, None
     if certain or not world.thorough or formula.op == "unspecified":
         return _refuted_by(samples, body)
     # With a quantifier inside, each sample may cost a call to z3, so the whole formula goes first.

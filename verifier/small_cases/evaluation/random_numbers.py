@@ -24,6 +24,8 @@ class RandomNumbers:
         self.wildness = wildness  # the chance of a number far from the usual ones
         self.striped = False  # whether weights are equal and tables follow binary digits, which makes for independence
         self.growing = False  # whether a sparse table may gain entries
+        self.formulas = 0.0  # the chance that a function on numbers is one of those kept for claims of analysis
+        self.tails = 0.0  # the chance that a distribution on numbers has infinite support
         self.landmarks: Sequence[Number] = ()  # irrational numbers that are worth a try
         self._palette: Sequence[Number] = _SIGNED
         self._density = 0.5

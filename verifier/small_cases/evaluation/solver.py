@@ -133,7 +133,7 @@ def _declare(node: Expr, names: dict[int, str], avoid_poles: bool) -> Iterator[s
         yield f"(define-fun {name} () {sort} {f'(to_real s{name})' if node.args[1] == 'Int' else f's{name}'})"
         return
     args = []
-    for position, arg in enumerate(node.args):
+    for position, arg in enumerate(() if node.op == "bind" else node.args):
         args.append(
             names[id(arg)] if type(arg) is Expr else f"{name}b{position}" if isinstance(arg, Ball) else _text(arg)
         )

@@ -25,6 +25,7 @@ class Surroundings(ABC):
         self.budget = budget
         self.thorough = thorough  # whether a quantifier is worth many samples and a call to z3
         self.consulted = 0  # a result that moved this count holds on the present branch only
+        self.moving = 0  # how many limits, series and integrals are being written out in symbols
         self._answers: dict[int, bool] = {}
         self.provisos: list[list[Truth]] = []  # one list for each `explore` that is under way
 
@@ -34,6 +35,11 @@ class Surroundings(ABC):
 
     @abstractmethod
     def is_infinite(self, type_: Type) -> bool: ...
+
+    @property
+    @abstractmethod
+    def has_formulas(self) -> bool:
+        """Whether a value is one of the sequences or functions that are drawn for claims of analysis."""
 
     @abstractmethod
     def members(self, domain: Value) -> Sequence[Value]:

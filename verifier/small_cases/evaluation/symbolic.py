@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from math import prod
 from typing import Any
 from weakref import WeakValueDictionary
 
 from flint import fmpq
+from msgspec import Struct
 
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.functions import FUNCTIONS
@@ -41,8 +43,9 @@ class Expr:
                 self.vague |= arg.vague
                 self.quantified |= arg.quantified
                 self.depth = max(self.depth, arg.depth + 1)
-        if op == "forall":
+        if op in ("forall", "bind"):
             self.symbols -= args[0].symbols
+            self.quantified = op == "forall"
 
     def __bool__(self) -> bool:
         raise Unknown
@@ -63,6 +66,8 @@ class Expr:
 class Varying:
     """A number that varies over a region, within which every comparison that it takes part in has one answer."""
 
+    level = 0  # to one of a higher level, it is a constant
+
     def sign(self) -> int:
         raise NotImplementedError
 
@@ -71,6 +76,31 @@ class Varying:
 
     def through(self, function: str) -> Number:
         raise Unknown
+
+    def power(self, base: Number, exponent: Number) -> Number:
+        """It is one of the two."""
+        return call("exp", exponent * call("log", base))
+
+
+def is_inner(x: Number) -> bool:
+    """Whether it varies with the variable of a limit, series or integral, and so takes the lead in arithmetic."""
+    return isinstance(x, Varying) and x.level > 0
+
+
+class Binding(Struct, frozen=True):
+    """Expressions in one bound symbol, with values for all the others."""
+
+    variable: Expr
+    parts: tuple[Any, ...]
+    outer: Mapping[Hashable, Any]
+    budget: Budget
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.variable.args[1] == "Int")
+
+    def at(self, x: Number, part: Any) -> Any:
+        return substitute(part, {**self.outer, self.variable.args[0]: x}, self.budget)
 
 
 _SHARED: WeakValueDictionary[Hashable, Expr] = WeakValueDictionary()
@@ -118,8 +148,10 @@ def call(function: str, *args: Number) -> Number:
             for _ in range(abs(int(args[1]))):
                 result = args[0] * result
             return result if args[1] >= 0 else call("inv", result)
-        if function == "pow" and any(isinstance(arg, Varying) for arg in args):
-            return call("exp", args[1] * call("log", args[0]))
+        if function == "pow" and (varying := [arg for arg in args if isinstance(arg, Varying)]):
+            return max(varying, key=lambda arg: arg.level).power(*args)
+        if function == "binomial" and any(map(is_inner, args)):
+            return _binomial(*args)
         if function == "pow" and _is_shifted(args[1]) and is_rational(args[0]) and args[0] > 0:
             return call("pow", args[0], args[1].args[0]) * call("pow", args[0], args[1].args[1])
         if isinstance(args[0], Varying):
@@ -127,6 +159,17 @@ def call(function: str, *args: Number) -> Number:
         return _node(function, args)
     except Unknown:
         return unspecified()
+
+
+def _binomial(n: Number, k: Number) -> Number:
+    rest = subtract(n, k)
+    if not compare("le", 0, n):
+        raise Unknown
+    if compare("lt", k, 0) or compare("lt", rest, 0):
+        return 0
+    if few := [int(each) for each in (k, rest) if is_rational(each) and each <= 12]:
+        return prod((n + -j) * fmpq(1, j + 1) for j in range(few[0]))
+    return call("factorial", n) * call("inv", call("factorial", k) * call("factorial", rest))
 
 
 def _is_shifted(x: Number) -> bool:
@@ -142,7 +185,8 @@ def compare(relation: str, a: Number, b: Number) -> Truth:
         return relation != "lt"
     try:
         if isinstance(a, Varying) or isinstance(b, Varying):
-            gap = subtract(a, b)
+            if not isinstance(gap := subtract(a, b), Varying):
+                return compare(relation, gap, 0)
             return gap.is_zero() if relation == "eq" else holds(gap.sign(), 0)
         if type(a) is not Expr and type(b) is not Expr:
             return holds(sign(subtract(a, b)), 0)
@@ -206,6 +250,18 @@ def quantify(bound: Expr, body: Truth) -> Truth:
     return _node("forall", (bound, body), True)
 
 
+def bind(
+    operation: Callable[[Binding], Any], variable: Expr, parts: tuple[Any, ...], budget: Budget, *, boolean: bool
+) -> Any:
+    """A limit, series or integral. It stays an expression until its other symbols have values."""
+    if any(type(part) is Expr and part.symbols - variable.symbols for part in parts):
+        return _node("bind", (variable, operation, *parts), boolean)
+    try:
+        return operation(Binding(variable, parts, {}, budget))
+    except Unknown:
+        return unspecified(boolean)
+
+
 def substitute(
     root: Any, values: Mapping[Hashable, Any], budget: Budget, settle: Callable[[Expr], Truth] | None = None
 ) -> Any:
@@ -223,10 +279,20 @@ def substitute(
         if id(node) not in done:
             budget.spend(NODE_COST)
             try:
-                done[id(node)] = rebuild(node.op, node.args, node.boolean)
+                done[id(node)] = bound(node) if node.op == "bind" else rebuild(node.op, node.args, node.boolean)
             except Unknown:
                 done[id(node)] = unspecified(node.boolean)
         return done[id(node)]
+
+    def bound(node: Expr) -> Any:
+        variable, operation, *parts = node.args
+        outer = {name: values[name] for name in node.symbols if name in values}
+        if len(outer) == len(node.symbols) and not any(type(value) is Expr for value in outer.values()):
+            return operation(Binding(variable, tuple(parts), outer, budget))
+        if any(isinstance(x, Varying) or (type(x) is Expr and x.symbols & variable.symbols) for x in outer.values()):
+            raise Unknown
+        rest = tuple(substitute(part, outer, budget) for part in parts)
+        return bind(operation, variable, rest, budget, boolean=node.boolean)
 
     def rebuild(op: str, args: tuple[Any, ...], boolean: bool) -> Any:
         if op == "add":

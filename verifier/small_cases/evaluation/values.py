@@ -7,6 +7,7 @@ tables a fast path. Any other value is compared by `equal`, whose answer may be 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import NoReturn
 
 from msgspec import Struct
@@ -163,10 +164,30 @@ class Discrete(Struct, Structure):
         return self.mean(world, lambda point: choose(equal(world, point, x), 1, 0))
 
 
+class Name(Struct, frozen=True):
+    notation: str  # with {} for each parameter
+    parameters: tuple[Number, ...]
+
+
 class Continuous(Struct, Structure):
-    """A distribution known by its means. It gives a definite mean to bounded functions only."""
+    """A distribution with infinite support, known by its means. Only an integrable function has one."""
 
     mean: Callable[[Surroundings, Callable[[Value], Number]], Number]
+    integrable: Callable[[Surroundings, Callable[[Value], Number]], Truth] | None = None  # None: only by its mean
+    name: Name | None = None
+    factors: Sequence[Value] = ()  # if its points are tuples of independent draws, their distributions
+
+
+class Coordinate(Rule):
+    """One of several draws, whose tuple is nested to the right. For a single draw it is the identity."""
+
+    index: int
+    count: int
+
+
+def coordinate(domain: Type, index: int, count: int) -> Coordinate:
+    path = (*[1] * index, *[0] * (index + 1 < count))
+    return Coordinate(domain, lambda _, point: component(point, path), index, count)
 
 
 class Opaque(Structure):
@@ -245,7 +266,36 @@ def equal(world: Surroundings, a: Value, b: Value) -> Truth:
         return every(_subset(world, *sides) for sides in ((a, b), (b, a)))
     if isinstance(a, Discrete) and isinstance(b, Discrete):
         return every(compare("eq", a.chance(world, x), b.chance(world, x)) for x, _ in a.atoms)
+    if isinstance(a, Discrete | Continuous) and isinstance(b, Discrete | Continuous):
+        return _same_law(world, a, b)
     return unspecified(True)
+
+
+def _same_law(world: Surroundings, a: Value, b: Value) -> Truth:
+    """True for the same name. False if a few probabilities or moments tell them apart."""
+    first, second = (each.name if isinstance(each, Continuous) else None for each in (a, b))
+    if first and second and first.notation == second.notation:
+        return every(compare("eq", *pair) for pair in zip(first.parameters, second.parameters, strict=True))
+    for test in _TESTS:
+        if compare("eq", a.mean(world, test), b.mean(world, test)) is False:
+            return False
+    return unspecified(True)
+
+
+def number_in(point: Value) -> Number:
+    """Some number that the point determines."""
+    if isinstance(point, tuple):
+        return sum(map(number_in, point))
+    if not is_scalar(point):
+        raise Unknown
+    return choose(point, 1, 0) if is_truth(point) else point
+
+
+def at_most(level: Number, point: Value) -> Number:
+    return choose(compare("le", number_in(point), level), 1, 0)
+
+
+_TESTS = (partial(at_most, 1), partial(at_most, 0), number_in, partial(at_most, -1), partial(at_most, 3))
 
 
 def _subset(world: Surroundings, inner: Value, outer: Value) -> Truth:

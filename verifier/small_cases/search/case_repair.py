@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import permutations
 from typing import Any
 
 from flint import fmpq
@@ -23,6 +24,7 @@ from verifier.small_cases.evaluation.values import Discrete, FiniteSet, Table, e
 from verifier.small_cases.search.case import Case, carrier
 from verifier.small_cases.search.local_search import walk
 from verifier.small_cases.search.requirements import Requirements, variables_of
+from verifier.small_cases.search.stated_laws import stated_law, with_stated_laws
 
 REALS: tuple[Kind, ...] = ("real", "weight")
 NUMBERS: tuple[Kind, ...] = (*REALS, "int")
@@ -68,6 +70,8 @@ class Effort(Struct):
             carriers = {**{type_: carrier(1) for type_ in problem.types}, **case.carriers}
             case = Case(carriers, case.values, case.drawn, case.written, case.vouched, passed=set(case.passed))
         missing = {var: Choices(problem.naturals(var)) for var in problem.variables if var not in case.values}
+        if rng and problem.is_of_analysis:
+            rng.formulas = 0.7
         with self.attempt():
             return case.rebuilt(missing, self.budget, rng) if missing else case
         return None
@@ -102,6 +106,9 @@ class Effort(Struct):
             failing = next((r for r in requirements if not self.truth(case, r)), None)
             if failing is None:
                 return case
+            if left and stated_law(failing) and (moved := self._with_laws(case, failing, requirements, rng)):
+                case = moved
+                continue
             movable = [var for var in variables_of(failing) if var in case.drawn and var is not pinned]
             if not movable or not left or self.budget.left <= 0:
                 break
@@ -118,6 +125,11 @@ class Effort(Struct):
             case = nearby or self.mutated(case, movable, rng) or case
         return None
 
+    def _with_laws(self, case: Case, failing: Term, requirements: Sequence[Term], rng: RandomNumbers) -> Case | None:
+        with self.attempt():
+            return with_stated_laws(case, failing, requirements, self.budget, rng)
+        return None
+
     def mutated(self, case: Case, variables: Sequence[Term], rng: RandomNumbers) -> Case | None:
         """With one of the variables drawn again, or one choice within it."""
         if not (variables := [var for var in variables if var in case.drawn]):
@@ -130,6 +142,13 @@ class Effort(Struct):
             slot = rng.pick(slots)
             return case.changed({slot: draw(rng, case.kind(slot))}, self.budget, rng)
         return None
+
+    def with_twins(self, case: Case) -> Iterator[Case]:
+        """With one function made a copy of another of its type."""
+        functions = [var for var in case.drawn if var.type.kind == "Fun"][:3]
+        for first, second in permutations(functions, 2):
+            if first.type is second.type:
+                yield case.rebuilt({second: case.drawn[first].choices.copy()}, self.budget)
 
     def levelled(self, case: Case) -> Case:
         """With equal weights in every distribution."""

@@ -9,7 +9,7 @@ from itertools import product
 from flint import fmpq
 
 from verifier.logic.terms import Term
-from verifier.logic.types import INT
+from verifier.logic.types import BOOL, INT, is_number
 from verifier.small_cases.evaluation.budget import Budget, OutOfSteps
 from verifier.small_cases.evaluation.choices import Kind
 from verifier.small_cases.evaluation.numbers import Unknown
@@ -68,12 +68,14 @@ class CounterexampleSearch:
         values = (case.values[var] for var in variables_of(self.problem.claim) if var.type is INT)
         return tuple(value for value in values if type(value) is int)
 
-    def run(self, *, only_nearby: bool = False) -> Case | None:
-        """With `only_nearby`, it tries nothing but variations of the `starts`."""
+    def run(self, *, only_nearby: bool = False, only_tails: bool = False) -> Case | None:
+        """It can be kept to variations of the `starts`, or to distributions with infinite support."""
         effort, rng = self.effort, self._dice
         rng.numerals, rng.landmarks, rng.growing = self.problem.numerals, self.problem.landmarks, True
         stages = [(2, 1, self._around_starts())] if only_nearby else list(self._stages())
-        unit, spare = effort.budget.left // sum(share for _, share, _ in stages), 0
+        if only_tails:
+            stages = [(2, 1, self._long_tails())] * any(map(self._may_have_a_tail, self.problem.variables))
+        unit, spare = effort.budget.left // max(sum(share for _, share, _ in stages), 1), 0
         for scale, share, stage in stages:
             rng.scale, rng.wildness, rng.striped = scale, 0.0, False
             effort.budget = Budget(max(share * unit + spare // 2, _LEAST_STEPS if share and scale <= 2 else 0))
@@ -109,6 +111,21 @@ class CounterexampleSearch:
         yield 2, 4, self._larger_carriers()
         if any(map(self.problem.may_be_infinite, types)):
             yield 2, 10, self._draws(24, infinite=True)
+        if any(map(self._may_have_a_tail, variables)):
+            yield 2, 30 if self.problem.is_of_analysis else 8, self._long_tails()
+
+    def _may_have_a_tail(self, var: Term) -> bool:
+        points = var.type.args[0] if var.type.kind == "Dist" else BOOL
+        return is_number(points) or (points.kind == "Var" and self.problem.may_be_infinite(points))
+
+    def _long_tails(self) -> Iterator[Case | None]:
+        """Distributions with infinite support, some without a mean, and functions that grow."""
+        problem, effort, rng = self.problem, self.effort, self._dice
+        rng.tails, rng.formulas = 1.0, 0.8
+        for _ in range(32):
+            yield (case := self._model(effort.drawn(problem, rng, infinite=True), 4))
+            for twins in effort.with_twins(case) if case else ():
+                yield self._model(twins, 0)
 
     def _if_none_met(self, cases: Iterator[Case | None]) -> Iterator[Case | None]:
         if not self.met:

@@ -12,6 +12,7 @@ from msgspec import Struct
 from verifier.logic.forms import TRUE, ZERO, apply, member, negation, universe
 from verifier.logic.terms import Term, free_variables, make, subterms, variable
 from verifier.logic.types import Type, is_number, type_variables
+from verifier.small_cases.evaluation.definitions import OF_ANALYSIS
 from verifier.small_cases.evaluation.functions import pi
 from verifier.small_cases.evaluation.numbers import Number, rational
 from verifier.small_cases.evaluation.symbolic import call
@@ -38,6 +39,11 @@ class Requirements(Struct, frozen=True, dict=True):
         operators = {term.op for term in subterms(self.claim, *self.requirements)}
         angles = [pi(), pi() * fmpq(1, 2)] if operators & {"cos", "pi"} else []
         return [*angles, *([call("exp", 1)] if "log" in operators else [])]
+
+    @cached_property
+    def is_of_analysis(self) -> bool:
+        """Whether it speaks of a limit, a series or an integral."""
+        return any(map(_is_of_analysis, (self.claim, *self.requirements)))
 
     @cached_property
     def against(self) -> tuple[Term, ...]:
@@ -140,16 +146,25 @@ def _open(claim: Term) -> tuple[Term, list[Term], list[Term]]:
 def _leads_to_infinite(claim: Term) -> bool:
     if claim.op in ("implies", "lam"):
         return _leads_to_infinite(claim.args[-1])
-    return claim.op == "forall" and (_may_be_infinite(claim.args[0]) or _leads_to_infinite(claim.args[1]))
+    return claim.op == "forall" and (may_be_infinite(claim.args[0]) or _leads_to_infinite(claim.args[1]))
 
 
 @cache
 def is_endless(formula: Term) -> bool:
     """Whether it quantifies over an infinite type, so that no listing of values decides it."""
-    return any(part.op == "forall" and _may_be_infinite(part.args[0]) for part in subterms(formula))
+    return any(part.op == "forall" and may_be_infinite(part.args[0]) for part in subterms(formula))
 
 
-def _may_be_infinite(domain: Term) -> bool:
+@cache
+def _is_of_analysis(term: Term) -> bool:
+    if term.op == "or" and term.args[0].op == "finite":  # the condition of any sum
+        return may_be_infinite(term.args[0].args[0])
+    if term.op == "defined" and term.data in OF_ANALYSIS:
+        return True
+    return (term.op == "sum" and may_be_infinite(term.args[0])) or any(map(_is_of_analysis, term.args))
+
+
+def may_be_infinite(domain: Term) -> bool:
     while domain.op == "filter":
         domain = domain.args[0]
     return domain.op == "universe" and _is_infinite(domain.data)

@@ -1,0 +1,1 @@
+"""Limits, series and integrals of concrete functions: exact, enclosed in a ball, or unknown."""
