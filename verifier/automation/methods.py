@@ -9,6 +9,7 @@ from verifier.automation.cases import by_cases
 from verifier.automation.comparison import add_comparisons
 from verifier.automation.context import Context, Level
 from verifier.automation.induction import by_induction, by_unrolling
+from verifier.automation.integration.values import by_integration, has_integrals
 from verifier.automation.known_laws import add_known_laws
 from verifier.automation.linearity import normal, plainer
 from verifier.automation.logarithms import by_logarithms
@@ -84,9 +85,10 @@ class Attempt:
             return [partial(method, goal, context) for method in methods]
 
         table: list[tuple[int, bool, list[Callable[[], Proofs]]]] = [
+            (USUAL, has_integrals(self.problem), [self._integrated]),
             (USUAL, has_sums, [self._under_known_laws, self._merged_as_written]),
             (USUAL, True, [self._by_rules, self._rewritten]),
-            (USUAL, has_sums, [self._in_normal_form, self._compared, self._merged_neatly]),
+            (USUAL, has_sums, [self._in_normal_form, self._integrated, self._compared, self._merged_neatly]),
             (USUAL, is_full, [self._near_the_goal, *on_goal(_SPECIAL)]),
             (USUAL, has_sums, [self._compared_deeply]),
             (USUAL, True, [self._with_more_facts]),
@@ -102,6 +104,9 @@ class Attempt:
             self.problem.saturate()
             yield from self.problem.attempts(self.goal)
             yield from self._in_normal_form()
+
+    def _integrated(self) -> Proofs:
+        yield from by_integration(self.goal, self.problem)
 
     def _by_rules(self) -> Proofs:
         if self.goal.op != "defined":

@@ -1,0 +1,1 @@
+"""Works out integrals: a guess at an antiderivative, and its certificate."""

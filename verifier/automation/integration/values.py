@@ -1,0 +1,299 @@
+"""Proves that a function is integrable and what its integral is, by laws that are found by their shape.
+
+The interval is cut where the integrand branches. On each part, a guessed antiderivative is certified by the derivative
+door. What it leaves over is looked up in the rules, or stays as an integral of its own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from msgspec import Struct
+
+from verifier.automation.algebra import conjuncts, fingerprint, is_comparison, label, mentions, replaced, surface
+from verifier.automation.context import Context, Level, parts_of
+from verifier.automation.integration.guessing import Guesser
+from verifier.automation.integration.summands import Reader, Summand, TooLarge, natural, ratio, written
+from verifier.automation.linearity import VALUE
+from verifier.automation.problem import Problem
+from verifier.automation.rules.backward import solution
+from verifier.automation.rules.patterns import unknown
+from verifier.kernel import rules
+from verifier.kernel.rules import Theorem
+from verifier.logic import forms
+from verifier.logic.forms import FALSE, TRUE, ZERO, apply, conjunction, equal, fresh, member, minus, negative, universe
+from verifier.logic.terms import Term, abstract, make, substitute
+from verifier.logic.types import INT, REAL, function
+
+INTEGRAL, INTEGRABLE = "defined foundation.integral_on", "defined foundation.integrable_on"
+LINE = universe(REAL)
+DEEPEST_CUT = 5
+OLDEST = 2  # the age of an integral that a mean was rewritten to
+
+
+def has_integrals(problem: Problem) -> bool:
+    return bool(problem.young(1, INTEGRAL, INTEGRABLE))
+
+
+def by_integration(goal: Term, problem: Problem) -> Iterator[Theorem | None]:
+    """Adds the value of each integral to the problem, the goal's own first."""
+    context = problem.context.without_references()
+    for age in (0, OLDEST):
+        atoms = [each for each in problem.young(age, INTEGRAL, INTEGRABLE) if each not in context.facts]
+        found = [theorem for atom in atoms if (theorem := _evaluated(atom, context))]
+        if new := [theorem for theorem in found if theorem.claim.args[1] not in problem.facts]:
+            problem.add_all(new, 0)
+            problem.merged += [theorem.claim.args[1] for theorem in new]
+            problem.saturate()
+            yield from problem.attempts(goal)
+            if problem.equate_sides():
+                yield from problem.attempts(goal)
+
+
+def _evaluated(atom: Term, context: Context) -> Theorem | None:
+    """`integrable and integral = value`, for an integral or for the claim that it exists."""
+    key = "integral", *atom.args[1:]
+    if key not in context.memo:
+        wanted = equal(atom, VALUE) if label(atom) == INTEGRAL else atom
+        laws = [way.rule.conclusion for way in context.laws.book.concluding(wanted, "structural")]
+        context.memo[key] = None  # which ends a search that comes back to this integral
+        found = None
+        try:
+            with suppress(TooLarge):
+                found = _Integrator(laws[0], context).whole(*atom.args[1:]) if laws else None
+        finally:
+            del context.memo[key]
+        context.memo[key] = found
+    result: Theorem | None = context.memo[key]
+    return result
+
+
+class Span(Struct, frozen=True):
+    """The ends of an interval. An unbounded one is None."""
+
+    low: Term | None
+    high: Term | None
+
+    def as_set(self, var: Term, left_out: Sequence[Term | None]) -> Term:
+        pairs = [(self.low, (self.low, var)), (self.high, (var, self.high))]
+        tests = [make("lt" if end in left_out else "le", a, b) for end, (a, b) in pairs if a and b]
+        return make("filter", LINE, abstract(var, conjunction(tests))) if tests else LINE
+
+
+def _span_of(domain: Term) -> Span | None:
+    ends = (None, None) if domain is LINE else forms.interval_ends(domain)
+    return ends and Span(ends[0] and ends[0].args[0], ends[1] and ends[1].args[1])
+
+
+def _like(sample: Term, domain: Term, integrand: Term) -> Term:
+    """The same definition at other arguments."""
+    return make("defined", sample.args[0], domain, integrand, of=sample.data)
+
+
+def _value(theorem: Theorem) -> Term:
+    return theorem.claim.args[1].args[1]
+
+
+def _decided(term: Term, test: Term, truth: Term) -> Term:
+    """The term with the test settled, and the branches gone that it rules out."""
+    if term is test or test not in surface(term):
+        return truth if term is test else term
+    args = [_decided(arg, test, truth) for arg in term.args]
+    if term.op == "ite" and args[0] in (TRUE, FALSE):
+        return args[1 if args[0] is TRUE else 2]
+    if term.op == "not" and args[0] in (TRUE, FALSE):
+        return FALSE if args[0] is TRUE else TRUE
+    if term.op in ("and", "or"):
+        neutral, final = (TRUE, FALSE) if term.op == "and" else (FALSE, TRUE)
+        if final in args or neutral in args:
+            return final if final in args else args[args[0] is neutral]
+    return ZERO if term.op == "mul" and ZERO in args else make(term.op, *args, of=term.data)
+
+
+class _Integrator:
+    """Each method that proves something returns `integrable and integral = value`."""
+
+    def __init__(self, sample: Term, context: Context) -> None:
+        self._sample, self._context = sample, context  # `integrable and integral = value`, about anything
+        self._var = context.new_point(REAL)
+
+    @cached_property
+    def _reader(self) -> Reader:
+        slope = make("deriv", unknown("F", function(REAL, REAL)), self._var)
+        ways = self._context.laws.book.concluding(equal(slope, make("cos", self._var)), "backward")
+        sines = [way.patterns[0].args[0].args[0] for way in ways if way.patterns[0].args[1].op == "cos"]
+        return Reader(self._var, next((each for each in sines if not each.variables), None))
+
+    def whole(self, domain: Term, integrand: Term) -> Theorem | None:
+        body, span = self._without_inner_integrals(domain, apply(integrand, self._var)), _span_of(domain)
+        if any(part.op == "app" and mentions(part, self._var) for part in surface(body)) or domain.op == "var":
+            return self._same(domain, integrand, Span(None, None), self._summed(domain, body))
+        if span is None:
+            cut = make("ite", member(self._var, domain), body, ZERO)
+            line = Span(None, None)
+            return self._same(domain, integrand, line, self._over(LINE, self._function(cut), line, cut, 0))
+        return self._over(domain, integrand, span, body, 0)
+
+    def _function(self, body: Term) -> Term:
+        return abstract(self._var, body)
+
+    def _integral(self, domain: Term, integrand: Term) -> Term:
+        return _like(self._sample.args[1].args[0], domain, integrand)
+
+    def _by_law(self, domain: Term, integrand: Term, *using: Theorem | None) -> Theorem | None:
+        """By a law that has these theorems, or the equations in them, among its hypotheses."""
+        if not all(using):
+            return None
+        parts = [part for theorem in using if theorem for part in parts_of(theorem)]
+        given = [part.claim for part in parts if part.claim.op != "defined"]
+        laws = self._context.laws.saying(equal(self._integral(domain, integrand), VALUE), *given)
+        return next(filter(None, (self._context.detach(each, parts, Level.BINDERS) for each in laws)), None)
+
+    def _same(self, domain: Term, integrand: Term, span: Span, known: Theorem | None) -> Theorem | None:
+        """From another integral that takes in the same values, except at the ends of the span."""
+        if not known or known.claim.args[0].args[1:] == (domain, integrand):
+            return known
+        low = span.low or span.high or ZERO
+        return self._by_law(domain, integrand, known, self._context.prove(make("le", low, span.high or low)))
+
+    def _without_inner_integrals(self, domain: Term, body: Term) -> Term:
+        inner = [part for part in surface(body) if label(part) == INTEGRAL and mentions(part, self._var)]
+        if not inner:
+            return body
+        context = self._context.at_member(domain, REAL, inside=False)[1]
+        return replaced(body, {each: _value(found) for each in inner if (found := _evaluated(each, context))})
+
+    def _over(self, domain: Term, integrand: Term, span: Span, body: Term, depth: int) -> Theorem | None:
+        """The domain is the span, give or take its ends, and there the integrand is the body."""
+        context = self._context
+        if span.low and span.high and not context.prove(make("lt", span.low, span.high)):
+            return self._maybe_empty(domain, integrand, span.low, span.high, body, depth)
+        while crossing := self._crossing(body):
+            test, point, holds_below, holds_above = crossing
+            if holds_below is holds_above or (span.high and context.prove(make("le", span.high, point))):
+                body = _decided(body, test, holds_below)
+            elif span.low and context.prove(make("le", point, span.low)):
+                body = _decided(body, test, holds_above)
+            else:
+                return self._cut(domain, integrand, span, body, point, depth) if depth < DEEPEST_CUT else None
+        singular = [end for end in (span.low, span.high) if end and self._is_singular(body, end)]
+        inner = dict.fromkeys(span.as_set(self._var, ends) for ends in (singular, (span.low, span.high)))
+        found = (self._summed(each, body) for each in inner)
+        return self._same(domain, integrand, span, next(filter(None, found), None))
+
+    def _maybe_empty(
+        self, domain: Term, integrand: Term, low: Term, high: Term, body: Term, depth: int
+    ) -> Theorem | None:
+        context, proper = self._context, make("lt", low, high)
+        with_room = _Integrator(self._sample, context.supposing(proper))
+        without = _Integrator(self._sample, context.supposing(make("not", proper)))
+        empty = without._same(domain, integrand, Span(low, None), without._by_law(domain, self._function(ZERO)))
+        if improper := context.prove(make("not", proper)):
+            return empty and rules.modus_ponens(rules.discharge(improper.claim, empty), improper)
+        usual = with_room._over(domain, integrand, Span(low, high), body, depth)
+        if not empty or not usual:
+            return None
+        cases = [rules.discharge(proper, usual), rules.discharge(make("not", proper), empty)]
+        value, ordered = _value(usual), context.prove(make("le", low, high))
+        vanishes = ordered and without._context.prove(equal(value, ZERO))
+        cases += [rules.discharge(make("not", proper), vanishes)] if vanishes else []
+        claim = equal(self._integral(domain, integrand), value if vanishes else make("ite", proper, value, ZERO))
+        return context.follows(cases, make("and", usual.claim.args[0], claim))
+
+    def _crossing(self, body: Term) -> tuple[Term, Term, Term, Term] | None:
+        """A test in the body that is linear in the variable: where it turns, and its truth below and above."""
+        for test in surface(body):
+            is_moving = is_comparison(test) and mentions(test, self._var)
+            line = self._reader.coefficients(minus(test.args[1], test.args[0])) if is_moving else None
+            if line and max(line) == 1:
+                point = ratio(negative(line.get(0, ZERO)), line[1])
+                for slope, truths in ((line[1], (FALSE, TRUE)), (negative(line[1]), (TRUE, FALSE))):
+                    if self._context.prove(make("lt", ZERO, slope)):
+                        return test, point, *((FALSE, FALSE) if test.op == "eq" else truths)
+        return None
+
+    def _cut(self, domain: Term, integrand: Term, span: Span, body: Term, point: Term, depth: int) -> Theorem | None:
+        low, high, prove = span.low, span.high, self._context.prove
+        top = forms.minimum(point, high) if high and not prove(make("le", point, high)) else point
+        bottom = forms.maximum(low, point) if low and not prove(make("le", low, point)) else point
+        below, above = (
+            make("filter", domain, self._function(test))
+            for test in (make("le", self._var, point), make("lt", point, self._var))
+        )
+        left = self._over(below, integrand, Span(low, top), body, depth + 1)
+        right = left and self._over(above, integrand, Span(bottom, high), body, depth + 1)
+        return self._by_law(domain, integrand, left, right)
+
+    def _is_singular(self, body: Term, end: Term) -> bool:
+        """Whether something that must not vanish is plainly 0 at this end."""
+        return any(
+            mentions(part.args[0], self._var) and not fingerprint(substitute(part.args[0], {self._var: end}))
+            for part in surface(body)
+            if part.op in ("inv", "log", "sqrt") or (part.op == "pow" and part.args[1].type is not INT)
+            or (part.op == "pow" and part.args[1].op == "num" and natural(part.args[1]) is None)
+        )  # fmt: skip
+
+    def _summed(self, domain: Term, body: Term) -> Theorem | None:
+        """For the body itself, or for the same function written as a sum."""
+        summands = self._reader.summands(body)
+        has_parameter = [each for each in summands if any(exponent.op != "num" for _, exponent in each.powers)]
+        parts = [(each, found) for each in has_parameter if (found := self._from_rules(domain, each))]
+        rest = [each for each in summands if each not in dict(parts)]
+        antiderivative: list[Summand] = []
+        if _span_of(domain):
+            inside = self._context.at_member(domain, REAL, inside=False)[1]
+            guesser = Guesser(self._reader, lambda term: bool(inside.prove(make("lt", term, ZERO))))
+            antiderivative, rest = guesser.antiderivative(rest)
+        for each in rest:
+            is_whole = not antiderivative and len(summands) == 1 and each.coefficient is forms.ONE
+            found = self._from_rules(domain, each) or self._as_it_stands(domain, each.shape, body, is_whole)
+            if not found:
+                return None
+            parts.append((each, found))
+        slope = written(self._reader.slope(antiderivative) or []) if parts else body
+        theorem = self._by_antiderivative(domain, slope, antiderivative)
+        for each, found in parts:
+            if not theorem:
+                break
+            slope = make("add", make("mul", each.coefficient, apply(found.claim.args[0].args[2], self._var)), slope)
+            theorem = self._by_law(domain, self._function(slope), found, theorem)
+        return theorem
+
+    def _by_antiderivative(self, domain: Term, body: Term, antiderivative: Sequence[Summand]) -> Theorem | None:
+        if not antiderivative:
+            return self._by_law(domain, self._function(ZERO))
+        guess, var = self._function(written(antiderivative)), self._var
+        claim = make("and", make("differentiable", guess, var), equal(make("deriv", guess, var), body))
+        certificate = self._context.prove(forms.forall(var, domain, claim), Level.BINDERS)
+        return certificate and self._solved(self._integral(domain, self._function(body)), certificate)
+
+    def _from_rules(self, domain: Term, summand: Summand) -> Theorem | None:
+        spellings = dict.fromkeys([summand.shape, summand.with_plain_powers])
+        return next(
+            filter(None, (self._solved(self._integral(domain, self._function(each))) for each in spellings)), None
+        )
+
+    def _solved(self, integral: Term, *using: Theorem) -> Theorem | None:
+        """By a law with a hypothesis from which the rules can find the value."""
+        context, blank = self._context, fresh(REAL, integral, name="v")
+        for instance in context.laws.saying(equal(integral, blank), *(each.claim for each in using)):
+            premise = next((each for each in conjuncts(instance.claim.args[0]) if mentions(each, blank)), None)
+            found = premise and solution(substitute(premise, {blank: VALUE}), context)
+            if found:
+                law = rules.instantiate(instance, {blank: found.claim.args[-1]}, {})
+                if theorem := context.detach(law, [*using, found], Level.BINDERS):
+                    return theorem
+        return None
+
+    def _as_it_stands(self, domain: Term, shape: Term, body: Term, is_whole: bool) -> Theorem | None:
+        """An integral that is its own value, in the author's spelling if a fact has one."""
+        context = self._context
+        stated = [fact.args[2] for fact in context.facts if label(fact) == INTEGRABLE and fact.args[1] is domain]
+        alike = (each for each in stated if fingerprint(apply(each, self._var)) == fingerprint(shape))
+        integral = self._integral(domain, next(alike, self._function(shape)))
+        if is_whole and integral.args[2] is self._function(body):
+            return None
+        exists = context.prove(_like(self._sample.args[0], domain, integral.args[2]), Level.BINDERS)
+        return exists and rules.conjoin(exists, rules.reflexivity(integral))
