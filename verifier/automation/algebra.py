@@ -12,6 +12,7 @@ from verifier.logic.types import BOOL, is_number
 
 PRIME = 2**61 - 1
 CONNECTIVES = frozenset({"and", "or", "implies", "not"})
+SUMMABLE = "defined foundation.summable"  # the label of the condition on an infinite sum
 BINDERS = frozenset({"sum", "mean", "prod"})
 
 
@@ -236,6 +237,10 @@ def statement_print(term: Term) -> int:
 
 def has_binder(term: Term) -> bool:
     return any(part.op in BINDERS for part in visible(term))
+
+
+def is_summability(term: Term) -> bool:
+    return label(term) == SUMMABLE
 
 
 def is_card(term: Term) -> bool:

@@ -13,6 +13,7 @@ from verifier.automation.citations import instances
 from verifier.automation.linearity import DEEPEST, of_constant
 from verifier.automation.normal_forms import MOST_ATOMS, add_forms
 from verifier.automation.problem import Problem
+from verifier.automation.series import summability
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, ZERO, apply, equal
 from verifier.logic.terms import Term, abstract, make
@@ -37,7 +38,7 @@ def add_comparisons(problem: Problem, atoms: list[Term], deep: bool = True) -> N
     by_domain: dict[tuple[object, ...], list[Term]] = {}
     for atom in atoms:
         finite_or_integrable = make("integrable", *atom.args) if atom.op == "mean" else make("finite", atom.args[0])
-        if context.prove(finite_or_integrable):
+        if context.prove(finite_or_integrable) or summability(atom, context):
             by_domain.setdefault((atom.op, atom.args[0], atom.args[1].type.args[0]), []).append(atom)
     groups = [_group(context.foremost(each, MOST_ATOMS), problem) for each in context.foremost(by_domain.values(), 6)]
     leading = [atom for group in groups for atom in context.foremost(group.bodies)]

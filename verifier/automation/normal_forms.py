@@ -21,6 +21,7 @@ from verifier.automation.context import Context
 from verifier.automation.known_laws import add_known_laws
 from verifier.automation.linearity import Form, continued, extended, normal
 from verifier.automation.problem import Problem
+from verifier.automation.series import add_series
 from verifier.automation.swapping import swapped
 from verifier.logic.forms import apply, negation, probability, subset
 from verifier.logic.terms import Term, make
@@ -94,6 +95,7 @@ def _add_deep_instances(problem: Problem) -> None:
             has_own_rules = atom.args[0].op == "defined" and other.op == "density"
             if other.type is atom.args[0].type and other.op != "empty" and not has_own_rules:
                 problem.notice(make(atom.op, other, atom.args[1]), 1)
+    add_series(problem, binder_atoms(problem))
     for fact in problem.forward.fire_deep(
         lambda term: is_independence(term) or (_matters(term, problem) and has_binder(term))
     ):

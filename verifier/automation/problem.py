@@ -12,6 +12,7 @@ from verifier.automation.algebra import (
     fingerprint,
     is_independence,
     is_nonlinear,
+    is_summability,
     label,
     size,
     surface,
@@ -224,7 +225,7 @@ class Problem:
             self.reach + 1, "finite", "eq", "ite", "forall", "sum", "prod", "max", "floor", *defined
         ):
             age, args, context = self.age[term], term.args, self.context
-            is_rare = term.op == "defined" and _is_unwieldy(term)
+            is_rare = term.op == "defined" and (_is_unwieldy(term) or is_summability(term))
             if term in self._seen or (is_rare and term.variables and (age or not self.wide)):
                 continue
             self._seen.add(term)

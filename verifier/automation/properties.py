@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from verifier.automation.algebra import (
+    SUMMABLE,
     atoms_of,
     fingerprint,
     is_certainty,
     is_independence,
+    is_summability,
     mentions,
     operators,
     polynomial,
@@ -27,7 +29,7 @@ from verifier.automation.witnesses import ranges_around
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, TRUE, absolute, apply, equal, member
 from verifier.logic.terms import Term, abstract, make, subterms
-from verifier.logic.types import INT, fits
+from verifier.logic.types import INT, fits, is_number
 
 
 def prove_property(goal: Term, context: Context) -> Theorem | None:
@@ -52,7 +54,11 @@ def prove_property(goal: Term, context: Context) -> Theorem | None:
 def _inside_finite(goal: Term, context: Context) -> Theorem | None:
     """From the facts: the set is empty, or lies in a range or in a set that some fact calls finite."""
     domain, context = goal.args[0], context.by_form_alone()
-    bearing = [formula for formula in context.facts if "finite" in operators(formula)]
+    if _is_endless(domain):
+        return None
+    bearing = [each for each in context.facts if "finite" in operators(each) and SUMMABLE not in operators(each)]
+    if not bearing and any(is_summability(each) and each.args[1] is domain for each in context.facts):
+        return None
     mentioned = [part for formula in bearing for part in subterms(formula) if part.op == "finite"]
     if domain.op == "universe" and not any(fits(each.args[0].type, domain.type) for each in mentioned):
         return None
@@ -75,6 +81,15 @@ def _inside_finite(goal: Term, context: Context) -> Theorem | None:
         problem.add_all(context.laws.saying(goal, reason), 0)
     problem.saturate()
     return problem.solve(goal, ["linear"])
+
+
+def _is_endless(domain: Term) -> bool:
+    """All the numbers, or all those above some bounds."""
+    if domain.op != "filter" or domain.args[1].op != "lam":
+        return domain.op == "universe" and is_number(domain.type.args[0])
+    test = domain.args[1].args[0]
+    is_lower_bound = test.op in ("le", "lt") and test.args[1].op == "bound" and not test.args[0].loose
+    return is_lower_bound and _is_endless(domain.args[0])
 
 
 def _by_comparison(goal: Term, body: Term, at: Draw, others: list[Term]) -> Iterator[Theorem | None]:

@@ -1,6 +1,6 @@
 """Takes a goal apart by its form, and hands what is left to the methods."""
 
-from verifier.automation.algebra import has_binder
+from verifier.automation.algebra import has_binder, is_summability
 from verifier.automation.almost_surely import certain_event, draw
 from verifier.automation.citations import instances
 from verifier.automation.context import Context, Exhausted, Level
@@ -13,6 +13,7 @@ from verifier.automation.rewriting import backwards
 from verifier.automation.rules.backward import by_rules
 from verifier.automation.rules.book import PROPERTIES
 from verifier.automation.scheduler import best_first
+from verifier.automation.series import prove_summable
 from verifier.automation.witnesses import by_radius
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
@@ -57,7 +58,7 @@ def _as_cited(goal: Term, context: Context, level: Level) -> Theorem | None:
     if (
         level < Level.FULL
         or not context.references
-        or not (goal.op in ("and", "integrable", "forall") or certain_event(goal))
+        or not (goal.op in ("and", "integrable", "forall") or certain_event(goal) or is_summability(goal))
     ):
         return None
     with context.limited():
@@ -73,6 +74,8 @@ def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
     if op == "or" and args[0].op == "finite":  # that a sum has a meaning
         either = context.prove(args[0]) or (context.prove(args[1], level) if args[1].op == "defined" else None)
         return either and context.follows([either], goal)
+    if is_summability(goal):
+        return prove_summable(goal, context)
     if op == "defined":
         return by_rules(goal, context, min(level, Level.BINDERS), late=False)
     if op == "eq" and args[0].op == "law":
@@ -106,7 +109,7 @@ def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
         theorem = inner.prove(apply(args[1], point), level)
         theorem = theorem and context.everywhere(point, args[0], theorem)
         return theorem if not theorem or theorem.claim is goal else context.follows([theorem], goal)
-    if op in PROPERTIES and not context.references and level < Level.FULL:
+    if level < Level.FULL and (is_summability(goal) or (op in PROPERTIES and not context.references)):
         return None
     if context.references:
         context = context.knowing(instances([goal], context), in_focus=True)

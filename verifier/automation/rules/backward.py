@@ -65,6 +65,12 @@ def solution(goal: Term, context: Context, moving: Moving = ()) -> Theorem | Non
     return result
 
 
+def computed(goal: Term, context: Context) -> Theorem | None:
+    """An equation with an unknown right side, by a `rewrite` rule that works that side out from its hypotheses."""
+    ways = (way for way in context.laws.book.concluding(goal, "rewrite") if "late" in way.words)
+    return next((each for way in ways for each in _applied(way, goal, context, (), Level.GROUND)), None)
+
+
 def _opened(goal: Term, way: Way) -> Term:
     """The goal with an unknown for each number that the rule computes, as a * b in `tends(u * v, a * b)`."""
     (pattern,) = way.patterns
@@ -82,9 +88,18 @@ def _linked(theorem: Theorem, goal: Term, context: Context, level: Level) -> The
         return theorem
     facts = [theorem]
     for ours, theirs in zip(theorem.claim.args, goal.args, strict=True):
-        if ours is not theirs and (same := context.prove(equal(ours, theirs), min(level, Level.BINDERS))):
+        if ours is not theirs and (same := _same(ours, theirs, context, min(level, Level.BINDERS))):
             facts.append(same)
     return context.follows(facts, goal)
+
+
+def _same(ours: Term, theirs: Term, context: Context, level: Level) -> Theorem | None:
+    """Matching multiplies out under binders, so two functions or sums may differ only in how they are written."""
+    goal = equal(ours, theirs)
+    if ours.op == theirs.op == "sum" and ours.args[0] is theirs.args[0]:
+        bodies = _same(ours.args[1], theirs.args[1], context, level)
+        return bodies and context.follows([bodies], goal)
+    return (context.law(goal) if ours.type.kind == "Fun" else None) or context.prove(goal, level)
 
 
 def _speaks_of(conclusion: Term, goal: Term) -> bool:

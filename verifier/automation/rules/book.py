@@ -17,6 +17,7 @@ from verifier.automation.algebra import (
     is_arithmetic,
     is_certainty,
     is_comparison,
+    is_summability,
     label,
     operators,
     size,
@@ -184,7 +185,7 @@ def _outside_domain(item: Item, given: Term) -> Term | None:
 
 def needs_search(premise: Term) -> bool:
     """Whether z3 could not show it from the facts as they stand."""
-    return premise.op in (*PROPERTIES, "forall") or is_certainty(premise)
+    return premise.op in (*PROPERTIES, "forall") or is_certainty(premise) or is_summability(premise)
 
 
 def _concluded(conclusion: Term) -> Iterator[Term]:
