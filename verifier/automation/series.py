@@ -36,7 +36,7 @@ def summability(atom: Term, context: Context) -> Theorem | None:
         return None
     premises = (each for law in context.laws.saying(make("le", atom, atom)) for each in conjuncts(law.claim.args[0]))
     wanted = next(filter(is_summability, premises), None)
-    return wanted and context.prove(wanted)
+    return context.prove(wanted) if wanted else None
 
 
 def add_series(problem: Problem, atoms: list[Term]) -> None:
