@@ -75,7 +75,8 @@ def diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Plac
     if item.verdict is Verdict.UNDEFINED and step and failure and item.witness:
         meets = "every hypothesis" if step.kind == "shows" else "the other hypotheses that have a meaning"
         advice = f"assuming {failure.claim} would give it a meaning"
-        return failure.place, f"the statement {failure.undefined}", [*_case(item.witness, meets), advice]
+        found = [*_case(item.witness, meets), *filter(None, [item.witness.reason])]
+        return failure.place, f"the statement {failure.undefined}", [*found, advice]
     if item.verdict is Verdict.REFUTED and item.witness:
         return (
             item.statement_place,
@@ -89,7 +90,7 @@ def diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Plac
         details = [
             *_case(item.witness, failure.caveat or "every hypothesis"),
             f"it needs {failure.claim}",
-            *([] if failure.undefined else _sides(item.witness)),
+            *([] if failure.undefined and not item.witness.reason else _sides(item.witness)),
         ]
         return failure.place, headline, [*details, *_others(item), *_statement_held(item)]
     if item.verdict is Verdict.UNPROVED and step:
@@ -109,7 +110,9 @@ def _case(witness: Witness, meets: str = "every hypothesis") -> list[Detail]:
 
 
 def _sides(witness: Witness) -> Iterator[str]:
-    if witness.sides:
+    if witness.reason:
+        yield witness.reason
+    elif witness.sides:
         yield f"the left side is {witness.sides[0]} and the right side is {witness.sides[1]}"
 
 

@@ -57,6 +57,7 @@ class Witness:
     values: dict[str, str]  # every name, as text that can be pasted into an `instance`
     sides: tuple[str, str] | None = None  # of the relation that fails there
     relevant: tuple[Value, ...] | None = None  # see `shown`
+    reason: str | None = None  # why a limit, a series or an integral is not as claimed there
 
     @property
     def shown(self) -> tuple[Value, ...]:

@@ -49,6 +49,7 @@ SERIES = [
     "summable[n in Nat](factorial(n) / n^n) and summable[n in Nat](cos(n) / 2^n) and summable[n in 1..3](1 / 0)",
     "not summable[x in [0, 1]](x) and not summable[s in Seq(Bool)](1 / (1 + len(s)))",
     "not summable[z in (Nat, Nat)](2^(-fst(z))) and sum[i in Nat](sum[j in 0..i](2^(-i))) = 4",
+    "not summable[n in Nat | exists k in Nat: n = 3 * k](1 / (n + 1))",
     "sum[i in 1..10^12](i) = 10^12 * (10^12 + 1) / 2",
 ]
 INTEGRALS = [

@@ -150,4 +150,4 @@ def _witness(found: Found | None) -> Witness | None:
         Value(each.name, found.values[each.name], each.table, each.is_distribution, each.decisive)
         for each in found.relevant or ()
     )
-    return Witness(dict(found.values), found.sides, relevant or None)
+    return Witness(dict(found.values), found.sides, relevant or None, found.reason)

@@ -99,7 +99,6 @@ def total(world: Surroundings, domain: Value, body: Body) -> Number:
 
 
 def everywhere(world: Surroundings, domain: Value, body: Body) -> Truth:
-    """True or unknown."""
     x, inside = _member(world, domain)
     graph = _graph(world, body, x, boolean=True)
     return bind(series.holds_throughout, x, (inside, graph), world.budget, boolean=True)
@@ -172,6 +171,12 @@ converges = partial(_along, limits.converges)
 limit = partial(_along, limits.limit)
 tends_to_infinity = partial(_along, limits.grows)
 is_big_o = partial(_along, limits.is_big_o)
+
+
+def limit_points(world: Surroundings, domain: Value, way: Value, body: Body) -> list[tuple[int, Number] | None]:
+    if not isinstance(found := _along(limits.limit_points, world, domain, way, body), list):
+        raise Unknown
+    return found
 
 
 def tends(world: Surroundings, domain: Value, way: Value, body: Body, value: Number) -> Truth:

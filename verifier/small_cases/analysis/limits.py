@@ -81,10 +81,16 @@ def is_big_o(binding: Binding) -> Truth:
     return _on_every_path(binding, lambda t, f, g: t.lift(f).is_big_o(t.lift(g)))
 
 
+def limit_points(binding: Binding) -> list[tuple[int, Number] | None]:
+    """For each path that may lie in the set, what `Germ.limit` gives; None where that or the path is in doubt."""
+    found = _paths(binding, lambda t, body: t.lift(body).limit())
+    return [end if within is True else None for within, end in found if within is not False]
+
+
 def _limits(binding: Binding) -> list[Number] | None:
     """The finite limit on each path, if they agree, and None if there is no such limit."""
-    found = [each for each in _paths(binding, lambda t, body: t.lift(body).limit()) if each[0] is not False]
-    ends = [end for within, end in found if within is True and end is not None]
+    found = limit_points(binding)
+    ends = [end for end in found if end is not None]
     if any(side for side, _ in ends) or any(order(a[1], b[1]) for a, b in combinations(ends, 2)):
         return None
     if len(ends) < len(found):

@@ -16,7 +16,7 @@ from flint import fmpq
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.functions import pi
 from verifier.small_cases.evaluation.numbers import Number, Unknown, is_rational, sign
-from verifier.small_cases.evaluation.symbolic import Expr, Varying, call, subtract
+from verifier.small_cases.evaluation.symbolic import Binding, Expr, Truth, Varying, call, subtract
 
 Result = TypeVar("Result")
 HALF = fmpq(1, 2)
@@ -92,6 +92,12 @@ class Nested(Varying):
 
     def apply(self, function: str) -> Number:
         raise NotImplementedError
+
+    def for_all(self, binding: Binding) -> Truth:
+        """A quantifier whose body varies with it."""
+        from verifier.small_cases.analysis.series import holds_throughout  # which needs this class
+
+        return holds_throughout(binding)
 
     def power(self, base: Number, exponent: Number) -> Number:
         side = sign_of(base)

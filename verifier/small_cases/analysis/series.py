@@ -67,15 +67,17 @@ def _listed(cell: Cell) -> range | None:
 
 
 def holds_throughout(binding: Binding) -> Truth:
-    """True or unknown. The variable may also be real."""
+    """The variable may also be real."""
 
     def read(x: Number) -> Truth:
         return restricted(binding, x, True)
 
     if binding.is_whole:
-        return all(truth is True for _, truth in _parts(binding, read)) or unspecified(True)
-    found = divided(Variable(binding.budget), None, None, lambda cell: read(identity(cell)))
-    return all((truth if isinstance(part, Cell) else read(part)) is True for part, truth in found) or unspecified(True)
+        truths = (truth for _, truth in _parts(binding, read))
+    else:
+        found = divided(Variable(binding.budget), None, None, lambda cell: read(identity(cell)))
+        truths = (truth if isinstance(part, Cell) else read(part) for part, truth in found)
+    return every(unspecified(True) if truth is None else truth for truth in truths)
 
 
 def total(binding: Binding) -> Number:

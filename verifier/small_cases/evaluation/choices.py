@@ -18,6 +18,7 @@ from verifier.logic.types import BOOL, INT, REAL, Type, is_number
 from verifier.small_cases.evaluation.curves import (
     CURVES,
     FAMILIES,
+    GROWING,
     ON_THE_LINE,
     SEQUENCES,
     curve,
@@ -201,8 +202,11 @@ class Builder:
             natural = ((0,) in naturals, (1,) in naturals) if domain.kind == "Pair" else (bool(naturals), False)
             return None if index is None else family(index, domain, second=second, natural=natural)
         shapes = SEQUENCES if first is INT else ON_THE_LINE
-        if result is not REAL or rest or first not in (INT, REAL):
+        if result is not REAL or rest or first is None or not is_number(first):
             return None
+        is_new = (*at, "shape") not in self.choices.numbers and at not in self.choices.keys
+        if is_new and self.rng and self.rng.tails and self.rng.chance(0.5):
+            self.choices.numbers.setdefault((*at, "special"), self.rng.pick(GROWING[first.kind]))
         if (index := self._special(at, len(shapes), chance)) is None:
             return None
         for position, (plainest, share) in enumerate(((1, 0.5), (0, 0.7))):

@@ -86,6 +86,11 @@ ON_THE_LINE = (
     _shifted("exp(x)", lambda x: call("exp", x)),
     _shifted("cos(x)", lambda x: call("cos", x)),
 )
+# The places in those two lists of the functions that a long tail leaves with a mean and no variance, or with no mean.
+GROWING = {
+    kind: [place for place, shape in enumerate(shapes) if shape.parts[0][0] in ("x", "sqrt(x)", "x^2")]
+    for kind, shapes in (("Int", SEQUENCES), ("Real", ON_THE_LINE))
+}
 # Sequences of functions, most of which tend to 0 at each point while their mass stays.
 FAMILIES: tuple[tuple[str, Callable[[Number, Number], Number]], ...] = (
     ("ind(n <= x < n + 1)", lambda n, x: _indicator(compare("le", n, x), compare("lt", x, n + 1))),

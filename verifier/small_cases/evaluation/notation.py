@@ -1,5 +1,6 @@
 """Values as text in the language's notation, so that a witness can be pasted into an `instance`."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -128,7 +129,7 @@ def _show_distribution(world: Surroundings, value: Value, element: Type, depth: 
 def _show_function(world: Surroundings, value: Value, type_: Type, depth: int) -> str:
     name, (domain, result) = _LETTERS[depth % len(_LETTERS)], type_.args
     if isinstance(value, Curve):
-        return f"fun x in {'Nat' if value.natural else show_type(domain)}: {_show_sum(value.terms)}"
+        return _show_curve(value, "Nat" if value.natural else show_type(domain))
     if isinstance(value, Formula):
         return value.text
     table = conform(world, value, type_) if isinstance(value, Rule) else value
@@ -142,6 +143,16 @@ def _show_function(world: Surroundings, value: Value, type_: Type, depth: int) -
     complete = isinstance(whole, FiniteSet) and len(whole.members) == len(cases)
     otherwise = _commonest(cases) if complete else show(world, table.otherwise, result, depth + 1)
     return f"fun {name} in {show_type(domain, table.naturals)}: {_by_cases(name, cases, otherwise)}"
+
+
+def _show_curve(curve: Curve, domain: str) -> str:
+    body = _show_sum(curve.terms)
+    if not curve.of_analysis:
+        return f"fun x in {domain}: {body}"
+    if body == curve.terms[0][1] and body.startswith("(") and body.endswith(")"):
+        body = body[1:-1]
+    text = f"fun x in {domain}: {body}"
+    return re.sub(r"\bx\b", "n", text) if domain == "Nat" else text
 
 
 def _show_sum(terms: Sequence[tuple[Number, str]]) -> str:

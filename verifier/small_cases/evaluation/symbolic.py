@@ -310,6 +310,8 @@ def substitute(
             return go(args[2 - test]) if type(test) is bool else choose(test, go(args[1]), go(args[2]))
         if op == "forall":
             outer = {name: value for name, value in values.items() if name not in args[0].symbols}
+            if inner := [x for name, x in outer.items() if name in args[1].symbols and is_inner(x)]:
+                return inner[0].for_all(Binding(args[0], (True, args[1]), outer, budget))
             whole = quantify(args[0], substitute(args[1], outer, budget, settle))
             closed = type(whole) is Expr and whole.op == "forall" and not whole.symbols
             return settle(whole) if settle and closed else whole

@@ -8,7 +8,7 @@ from verifier.small_cases.evaluation.numbers import Unknown
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
 from verifier.small_cases.evaluation.values import Described, Discrete, FiniteSet, Rule, Table, finite_set
 
-Carriers = Mapping[Type, FiniteSet | Described]  # one that is Described is all the integers
+Carriers = Mapping[Type, FiniteSet | Described]  # one that is Described is all the integers, reals or pairs
 LISTED = 1024  # a finite type with more values is described and not listed
 _VAST = 2**64
 

@@ -276,10 +276,15 @@ def _same_law(world: Surroundings, a: Value, b: Value) -> Truth:
     first, second = (each.name if isinstance(each, Continuous) else None for each in (a, b))
     if first and second and first.notation == second.notation:
         return every(compare("eq", *pair) for pair in zip(first.parameters, second.parameters, strict=True))
-    for test in _TESTS:
-        if compare("eq", a.mean(world, test), b.mean(world, test)) is False:
-            return False
-    return unspecified(True)
+    return False if telling_means(world, a, b) else unspecified(True)
+
+
+def telling_means(world: Surroundings, a: Value, b: Value) -> tuple[str, Number, Number] | None:
+    """A quantity in which two distributions differ, and its two values."""
+    for name, test in _TESTS.items():
+        if compare("eq", *(means := (a.mean(world, test), b.mean(world, test)))) is False:
+            return name, *means
+    return None
 
 
 def number_in(point: Value) -> Number:
@@ -295,7 +300,10 @@ def at_most(level: Number, point: Value) -> Number:
     return choose(compare("le", number_in(point), level), 1, 0)
 
 
-_TESTS = (partial(at_most, 1), partial(at_most, 0), number_in, partial(at_most, -1), partial(at_most, 3))
+_TESTS: dict[str, Callable[[Value], Number]] = {
+    **{f"the chance of at most {level}": partial(at_most, level) for level in (1, 0, -1, 3)},
+    "the mean": number_in,
+}
 
 
 def _subset(world: Surroundings, inner: Value, outer: Value) -> Truth:

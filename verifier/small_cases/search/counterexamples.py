@@ -9,11 +9,12 @@ from itertools import product
 from flint import fmpq
 
 from verifier.logic.terms import Term
-from verifier.logic.types import BOOL, INT, is_number
+from verifier.logic.types import BOOL, INT, REAL, is_number
 from verifier.small_cases.evaluation.budget import Budget, OutOfSteps
 from verifier.small_cases.evaluation.choices import Kind
 from verifier.small_cases.evaluation.numbers import Unknown
 from verifier.small_cases.evaluation.random_numbers import RandomNumbers
+from verifier.small_cases.evaluation.values import Described
 from verifier.small_cases.search.case import Case, carrier
 from verifier.small_cases.search.case_repair import NUMBERS, REALS, Effort
 from verifier.small_cases.search.equations import solutions
@@ -122,8 +123,10 @@ class CounterexampleSearch:
         """Distributions with infinite support, some without a mean, and functions that grow."""
         problem, effort, rng = self.problem, self.effort, self._dice
         rng.tails, rng.formulas = 1.0, 0.8
-        for _ in range(32):
-            yield (case := self._model(effort.drawn(problem, rng, infinite=True), 4))
+        for turn in range(64):
+            line = Described(REAL if turn % 4 == 3 else INT)
+            carriers = {type_: line if problem.may_be_infinite(type_) else carrier(2) for type_ in problem.types}
+            yield (case := self._model(effort.extended(Case(carriers), problem, rng), 4))
             for twins in effort.with_twins(case) if case else ():
                 yield self._model(twins, 0)
 

@@ -25,6 +25,7 @@ from verifier.small_cases.evaluation.symbolic import Expr
 from verifier.small_cases.evaluation.values import Described, Discrete, Table
 from verifier.small_cases.search.case import Case
 from verifier.small_cases.search.definitions import blank
+from verifier.small_cases.search.reasons import reason_against
 from verifier.small_cases.search.relevance import Relevant, relevant
 from verifier.small_cases.search.requirements import is_opened, opened_variables
 
@@ -39,6 +40,7 @@ class Witness:
     sides: tuple[str, str] | None  # the values of the two sides of the failing relation, if it is one
     relation: str | None = None  # what was claimed of the sides, in their order
     relevant: tuple[Relevant, ...] | None = field(default=None, compare=False, repr=False)  # of a counterexample
+    reason: str | None = field(default=None, compare=False)  # why a limit, a series or an integral is not as claimed
 
 
 def describe(
@@ -50,10 +52,12 @@ def describe(
 ) -> Witness:
     """The values of `shown`, and of the bound variables at which the claim fails, under the author's names."""
     story = _Story(case, [entry for entry in shown if not is_opened(entry)], wording)
-    sides, relation, atom = None, None, false_claim
+    sides, relation, reason, atom = None, None, None, false_claim
     with story.world.budget.at_most(STEPS // 2), suppress(Unknown):
         if false_claim is not None:
             atom, claimed = story.failing_part(false_claim)
+            with suppress(Unknown):
+                reason = reason_against(story.world, atom) if claimed else None
             if atom.op in ("le", "lt", "eq"):
                 sides, relation = story.sides(atom, claimed), _RELATIONS.get((atom.op, claimed), "!=")
                 if relation in _MIRRORED and wording.points_down(atom):
@@ -63,7 +67,8 @@ def describe(
     if not (false_claim and atom):
         return Witness(texts, sides, relation)
     whole, failing = tupled([false_claim, *story.points]), tupled([atom, *story.differing])
-    return Witness(texts, sides, relation, relevant(story.world, case.definitions, names, whole, failing, hypotheses))
+    needed = relevant(story.world, case.definitions, names, whole, failing, hypotheses)
+    return Witness(texts, sides, relation, needed, reason)
 
 
 class _Story:
