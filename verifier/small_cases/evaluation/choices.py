@@ -209,9 +209,9 @@ class Builder:
             self.choices.numbers.setdefault((*at, "special"), self.rng.pick(GROWING[first.kind]))
         if (index := self._special(at, len(shapes), chance)) is None:
             return None
-        for position, (plainest, share) in enumerate(((1, 0.5), (0, 0.7))):
+        for position, (plainest, share) in enumerate((((1, 1, -1), 0.7), ((0,), 0.7))):
             if self.rng and self.rng.chance(share):
-                self.choices.numbers.setdefault((*at, "coefficient", position), plainest)
+                self.choices.numbers.setdefault((*at, "coefficient", position), self.rng.pick(plainest))
         shape = on_all_integers(shapes[index]) if first is INT and not naturals else shapes[index]
         coefficients = [self.build(REAL, (*at, "coefficient", i)) for i in range(shape.arity)]
         return replace(curve(shape, domain, coefficients, natural=bool(naturals)), of_analysis=True)

@@ -127,6 +127,9 @@ class CounterexampleSearch:
             line = Described(REAL if turn % 4 == 3 else INT)
             carriers = {type_: line if problem.may_be_infinite(type_) else carrier(2) for type_ in problem.types}
             yield (case := self._model(effort.extended(Case(carriers), problem, rng), 4))
+            for slot in case.slots(filter(self._may_have_a_tail, problem.variables)) if case else ():
+                if case and slot[1] == ("special",) and case.number(slot) != 0:  # the longest tail
+                    yield self._model(case.changed({slot: 0}, effort.budget), 0)
             for twins in effort.with_twins(case) if case else ():
                 yield self._model(twins, 0)
 
