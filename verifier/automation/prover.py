@@ -6,6 +6,9 @@ from verifier.automation.citations import instances
 from verifier.automation.context import Context, Exhausted, Level
 from verifier.automation.doors import by_intervals
 from verifier.automation.known_laws import by_known_laws
+from verifier.automation.limits.consequences import by_threshold, from_limits
+from verifier.automation.limits.goals import by_limits
+from verifier.automation.limits.motion import notion
 from verifier.automation.methods import Attempt
 from verifier.automation.problem import Problem
 from verifier.automation.properties import prove_property
@@ -29,6 +32,8 @@ def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
         return known
     if goal.op in PROPERTIES and level < Level.FULL:
         level = Level.GROUND
+    elif notion(goal):  # the last resorts do nothing for limits
+        level = min(level, Level.BINDERS)
     search = context.search
     tried_at, stopped_with = context.memo.get(("tried", goal), (-1, None))
     if tried_at >= level and (stopped_with is None or 2 * search.budget < 3 * stopped_with):
@@ -76,13 +81,16 @@ def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
         return either and context.follows([either], goal)
     if is_summability(goal):
         return prove_summable(goal, context)
+    if notion(goal):
+        return by_limits(goal, context, level)
     if op == "defined":
         return by_rules(goal, context, min(level, Level.BINDERS), late=False)
     if op == "eq" and args[0].op == "law":
         return by_known_laws(goal, context, Level.BINDERS) if level > Level.GROUND else None
     if op == "not":
         is_exists = args[0].op == "forall" and has_binder(goal) and level > Level.GROUND
-        return by_radius(goal, context, level) or (by_rules(goal, context, late=False) if is_exists else None)
+        found = by_radius(goal, context, level) or by_threshold(goal, context, level)
+        return found or (by_rules(goal, context, late=False) if is_exists else None)
     if event := certain_event(goal):
         at = draw(args[0].args[0], [event], context)
         theorem = at.lifted(at.context.prove(apply(event, at.point), level))
@@ -125,4 +133,4 @@ def _by_methods(goal: Term, context: Context, level: Level) -> Theorem | None:
     theorem = next(filter(None, attempt.ground()), None)
     if theorem or level == Level.GROUND or context.is_refuted(goal):
         return theorem
-    return best_first(attempt.methods(), context)
+    return from_limits(goal, context, level) or best_first(attempt.methods(), context)

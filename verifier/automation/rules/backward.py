@@ -21,7 +21,8 @@ from verifier.automation.algebra import (
     total,
 )
 from verifier.automation.almost_surely import certain_event, draw
-from verifier.automation.context import WITNESS, Context, Level, parts_of
+from verifier.automation.context import DEEPEST_NESTING, WITNESS, Context, Level, parts_of
+from verifier.automation.limits.motion import notion
 from verifier.automation.problem import Problem
 from verifier.automation.rules.book import PROPERTIES, Way
 from verifier.automation.rules.patterns import Binding, is_blank, matches, unknown, unknowns_in
@@ -54,11 +55,15 @@ def _leads_nowhere(way: Way, goal: Term, context: Context) -> bool:
 def solution(goal: Term, context: Context, moving: Moving = ()) -> Theorem | None:
     """The first instance of a goal with unknowns that can be proved."""
     key = "solution", goal, moving
+    if context.search.nesting > DEEPEST_NESTING:
+        return None
     if key not in context.memo:
         context.memo[key] = None  # which ends a search that comes back to its own goal
+        context.search.nesting += 1
         try:
             found = next(_solutions(goal, context, moving), None)
         finally:
+            context.search.nesting -= 1
             del context.memo[key]
         context.memo[key] = found
     result: Theorem | None = context.memo[key]
@@ -130,10 +135,14 @@ def _solutions(goal: Term, context: Context, moving: Moving) -> Iterator[Theorem
         fits, [fact for claim, fact in reversed(list(context.facts.items())) if label(claim) == label(goal)]
     )
     if not all(map(is_blank, goal.args[goal.op == "defined" :])):
-        ways = context.laws.book.concluding(goal, "backward", "structural")
+        ways = context.laws.book.concluding(goal, "backward", *(() if notion(goal) else ("structural",)))
         for way in (each for each in ways if _speaks_of(each.patterns[0], goal)):
             found = (_restated(each, goal, context) for each in _applied(way, goal, context, moving, Level.GROUND))
             yield from filter(fits, filter(None, found))
+    if notion(goal):
+        from verifier.automation.limits.goals import solved  # which uses the rules in its turn
+
+        yield from filter(fits, filter(None, [solved(goal, context)]))
     if goal.op == "le" and is_blank(goal.args[1]) and not unknowns_in(goal.args[0]):
         yield from filter(None, [_bound_from_facts(goal.args[0], context, moving)])
     elif goal.op not in ("le", "lt", "eq"):
