@@ -12,7 +12,6 @@ from verifier.automation.algebra import (
     event_of,
     has_binder,
     is_certainty,
-    is_comparison,
     is_independence,
     mentions,
     surface,
@@ -80,8 +79,8 @@ def add_forms(problem: Problem, rounds: int = 3) -> list[Term]:
 
 def _has_means_of_each(context: Context) -> bool:
     bodies = (fact.args[1].args[0] for fact in context.facts if fact.op == "forall" and fact.args[1].op == "lam")
-    parts = (part for body in bodies for part in conjuncts(body) if is_comparison(part) and not is_certainty(part))
-    return any(side.op == "mean" for part in parts for side in part.args)
+    parts = (part for body in bodies for part in conjuncts(body) if not is_certainty(part))
+    return any(side.op in ("mean", "law") for part in parts if part.op in ("eq", "le", "lt") for side in part.args)
 
 
 def _add_deep_instances(problem: Problem) -> None:
