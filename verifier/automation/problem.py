@@ -138,7 +138,8 @@ class Problem:
     def points_of(self, function: Term) -> list[Term]:
         """The values at which the applications in a function's body occur, and the witnesses of its type."""
         point = variable("x#of", function.type.args[0])
-        universal = forall(point, universe(point.type), equal(apply(function, point), ZERO))
+        value = apply(function, point)
+        universal = forall(point, universe(point.type), equal(value, ZERO if is_number(value.type) else value))
         unknown, applications, arithmetic = quantifiers.triggers(universal)
         tests = [pattern for pattern in arithmetic if pattern.op == "eq" and ZERO not in pattern.args[1:]]
         points = [

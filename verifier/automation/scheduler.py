@@ -6,12 +6,14 @@ passed over candidates, the search starts again with more of them.
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
 from verifier.automation.context import Context, Level
 from verifier.kernel.rules import Theorem
 from verifier.logic.terms import Term
+from verifier.logic.types import IllFormed
 
 GROWTH = 4  # of a method's allowance, from one try to the next
 WIDEST = 4  # how many times the usual number of candidates a search may come to look at
@@ -35,7 +37,7 @@ def best_first(methods: Iterable[Method], context: Context) -> Theorem | None:
             search.stopped += 1
             continue
         stopped = search.stopped
-        with context.limited(granted):
+        with context.limited(granted), suppress(IllFormed):  # a guess put a term where its type does not fit
             if theorem := next(filter(None, run()), None):
                 return theorem
         if search.stopped > stopped:

@@ -42,7 +42,7 @@ def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: N
         if name.lower() in ("ih", "i.h", "induction_hypothesis", "inductive_hypothesis"):
             name = "ih"
     if name in facts:
-        inner, bound = scope.inner(), _bound_in(facts[name])
+        inner, bound = replace(scope.inner(), phrases=[]), _bound_in(facts[name])
         values = {}
         for key, expr in assignments or ():
             if key not in bound or key in values:
@@ -76,7 +76,7 @@ def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: N
         if isinstance(given, Sort):
             meaning = read_type(scope, written[key]) if key in written else ours.names.get(key)
             chosen[given] = meaning if isinstance(meaning, Sort) else given
-    inner, drawn = scope.inner(), _drawn_from(result)
+    inner, drawn = replace(scope.inner(), phrases=[]), _drawn_from(result)
     arguments = {key: _argument(inner, result.givens[key], expr, chosen, drawn) for key, expr in written.items()}
     namesakes = {}
     for key, given in result.givens.items():

@@ -1,8 +1,10 @@
 """Which facts a step is tried from, and in what order. Neither depends on how the hypotheses were written down."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
-from verifier.automation.algebra import size
+from verifier.automation.algebra import conjuncts, size
+from verifier.logic.forms import apply, fresh, member
 from verifier.logic.terms import Term
 
 
@@ -26,3 +28,17 @@ def connected(formulas: Iterable[Term], roots: Sequence[Term]) -> set[Term]:
                 found.add(formula)
                 names += formula.variables
     return found
+
+
+@cache
+def holds_outright(condition: Term, guards: frozenset[Term] = frozenset()) -> bool:
+    """Whether it only repeats one of its own guards, or calls a range finite. It then needs no fact."""
+    op, args = condition.op, condition.args
+    if op == "forall":
+        point = fresh(args[1].type.args[0], condition, *guards)
+        return holds_outright(apply(args[1], point), guards.union(conjuncts(member(point, args[0]))))
+    if op == "implies":
+        return holds_outright(args[1], guards.union(conjuncts(args[0])))
+    if op == "and":
+        return all(holds_outright(each, guards) for each in args)
+    return condition in guards or (op == "finite" and args[0].op == "range")

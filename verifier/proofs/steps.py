@@ -21,7 +21,7 @@ from verifier.logic.terms import Term, subterms
 from verifier.logic.types import Type
 from verifier.printing.printer import show_term
 from verifier.proofs.outcome import Obligation, ProofState, StepOutcome
-from verifier.proofs.relevance import canonical, connected
+from verifier.proofs.relevance import canonical, connected, holds_outright
 from verifier.proofs.specialising import at_values
 
 BUDGET = 3000  # for one obligation, in small z3 queries
@@ -154,6 +154,8 @@ class Line(Struct):
         return theorem
 
     def _searched(self, claim: Term, scope: KnownFacts, is_condition: bool, closing: bool) -> Theorem | None:
+        if is_condition and holds_outright(claim) and (theorem := Context(self.search).prove(claim)):
+            return theorem
         if recent := scope.recent(self.by):  # or the time for a proof would grow with the square of its length
             context = self._context(recent, closing)
             with context.limited(_TRIAL_BUDGET):

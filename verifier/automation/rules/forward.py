@@ -250,6 +250,8 @@ def _is_plain(test: Term) -> bool:
     op, args = test.op, test.args
     if op in ("and", "or"):
         return (all if op == "and" else any)(map(_is_plain, args))
+    if op == "not" and args[0].op == "eq" and not is_number(args[0].args[0].type):
+        return args[0].args[0] is not args[0].args[1]
     if op == "not":
         return not _is_plain(args[0])
     if op == "eq":
