@@ -19,6 +19,7 @@ from verifier.runtime import cache, library_files
 from verifier.runtime.cached_tasks import run_cached
 
 Advice = tuple[tuple[tuple[str, str], ...], ...]  # for each line of an outline: the file and name of each result
+_CITABLE = ("theorem", "lemma", "corollary")
 
 
 def with_suggestions(report: Report, selection: Selection, options: Options) -> Report:
@@ -54,21 +55,17 @@ def _search(
     number: int, items: list[Item], opened: list[list[tuple[int, ...]]], loader: Loader, strict: bool
 ) -> Advice:
     """A worker's task. For each item, `opened` has the unproved obligations of each line."""
+    from verifier.auditing.ranking import Ranking
     from verifier.proofs.check import check_item
-    from verifier.proofs.suggestions import Ranking, closing_results
+    from verifier.proofs.suggestions import closing_results
 
-    library = [result for module in loader.library() for result in module.items]
-    ranking = Ranking([result for result in library if _is_citable(result)])
+    ranking = Ranking(loader, lambda each: each.in_foundation or (each.kind in _CITABLE and "." not in each.name))
     steps = check_item(items[number], loader.foundation(), strict=strict, budget=0).steps
     found = (
-        closing_results(step, [step.obligations[index] for index in unproved], ranking)
+        closing_results(step, [step.obligations[index] for index in unproved], ranking.best)
         for step, unproved in zip(steps, opened[number], strict=True)
     )
     return tuple(tuple((each.span.file, each.name) for each in results) for results in found)
-
-
-def _is_citable(result: Item) -> bool:
-    return result.in_foundation or (result.kind in ("theorem", "lemma", "corollary") and "." not in result.name)
 
 
 def _worded(file: str, name: str, item: Item, selection: Selection) -> Suggestion:

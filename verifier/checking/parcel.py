@@ -75,8 +75,8 @@ class _Packer:
             return None
         if isinstance(value, (Foundation, Loader)):
             return ("foundation" if isinstance(value, Foundation) else "loader",)
-        if value in self._foundation:
-            return "law", self._foundation.index(value)
+        if isinstance(value, Item) and value in self._foundation:
+            return "law", self._foundation.index(value), value.proof is not None
         if value not in self._keys:
             self._keys[value] = type(value).__name__, len(self._keys)
             self._queue.append(value)
@@ -111,7 +111,7 @@ def _opened(work: Callable[..., Result], version: str, parts: list[tuple[Key, by
 
     class Unpickler(pickle.Unpickler):
         def persistent_load(self, key: Key) -> object:
-            return foundation[key[1]] if key[0] == "law" else built[key]
+            return (foundation.with_proofs() if key[2] else foundation)[key[1]] if key[0] == "law" else built[key]
 
     for key, data in parts:
         fields = Unpickler(BytesIO(data)).load()

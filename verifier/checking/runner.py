@@ -79,7 +79,8 @@ def examine_all(
 
     # Workers know only what exists when they start, and can read the foundation, so the rest is numbered first.
     others = _reached(asked, identity_of)
-    items, numbers = Joined(foundation, others), {item: len(foundation) + n for n, item in enumerate(others)}
+    items = Joined(foundation.with_proofs(), others)
+    numbers = {item: len(foundation) + n for n, item in enumerate(others)}
 
     def number_of(item: Item) -> int:
         return numbers[item] if item in numbers else foundation.index(item)
@@ -161,7 +162,7 @@ def examine_all(
 
 def _examine(number: int, foundation: Foundation, others: list[Item], manner: _Manner) -> Findings:
     """A worker's task."""
-    return attested(Joined(foundation, others)[number], foundation, **manner.of(number))
+    return attested(Joined(foundation.with_proofs(), others)[number], foundation, **manner.of(number))
 
 
 def _description(item: Item) -> Description:

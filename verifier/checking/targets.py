@@ -172,7 +172,9 @@ class _Reader:
         files: list[Source | Module] = [*self.loader.foundation_files.sources, *self._modules.values()]
         return Selection(
             items=tuple(dict.fromkeys(items)),
-            loaded=Joined(foundation, [item for item in _items(self._modules.values()) if not item.in_foundation]),
+            loaded=Joined(
+                foundation.with_proofs(), [item for item in _items(self._modules.values()) if not item.in_foundation]
+            ),
             foundation=foundation,
             lines={each.file: each.text.split("\n") for each in files},
             errors=tuple(self.errors),

@@ -20,6 +20,7 @@ class Declaration(Struct, frozen=True, array_like=True):
     name: str
     start: int  # offsets into the text
     end: int
+    stated: int  # where it ends without its proof
     is_rule: bool
 
 
@@ -50,12 +51,19 @@ def _read(source: Source) -> Contents:
                 str(node.children[1]),
                 start,
                 end,
+                _end_of_statement(node) or end,
                 node.data == "item" and any(line.data == "rule" for line in node.children[4]),
             )
             for node, start, end in zip(declared, cuts, cuts[1:], strict=False)
         ),
         _statements(source.text, declared, cuts),
     )
+
+
+def _end_of_statement(node: Node) -> int | None:
+    """None unless a proof, or a reason, follows it."""
+    is_proved = node.data == "item" and (node.children[6].references or node.children[7])
+    return node.children[5].end_pos if is_proved else None
 
 
 def _statements(text: str, declared: list[Node], cuts: list[int]) -> str:

@@ -27,8 +27,10 @@ class _Piece:
 
     @cached_property
     def declared(self) -> Names:
-        start, end = self.declaration.start, self.declaration.end
-        sees = partial(self._files.sees, self)
+        return self._read(self.declaration.stated)
+
+    def _read(self, end: int) -> Names:
+        start, sees = self.declaration.start, partial(self._files.sees, self)
         visible, known = (
             self._files.names(self.source.text[start:end], sees),
             partial(self._files.definition, wanted=sees),
@@ -52,6 +54,15 @@ class _Law(_Piece, Result):
     @property
     def item(self) -> Item:
         return self._result.item
+
+    @cached_property
+    def with_proof(self) -> Item:
+        if self.declaration.stated == self.declaration.end:
+            return self.item
+        whole = cast(Result, self._read(self.declaration.end).results[self.declaration.name]).item
+        if whole.statement is not self.item.statement:
+            raise RuntimeError(f"{whole.name} reads differently without its proof")
+        return whole
 
     @property
     def givens(self) -> Mapping[str, Value | Sort]:
@@ -85,22 +96,22 @@ class FoundationFiles:
         self.items = Foundation(
             list(self._laws),
             [name for name, law in self._laws.items() if law.declaration.is_rule],
-            lambda name: self._laws[name].item,
+            lambda name, proved: self._laws[name].with_proof if proved else self._laws[name].item,
             lambda name: [other for other, law in self._laws.items() if self.sees(self._laws[name], law)],
             digest,
             sha256("".join(table.statements for table in tables.values()).encode()).hexdigest(),
         )
 
-    def names(self, text: str, wanted: Callable[[_Piece], bool] = lambda _: True) -> Names:
-        """The wanted laws, and those of the wanted definitions that the text may mention."""
-        words = set(re.findall(r"[^\W\d]\w*", text))
-        mentioned = (name for name in self._definitions if name in words)
-        definitions = {name: meaning for name in mentioned if (meaning := self.definition(name, wanted))}
-        return Names({name: law for name, law in self._laws.items() if wanted(law)}, definitions=definitions)
+    def names(self, text: str, wanted: Callable[[_Piece], bool] | None = None) -> Names:
+        """The laws and definitions that the text may mention. Without `wanted`, every law, for suggesting names."""
+        words = dict.fromkeys(re.findall(r"[^\W\d][\w']*", text))
+        definitions = {name: meaning for name in words if (meaning := self.definition(name, wanted))}
+        laws = {name: law for name in words if (law := self._laws.get(name)) and wanted(law)} if wanted else self._laws
+        return Names(dict(laws), definitions=definitions)
 
-    def definition(self, name: str, wanted: Callable[[_Piece], bool] = lambda _: True) -> Meaning | None:
+    def definition(self, name: str, wanted: Callable[[_Piece], bool] | None = None) -> Meaning | None:
         piece = self._definitions.get(name)
-        return piece.declared.definitions[name] if piece and wanted(piece) else None
+        return piece.declared.definitions[name] if piece and (not wanted or wanted(piece)) else None
 
     def sees(self, user: _Piece, other: _Piece) -> bool:
         is_above = other.source is user.source and other.declaration.start < user.declaration.start

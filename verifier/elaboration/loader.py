@@ -19,7 +19,6 @@ from verifier.elaboration.expressions import CONSTANTS
 from verifier.elaboration.foundation import FoundationFiles
 from verifier.elaboration.functions import FUNCTIONS
 from verifier.elaboration.scope import RESERVED, Broken
-from verifier.elaboration.statements import Result
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import Item, Paper
 from verifier.runtime import files
@@ -64,7 +63,8 @@ class Loader:
         if key not in self._modules and key in self._foundation:
             source = self.foundation_files.sources[self._foundation.index(key)]
             offer = self.foundation_files.names(source.text, lambda piece: piece.source is source)
-            laws = tuple(law.item for law in offer.results.values() if isinstance(law, Result))
+            names = sorted(offer.results, key=self.foundation().positions.__getitem__)
+            laws = tuple(map(self.foundation().with_proofs().named, names))
             self._modules[key] = Module(source.file, source.text, laws, ())
             self._offers[self._modules[key]] = offer
         elif key not in self._modules:
@@ -94,8 +94,12 @@ class Loader:
 
     def library(self) -> list[Module]:
         """Every shipped file, the foundation first."""
-        paths = [*self._foundation, *files.proofs_under(self._library)]
-        return list(dict.fromkeys(map(self.load_path, paths)))
+        return [*map(self.load_path, self._foundation), *self.sources()]
+
+    def sources(self) -> list[Module]:
+        """The shipped files outside the foundation."""
+        paths = [path for path in files.proofs_under(self._library) if files.real(path) not in self._foundation]
+        return list(map(self.load_path, paths))
 
     def imports_of(self, module: Module) -> list[Module]:
         return [*module.imports, *map(self.read_path, module.unread)]

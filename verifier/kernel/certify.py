@@ -36,4 +36,4 @@ def certify(item: Item, defined: Mapping[Condition, Theorem], true: Theorem | No
     if pending or not has_meaning(item.shows) or not (item.kind == "axiom" or hold([item.shows.term], [true])):
         return None
     uses = frozenset[Item]().union(*(theorem.uses for theorem in theorems))
-    return None if item in uses else uses
+    return None if item in uses or (item.in_foundation and item.id in {each.id for each in uses}) else uses

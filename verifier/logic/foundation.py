@@ -1,6 +1,10 @@
-"""The foundation's items, each read only when it is first asked for, since a proof needs few of them."""
+"""The foundation's items, each read only when it is first asked for, since a proof needs few of them.
+
+Using a law needs only its statement, so its proof is left out unless the item is taken from `with_proofs`.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from functools import cache
 from typing import Any
 
@@ -12,7 +16,7 @@ class Foundation(Sequence[Item]):
         self,
         names: Sequence[str],
         rules: Sequence[str],
-        read: Callable[[str], Item],
+        read: Callable[[str, bool], Item],
         visible: Callable[[str], Iterable[str]],
         digest: str,
         statements: str,
@@ -21,11 +25,17 @@ class Foundation(Sequence[Item]):
         self.rules = rules  # the names of the laws that are used without being cited
         self.digest = digest  # of the files that every item is read from, with their paths
         self.statements = statements  # a digest of all that a search can see: the same without proofs and notes
-        self._read = cache(lambda position: read(names[position]))
+        self._read = cache(lambda position, proved: read(names[position], proved))
+        self._proved = False
         self._visible, self._all = visible, frozenset(names)
 
     def named(self, name: str) -> Item:
-        return self._read(self.positions[name])
+        return self._read(self.positions[name], self._proved)
+
+    def with_proofs(self) -> "Foundation":
+        whole = copy(self)
+        whole._proved = True
+        return whole
 
     def usable_by(self, item: Item) -> frozenset[str]:
         """The names of the laws that its proof may use."""
@@ -36,10 +46,12 @@ class Foundation(Sequence[Item]):
 
     def __getitem__(self, index: Any) -> Any:
         chosen = range(len(self))[index]
-        return self._read(chosen) if isinstance(chosen, int) else tuple(map(self._read, chosen))
+        return self._read(chosen, self._proved) if isinstance(chosen, int) else tuple(map(self.__getitem__, chosen))
 
     def __contains__(self, item: object) -> bool:
-        return isinstance(item, Item) and item.name in self.positions and self[self.positions[item.name]] is item
+        if not (isinstance(item, Item) and item.in_foundation and item.name in self.positions):
+            return False
+        return self._read(self.positions[item.name], item.proof is not None) is item
 
     def index(self, item: Any, *_: int) -> int:
         if item not in self:

@@ -6,10 +6,10 @@ from functools import partial
 
 from report.failures import diagnosis
 from report.model import WITNESSED, Report, Verdict
+from verifier.auditing.ranking import Ranking
 from verifier.checking.identity import Identity
 from verifier.logic.items import Item
 from verifier.options import Options
-from verifier.proofs.suggestions import Ranking
 from verifier.runtime import cache, library_files
 from verifier.runtime.cached_tasks import run_cached
 from verifier.teaching.evidence import opened, settles
@@ -68,8 +68,9 @@ def _shortcuts(marker: Marker, number: int) -> tuple[str, ...]:
 
 def _answers_in_library(marker: Marker, question: Question) -> list[Item]:
     item, judge = question.item, marker.assessor(question).judge
-    library = [each for module in marker.sheet.loader.library() for each in module.items if each.kind != "erratum"]
-    same = [each for each in library if meaning(each) is meaning(item)]
-    likely = Ranking(library).best(opened(item.shows.term, ())[0])
-    likely += [each for each in library if each.shows.text == item.shows.text]
+    ranking = Ranking(marker.sheet.loader, lambda each: each.kind != "erratum")
+    alike = ranking.shaped_like(item.shows.term)
+    same = [each for each in alike if meaning(each) is meaning(item)]
+    likely = ranking.best(opened(item.shows.term, ())[0])
+    likely += [each for each in alike if each.shows.text == item.shows.text]
     return same or [each for each in likely if settles(judge, each, item, exactly=True)]
