@@ -178,7 +178,7 @@ def test_a_law_keeps_its_place_and_words_in_comments_and_titles_cut_nothing(tmp_
 )
 def test_a_malformed_foundation_is_refused(tmp_path: Path, text: str, cause: str) -> None:
     with pytest.raises(BadInput, match=cause):
-        list(library(tmp_path, text).foundation())
+        list(library(tmp_path, text).foundation().with_proofs())
 
 
 def test_a_law_may_use_only_what_its_file_imports(tmp_path: Path) -> None:

@@ -87,4 +87,4 @@ def test_a_definition_on_a_set_and_a_function_can_bind_a_variable():
 
 def test_such_a_definition_cannot_see_the_body_outside_the_set():
     peek = "define peek(A: Set(Real), f: Real -> Real) = f(0)"
-    assert api.check_text(f"{peek} lemma t shows peek[x in {{1}}](1 / x) = 0").ok
+    assert api.check_text(f"{peek} lemma t shows peek[x in [1, 2]](1 / x) = 0").ok
