@@ -22,8 +22,15 @@ NAMED = {
         *(f"corollary_{number}" for number in range(1, 6)),
         "classification_example",
     ],
-    "concentration": ["markov", "chebyshev", "hoeffding_lemma", "hoeffding_inequality"],
-    "probability": ["union_bound"],
+    "concentration": [
+        "markov",
+        "chebyshev",
+        "hoeffding_lemma",
+        "hoeffding_inequality",
+        "weak_law",
+        "binomial_tail_limit",
+    ],
+    "probability": ["union_bound", "central_limit_theorem"],
     "learning": ["erm_finite", "nfl_theorem", "nfl_corollary", "error_decomposition", "bias_variance"],
     "exploration": [
         "complexity_invariance",
@@ -36,6 +43,11 @@ NAMED = {
 }
 # Their hypotheses need an infinite domain or a continuous distribution.
 NO_FINITE_INSTANCE = {"nfl_corollary", "nfl_agnostic", "shattering_not_learnable", "memoriser_misses", "memoriser_risk"}
+# They speak of the normal law, or of infinitely many independent variables.
+ON_INFINITE_SPACES = {
+    *("replacement", "all_exchanges", "tails_from_steps", "standard_central_limit"),
+    *("central_limit_theorem", "binomial_tail_limit", "weak_law"),
+}
 # No instance can spell out a universal machine. `universal_machine_exists` proves that their hypotheses can be met.
 ON_A_UNIVERSAL_MACHINE = {
     "chain_rule_upper",
@@ -145,4 +157,4 @@ def test_each_item_has_a_title_and_a_source(written: list[Item]) -> None:
 def test_each_result_with_givens_has_an_instance(written: list[Item]) -> None:
     general = [item for item in written if any(isinstance(entry, Given) for entry in item.header)]
     without = {item.name for item in general if item.kind != "erratum" and not item.instances}
-    assert without == NO_FINITE_INSTANCE | ON_A_UNIVERSAL_MACHINE
+    assert without == NO_FINITE_INSTANCE | ON_INFINITE_SPACES | ON_A_UNIVERSAL_MACHINE
