@@ -146,14 +146,17 @@ class Context(Struct, frozen=True, eq=False):
         return result
 
     def prove(self, goal: Term, level: Level = Level.GROUND) -> Theorem | None:
-        search = self.search
-        if search.nesting > DEEPEST_NESTING:
+        return self.nested(self.search.prover, goal, self, level)
+
+    def nested(self, search: Callable[..., Theorem | None], *arguments: object) -> Theorem | None:
+        """A search for a goal within a goal, unless that would go too deep."""
+        if self.search.nesting > DEEPEST_NESTING:
             return None
-        search.nesting += 1
+        self.search.nesting += 1
         try:
-            return search.prover(goal, self, level)
+            return search(*arguments)
         finally:
-            search.nesting -= 1
+            self.search.nesting -= 1
 
     @contextmanager
     def limited(self, allowance: int | None = None) -> Iterator[None]:

@@ -13,6 +13,8 @@ from verifier.proofs.header import closed, define, header_of
 from verifier.proofs.outcome import ProofOutcome
 from verifier.proofs.steps import KnownFacts, Line
 
+_FOR_A_CONTRADICTION = 300  # a tenth of a step's budget, since most hypotheses have none
+
 
 def check_item(
     item: Item,
@@ -56,7 +58,7 @@ def _checked(
 def contradiction(item: Item, foundation: Foundation) -> tuple[Item, ...] | None:
     """The items used, if the hypotheses are proved to contradict each other."""
     block = header_of(item, foundation).continued()
-    line = Line(block.search, "assume", item.span, 0)
+    line = Line(block.search, "assume", item.span, 0, budget=_FOR_A_CONTRADICTION)
     theorem = closed(line.refute(block.scope), block)
     block.search.answers.close()
     stated = {fact.formula for fact in block.scope.facts if fact.stated}

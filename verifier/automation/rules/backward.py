@@ -61,7 +61,7 @@ def solution(goal: Term, context: Context, moving: Moving = ()) -> Theorem | Non
         context.memo[key] = None  # which ends a search that comes back to its own goal
         context.search.nesting += 1
         try:
-            found = next(_solutions(goal, context, moving), None)
+            found = context.nested(next, _solutions(goal, context, moving), None)
         finally:
             context.search.nesting -= 1
             del context.memo[key]
