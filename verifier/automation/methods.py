@@ -92,6 +92,7 @@ class Attempt:
             (USUAL, is_full, [self._near_the_goal, *on_goal(_SPECIAL)]),
             (USUAL, has_sums, [self._compared_deeply]),
             (USUAL, True, [self._with_more_facts]),
+            (USUAL, has_sums, [self._integrated]),  # a rarer rule may have made an integral of a mean
             (USUAL, is_full and has_binders, on_goal(_FOR_BINDERS)),
             (USUAL, is_full, on_goal(_GENERAL)),
             (LARGE, is_full and has_binders, [*on_goal([splitting.beyond_facts]), self._merged_loosely]),
