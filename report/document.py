@@ -46,6 +46,7 @@ class Definition:
     body: str
     parameters: Parameters  # type variables first
     note: str | None
+    notation: tuple[str | int, ...] | None = None  # words, signs, and the positions of arguments
 
 
 @dataclass(frozen=True)

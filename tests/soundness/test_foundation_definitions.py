@@ -20,7 +20,7 @@ DEFINITIONS = {
 def as_axiom(source, declaration):
     """An axiom is checked only for its definedness."""
     (node,) = parse(source, declaration.start, declaration.end)
-    _, _, types, parameters, body, _, where = node.children
+    _, _, types, parameters, body, _, where, _ = node.children
     declared = [*(types or ()), *(parameters or ())]
     givens = "".join(f"given {', '.join(names)}: {show(type_)}\n" for names, type_ in declared)
     value = show(body.args[-1] if body.kind == "typed" else body)

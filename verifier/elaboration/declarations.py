@@ -197,7 +197,7 @@ class _Reader(Struct):
         self.own.papers += (read_paper(self.source, Node("paper", list(parts)), self.visible.results),)
 
     def definition(self, _keyword: Token, name: Token, *parts: Any) -> None:
-        variables, parameters, body, _note, where = parts
+        variables, parameters, body, _note, where, _notation = parts
         if (body.args[-1] if body.kind == "typed" else body)[:2] == ("name", HOLE):
             raise self.source.error(body, "a value to fill in belongs in a header, as `let c = todo`")
         scope = self._block(f"define.{name}").scope

@@ -7,8 +7,11 @@ from functools import cache
 from report.document import BREAK
 from verifier.printing.printer import Layout, Printer, entries
 from verifier.syntax.errors import BadInput, Source
+from verifier.syntax.notation import SIGNS, Notation
 from verifier.syntax.parser import parse
-from verifier.syntax.tree import ATOM, NEGATIVE, OPEN, POWER, PRODUCT, SUM, Expr
+from verifier.syntax.tree import ATOM, NEGATIVE, OPEN, POWER, PRODUCT, RELATION, SUM, Expr
+
+Notations = tuple[tuple[str, Notation], ...]  # by the name of the definition
 
 _BREAKING = {
     **{word: word for word in "=<>+"},
@@ -68,17 +71,27 @@ _TYPES = {
 _BRACKETS = {"{": r"\lbrace ", "}": r"\rbrace ", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil "}
 _BRACKETS |= {"‖": r"\Vert ", "⟨": r"\langle ", "⟩": r"\rangle "}
 _FENCES = {"abs": "||", "card": "||", "floor": "⌊⌋", "ceil": "⌈⌉", "norm": "‖‖"}
+_SIGNS = _BRACKETS | {"−": "-", "'": r"{}^{\prime}", "*": r"\ast "}
+_SIGNS |= {
+    sign: rf"\{command} "
+    for sign, command in zip(
+        "≤≥≡≈∼∣⊥⊕⊗∘·×→∇∂",
+        re.findall(r"\w+", "le ge equiv approx sim mid perp oplus otimes circ cdot times to nabla partial"),
+        strict=True,
+    )
+}
+_FENCING, _RAISING = frozenset("()[]⟨⟩⌊⌋⌈⌉‖|,;"), ("_", "^")
 _TALL = re.compile(r"\\(frac|binom|sum|prod|int|left)(?![a-z])")
 
 
 @cache
-def latex_of(text: str, letters: frozenset[str] = frozenset()) -> str | None:
+def latex_of(text: str, letters: frozenset[str] = frozenset(), notations: Notations = ()) -> str | None:
     """Of what the printer wrote: an expression, or several between commas. None for other text, such as `≈0.3`.
 
     `letters` is `greek_in` of the other texts that a reader sees with it.
     """
     exprs = read_expressions(text)
-    return r",\; ".join(map(_Latex(letters | greek_in([text])).show, exprs)) if exprs else None
+    return r",\; ".join(map(_Latex(letters | greek_in([text]), notations).show, exprs)) if exprs else None
 
 
 def greek_in(texts: Iterable[str]) -> frozenset[str]:
@@ -97,7 +110,8 @@ def read_expressions(text: str) -> tuple[Expr, ...]:
 
 
 class _Latex(Printer):
-    def __init__(self, letters: frozenset[str] = frozenset()) -> None:
+    def __init__(self, letters: frozenset[str] = frozenset(), notations: Notations = ()) -> None:
+        self._notations = dict(notations)
         taken = {_WORDS[letter] for letter in letters}
         self._words = {word: latex for word, latex in _WORDS.items() if latex not in taken or not word.isascii()}
 
@@ -139,9 +153,34 @@ class _Latex(Printer):
                 return self.symbol(word).strip() + draws + self.enclosed(self.listed(entries(expr)), "[]"), ATOM
             case "operator", word:
                 return self._operator(word, self.listed(args[:-1]), args[-1])
+            case "call", _ if (notation := self._notations.get(args[0].text)) and _arity(notation) == len(args) - 1:
+                return self._in_notation(notation, args[0], args[1:])
             case "call", _ if args[0].kind == "name" and (special := self._function(args[0].text, args[1:])):
                 return special
         return super().layout(expr)
+
+    def _in_notation(self, notation: Notation, name: Expr, args: tuple[Expr, ...]) -> Layout:
+        """An argument gets brackets unless the notation fences it in."""
+        text, own = "", next(each for each in notation if isinstance(each, str) and each not in _RAISING)
+        for before, piece, after in zip(("", *notation), notation, (*notation[1:], ""), strict=False):
+            if isinstance(piece, int):
+                fenced = before in _RAISING or (before in _FENCING and after in _FENCING)
+                shown = self.show(args[piece], OPEN if fenced else ATOM)
+            else:
+                shown = _SIGNS.get(piece) or (piece if piece in SIGNS else _word(piece, self._words))
+                shown = self.standing_for(name, shown) if piece == own else shown
+            gap = r"\;" if all(isinstance(each, int) or each.isalnum() for each in (before, piece)) else ""
+            text = (
+                f"{{{text}}}{piece}"
+                if piece in _RAISING
+                else text + (f"{{{shown}}}" if before in _RAISING else gap + shown)
+            )
+        if notation[-2:][0] in _RAISING:
+            return text, POWER
+        return text, RELATION if isinstance(notation[-1], int) else ATOM
+
+    def standing_for(self, name: Expr, latex: str) -> str:
+        return latex
 
     def _integral(self, variable: Expr, domain: Expr, body: Expr) -> str:
         """An interval stays below the sign: one with its ends the wrong way round is empty, and not reversed."""
@@ -177,6 +216,10 @@ class _Latex(Printer):
             case "binomial", [n, k]:
                 return rf"\binom{{{self.show(n)}}}{{{self.show(k)}}}", ATOM
         return None
+
+
+def _arity(notation: Notation) -> int:
+    return len({piece for piece in notation if isinstance(piece, int)})
 
 
 def _name(name: str, words: Mapping[str, str]) -> str:

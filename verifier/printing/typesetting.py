@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 from report.document import BREAK, Typeset, linked_name, seen_length
-from verifier.printing.latex import _BRACKETS, _TALL, _Latex, greek_in, read_expressions
+from verifier.printing.latex import _BRACKETS, _TALL, Notations, _Latex, greek_in, read_expressions
 from verifier.printing.printer import Layout
 from verifier.syntax.tree import Expr
 
@@ -12,7 +12,7 @@ _LONGEST_UNBROKEN = 16  # characters between two brackets
 
 
 @cache
-def typeset(text: str, letters: frozenset[str] = frozenset()) -> Typeset | None:
+def typeset(text: str, letters: frozenset[str] = frozenset(), notations: Notations = ()) -> Typeset | None:
     """Of an expression, or several between commas. None for other text, such as `≈0.3`."""
     exprs = read_expressions(text)
     if not exprs:
@@ -20,15 +20,16 @@ def typeset(text: str, letters: frozenset[str] = frozenset()) -> Typeset | None:
     free = dict.fromkeys(name for expr in exprs for name in _free(expr, frozenset()))
     binders = exprs[0].args[:-1] if exprs[0].kind == "quantifier" else ()
     latex, linked = (
-        rf",\; {BREAK}".join(map(_Breakable(marked, letters | greek_in([text])).show, exprs)) for marked in ((), free)
+        rf",\; {BREAK}".join(map(_Breakable(marked, letters | greek_in([text]), notations).show, exprs))
+        for marked in ((), free)
     )
     bound = tuple(name for binder in binders for name in _bound(binder))
     return Typeset(latex, linked, tuple(dict.fromkeys(name.text for name in free)), bound)
 
 
 class _Breakable(_Latex):
-    def __init__(self, marked: Collection[Expr], letters: frozenset[str]) -> None:
-        super().__init__(letters)
+    def __init__(self, marked: Collection[Expr], letters: frozenset[str], notations: Notations) -> None:
+        super().__init__(letters, notations)
         self._marked = marked
 
     def symbol(self, word: str) -> str:
@@ -47,7 +48,10 @@ class _Breakable(_Latex):
 
     def layout(self, expr: Expr) -> Layout:
         latex, level = super().layout(expr)
-        return linked_name(expr.text, latex) if expr.kind == "name" and expr in self._marked else latex, level
+        return self.standing_for(expr, latex) if expr.kind == "name" else latex, level
+
+    def standing_for(self, name: Expr, latex: str) -> str:
+        return linked_name(name.text, latex) if name in self._marked else latex
 
 
 def _free(expr: Expr, bound: frozenset[str]) -> Iterator[Expr]:

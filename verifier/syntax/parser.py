@@ -11,6 +11,7 @@ from verifier.runtime import cache as stored
 from verifier.syntax import limits
 from verifier.syntax.errors import Source
 from verifier.syntax.hints import syntax_error
+from verifier.syntax.notation import read_notation
 from verifier.syntax.precedence import Infix, Malformed, Piece, Prefix, binders, group, is_bar, node
 from verifier.syntax.tree import LEVELS, OF_RANDOM_VALUES, RELATION, Expr, plain
 from verifier.syntax.words import ContextualWords
@@ -225,8 +226,10 @@ class _Builder(Transformer[Token, Any]):
         return Node("calc", [label, first, links])
 
     def definition(self, children: list[Any]) -> Node:
-        *head, condition, note = children
-        return Node("definition", [*_named(children[1], [*head, note]), condition])
+        *head, condition, written, note = children
+        parameters = [str(name) for names, _ in children[3] or () for name in names]
+        notation = written and read_notation(written.children[1], parameters)
+        return Node("definition", [*_named(children[1], [*head, note]), condition, notation])
 
     def let(self, children: list[Any]) -> Node:
         return Node("let", _named(children[0], children))

@@ -25,7 +25,7 @@ def glossary(selection: Selection) -> Glossary:
         source = Source(file, "\n".join(lines))
         parts = parse_leniently(source) if "define" in source.text or "let" in source.text else []
         nodes = [part for part in parts if isinstance(part, Node)]
-        defined[file] = [_definition(source, *node.children[1:6]) for node in nodes if node.data == "definition"]
+        defined[file] = [_definition(source, node) for node in nodes if node.data == "definition"]
         for name, declared, *_ in _lets(nodes):
             span = source.span(name)
             parameters[file, span.line, span.column] = _typed(declared)
@@ -34,13 +34,12 @@ def glossary(selection: Selection) -> Glossary:
     return Glossary(defined, visible, parameters)
 
 
-def _definition(
-    source: Source, name: Token, types: Declarations, declared: Declarations, body: Expr, note: Token | None
-) -> Definition:
+def _definition(source: Source, node: Node) -> Definition:
+    _, name, types, declared, body, note, _, notation = node.children
     head = f"{name}({', '.join(each for names, _ in declared for each in names)})" if declared else str(name)
     value = show(body.args[1] if body.kind == "typed" else body)
     parameters = (*_typed(types), *_typed(declared))
-    return Definition(str(name), source.file, source.span(name).line, head, value, parameters, string(note))
+    return Definition(str(name), source.file, source.span(name).line, head, value, parameters, string(note), notation)
 
 
 def _typed(declared: Declarations) -> tuple[tuple[str, str], ...]:

@@ -1,5 +1,6 @@
 """Gathers what a page shows beyond the verdicts, in a pass of its own, so that it can neither slow nor sway a check."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,7 +15,7 @@ from verifier.checking.targets import Selection
 from verifier.logic.items import Item, Span
 from verifier.logic.terms import Term
 from verifier.options import Options
-from verifier.printing.latex import greek_in, latex_of
+from verifier.printing.latex import Notations, greek_in, latex_of
 from verifier.printing.printer import in_words_of, show_term
 from verifier.printing.typesetting import typeset
 from verifier.printing.wording import Wording
@@ -38,15 +39,23 @@ class _Counterexample:
     step: int | None  # its place in the outline, if a step is false and not the statement
 
 
-def plain_document(report: Report) -> Document:
+def plain_document(report: Report, notations: Notations = ()) -> Document:
     """For a report whose files are not at hand, so that it has no definitions."""
     letters = greek_in(text for item in report.items for step in item.outline for text in (step.name or "", step.text))
     engines = {engine: version(engine) for engine in cache.ENGINES}
-    return Document(report, partial(latex_of, letters=letters), partial(typeset, letters=letters), engines=engines)
+    plain = partial(latex_of, letters=letters, notations=notations)
+    breakable = partial(typeset, letters=letters, notations=notations)
+    return Document(report, plain, breakable, engines=engines)
 
 
 def document_with_definitions(selection: Selection, report: Report) -> Document:
-    return replace(plain_document(report), glossary=glossary(selection))
+    """A definition is shown in its notation, unless its name has another meaning somewhere in the report."""
+    known = glossary(selection)
+    defined = [each for group in known.definitions.values() for each in group]
+    declared = (step.name for item in report.items for step in item.outline if step.kind in ("given", "random", "let"))
+    meanings = Counter([*(each.name for each in defined), *declared])
+    notations = tuple((each.name, each.notation) for each in defined if each.notation and meanings[each.name] == 1)
+    return replace(plain_document(report, notations), glossary=known)
 
 
 def worked_document(selection: Selection, report: Report, options: Options) -> Document:
