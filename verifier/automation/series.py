@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from verifier.automation.algebra import conjuncts, is_comparison, is_summability, mentions, replaced, surface
+from verifier.automation.algebra import conjuncts, is_comparison, is_summability, mentions, replaced, surface, term_of
 from verifier.automation.almost_surely import Draw, draw
 from verifier.automation.context import Context, Level
-from verifier.automation.linearity import VALUE
+from verifier.automation.linearity import VALUE, normal
 from verifier.automation.problem import Problem
 from verifier.automation.rules.backward import by_rules, computed, stated
 from verifier.kernel.rules import Theorem
@@ -14,7 +14,7 @@ from verifier.logic.terms import Term, abstract, make
 
 
 def prove_summable(goal: Term, context: Context) -> Theorem | None:
-    """By the rules for its form, by a quantified fact, or by a bound on the terms that some fact gives."""
+    """By the rules for its form, by a quantified fact, or by a plainer form of the terms or a bound on them."""
     context = context.without_references()
     stated(goal, context)
     if theorem := context.has_proved(goal) or by_rules(goal, context, Level.GROUND, late=False):
@@ -22,9 +22,11 @@ def prove_summable(goal: Term, context: Context) -> Theorem | None:
     definition, domain, function = goal.args
     at = draw(domain, [function], context)
     body = apply(function, at.point)
-    for bound in _bounds(body, at):
+    plain = term_of(normal(body, at.context).polynomial) if body.op in ("sum", "mean") else body
+    forms = [] if body in surface(plain) else [(plain, Level.BINDERS)]
+    for bound, level in [*forms, *((each, Level.GROUND) for each in _bounds(body, at))]:
         larger = context.prove(make("defined", definition, domain, abstract(at.point, bound), of=goal.data))
-        below = larger and at.lifted(at.context.prove(make("le", absolute(body), absolute(bound))))
+        below = larger and at.lifted(at.context.prove(make("le", absolute(body), absolute(bound)), level))
         if larger and below and (theorem := context.consequence(goal, larger, below)):
             return theorem
     return by_rules(goal, context, Level.GROUND, late=True)
@@ -44,7 +46,7 @@ def add_series(problem: Problem, atoms: list[Term]) -> None:
     context = problem.context.without_references()
     for atom in atoms:
         if summable := summability(atom, context):
-            problem.add(summable, problem.age[atom])
+            problem.add(summable, 1)
             if value := context.remembered(("value", atom), partial(computed, equal(atom, VALUE), context)):
                 problem.add(value, 1)
                 problem.merged.append(value.claim)
