@@ -118,12 +118,13 @@ def _row(name: str, *cells: str) -> str:
 
 
 def _foundation(report: Report) -> Iterator[Text]:
-    items = [item for item in (report.items if report.whole_library else report.supports) if item.in_foundation]
+    whole = [item for item in report.items if item.in_foundation and report.whole_library]
+    items = whole or [item for item in report.supports if item.in_foundation]
     if items:
         axioms = [item for item in items if item.kind == "axiom"]
         lemmas = [item for item in items if item.kind != "axiom"]
         yield Text(
-            f"{'Foundation' if report.whole_library else 'Used from the foundation'}: "
+            f"{'Foundation' if whole else 'Used from the foundation'}: "
             f"{count(len(axioms), 'axiom')} ({sum(item.ok for item in axioms)} defined), "
             f"{count(len(lemmas), 'lemma')} ({sum(item.ok for item in lemmas)} proved)."
         )

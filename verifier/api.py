@@ -27,16 +27,26 @@ _DEFAULTS = Options()
 
 def check(*targets: Target, options: Options = _DEFAULTS) -> Report:
     """Check files, folders, `FILE:NAME`s and names from the library; with no target, the whole library."""
-    names = _spelled(targets)
-    key = library_files.report_key(names, options)
-    if key is None:
+    return _remembered(_spelled(targets), options, with_foundation=True)
+
+
+def check_sources(options: Options = _DEFAULTS) -> Report:
+    """The library's sources, and of the foundation only what they rest on."""
+    return _remembered([], options, with_foundation=False)
+
+
+def _remembered(names: list[str], options: Options, *, with_foundation: bool) -> Report:
+    def current_key() -> str | None:
+        return library_files.report_key(names, options, with_foundation)
+
+    if (key := current_key()) is None:
         return _check(names, options)[1]
     if options.cache and (known := cache.load(key, Report)):
         return known
     accidents = cache.accidents
-    _, report = _check(names, options)
+    _, report = _check(names, options, with_foundation=with_foundation)
     finished = not report.errors and cache.accidents == accidents
-    if finished and key == library_files.report_key(names, options):
+    if finished and key == current_key():
         items, supports = (tuple(replace(r, cached=True) for r in group) for group in (report.items, report.supports))
         cache.store(key, replace(report, items=items, supports=supports))
     return report
@@ -144,10 +154,10 @@ def _spelled(targets: tuple[Target, ...]) -> list[str]:
     return [text if is_text or library_files.path_in(text) else f"./{text}" for text, is_text in spelled]
 
 
-def _check(names: list[str], options: Options) -> tuple[Selection, Report]:
-    from verifier.checking.targets import select
+def _check(names: list[str], options: Options, *, with_foundation: bool = True) -> tuple[Selection, Report]:
+    from verifier.checking.targets import select, select_sources
 
-    selection = select(names)
+    selection = select(names) if with_foundation else select_sources()
     report = report_on(selection, options)
     if names:
         return selection, report

@@ -131,6 +131,13 @@ def test_the_report_fits_120_lines_of_100_columns(report: Report) -> None:
     assert len(lines) <= 120 and lines[0].startswith("Montañez") and lines[-1].endswith("7 real errors.")
 
 
+def test_the_sources_alone_have_the_same_standings(report: Report) -> None:
+    sources = api.check_sources()
+    assert [item.id for item in sources.items] == [item.id for item in report.items if not item.in_foundation]
+    assert sources.ok and sources.papers == report.papers
+    assert 0 < len(sources.supports) < sum(item.in_foundation for item in report.items)
+
+
 def test_the_details_name_library_files_by_their_short_paths(report: Report) -> None:
     output = StringIO()
     print_blocks(Console(file=output, width=200), terminal.problems(report))

@@ -39,6 +39,13 @@ def select(targets: Sequence[str], *, with_neighbours: bool = False) -> Selectio
     return reader.selection([item for target in targets for item in reader.target(target)])
 
 
+def select_sources() -> Selection:
+    """The library without its foundation."""
+    reader = _Reader()
+    reader.named_library(lambda name, _: not _is_within(name, "foundation"))
+    return reader.selection(reader.whole(reader.modules()))
+
+
 def select_text(
     text: str, file: str, folder: Path | None, loader: Loader | None = None, only: str | None = None
 ) -> Selection:
@@ -136,6 +143,9 @@ class _Reader:
 
     def library(self) -> list[Module]:
         self.named_library()
+        return self.modules()
+
+    def modules(self) -> list[Module]:
         return list(self._modules.values())
 
     def target(self, target: str) -> list[Item]:

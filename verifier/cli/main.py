@@ -29,14 +29,14 @@ BAD_INPUT, FAULT, INTERRUPTED, CLOSED_PIPE = 2, 3, 130, 141
 @click.version_option(package_name="proof-verifier")
 @click.pass_context
 def cli(context: click.Context) -> None:
-    """Check proofs in probability and learning theory. With no command, check the shipped library.
+    """Check proofs in probability and learning theory. With no command, check the library's sources.
 
     A TARGET is a .proof file, a folder, FILE:NAME, or the name of an item or a module of the library.
 
     Exit status: 0 if every item is ok, 1 if one is not, 2 for bad input, 3 for a fault in the checker.
     """
     if context.invoked_subcommand is None:
-        context.exit(context.invoke(check))
+        context.exit(_check(lambda options: (api.check_sources(options), ""), Options(), as_json=False, details=False))
 
 
 @cli.command()

@@ -16,10 +16,10 @@ def key_of(*parts: object) -> str:
     return cache.key_of(cache.program_digest(), cache.digest_of_files(LIBRARY, ".proof"), *parts)
 
 
-def report_key(targets: Sequence[str], options: Options) -> str | None:
+def report_key(targets: Sequence[str], options: Options, *more: object) -> str | None:
     """The cache key of the whole report on these targets. None unless every one is a name in the library."""
     settings = options.allow_axioms, options.small_cases, options.strict, options.hasty
-    return None if any(map(path_in, targets)) else key_of(list(targets), settings)
+    return None if any(map(path_in, targets)) else key_of(list(targets), settings, more)
 
 
 def path_in(target: str) -> tuple[Path, str | None] | None:
