@@ -51,6 +51,10 @@ def test_what_a_form_needs_to_have_a_meaning(claim, conditions):
     assert [show_term(each.term) for each in read(claim).conditions] == conditions
 
 
+def test_the_ends_of_a_uniform_interval_do_not_matter():
+    assert len({*read("uniform((a, b)) = uniform([a, b])").term.args}) == 1
+
+
 def test_a_double_series_must_be_summable_as_a_whole():
     outer = read("sum[i in Nat, j in 1..2](f(i + j)) = 0").conditions[0]
     assert "abs(f(" in show_term(outer.term)

@@ -111,13 +111,13 @@ def _projection(op: str, scope: Scope, argument: Expr) -> Value:
 def _uniform(scope: Scope, argument: Expr) -> Value:
     domain = domain_of(scope, argument)
     low, high = forms.interval_ends(domain.term) or (None, None)
-    if low and high:
-        scope.require(
-            make("lt", low.args[0], high.args[1]), argument, "draws uniformly from {}, which may have no length"
-        )
-    else:
+    if not (low and high):
         require_finite(scope, domain.term, argument, "draws uniformly from", inhabited=True)
-    return Value(make("uniform", domain.term), sorts.compound("Dist", domain.sort.args[0]))
+        return Value(make("uniform", domain.term), sorts.compound("Dist", domain.sort.args[0]))
+    start, point, end = *low.args, high.args[1]
+    scope.require(make("lt", start, end), argument, "draws uniformly from {}, which may have no length")
+    closed = make("filter", sorts.members(REAL), abstract(point, _between(start, point, end)))  # the ends have no mass
+    return Value(make("uniform", closed), sorts.compound("Dist", REAL))
 
 
 def _bernoulli(scope: Scope, argument: Expr) -> Value:
