@@ -26,7 +26,6 @@ _FUNCTIONS = {
     **dict.fromkeys(("Pow", "powerset", "𝒫", "℘"), _POWER_SET),
     **dict.fromkeys(("C", "choose", "nCr", "binom"), "write binomial(n, k)"),
     **dict.fromkeys(("complement", "compl"), "write the complement of A in U as U \\ A"),
-    **dict.fromkeys(("sin", "tan"), "of the trigonometric functions, only cos and arccos are built in"),
     "pow": "write a power with ^",
     "size": "write card(S)",
     "hcf": "write gcd(a, b)",
