@@ -37,6 +37,12 @@ LIMITS = [
     f"lim[{N}](sum[k in 1..n](1 / k) / log(n)) = 1 and lim[{N}](sum[k in 1..n](1 / k^2)) = pi^2 / 6",
     f"not converges[{N}](sum[k in 0..n]((-1)^k)) and lim[{N}](sum[k in 1..n](1 / sqrt(k)) / sqrt(n)) = 2",
     f"lim[{N}](lim[m in Nat to infinity](n / (n + m))) = 0 and lim[m in Nat to infinity](lim[{N}](n / (n + m))) = 1",
+    f"0.577 < lim[{N}](sum[k in 1..n](1 / k) - log(n)) < 0.578 and lim[{N}](n * sum[k in Nat | k > n](1 / k^2)) = 1",
+    f"0.693 < lim[{N}](sum[k in n..2 * n](1 / k)) < 0.694 and not tends[{N}](sum[k in 1..n]((-1)^k / k), log(2))",
+    f"0.499 < lim[{N}](prod[k in 2..n](1 - 1 / k^2)) < 0.501 and lim[{N}](prod[k in 1..n](1 / 2)) = 0",
+    "sup[n in Nat](n / (n + 1)) = 1 and sup[n in Nat](n^2 / 2^n) = 9 / 8 and sup[n in Nat]((-1)^n / (n + 2)) = 1 / 2",
+    "sup[x in [0, infinity)](x * exp(-x)) = exp(-1) and sup[x in (0, 1)](-x * log(x)) = exp(-1)",
+    "sup[x in Real](x / (1 + x^2)) = 1 / 2 and not (exists C in Real: forall n in Nat: sum[k in 1..n](1 / k) <= C)",
 ]
 SERIES = [
     "sum[n in Nat](0) = 0 and sum[n in Nat]((-1 / 2)^n) = 2 / 3 and sum[n in Int](2^(-abs(n))) = 3",
@@ -93,6 +99,7 @@ OPEN_CLAIMS = [
     "lim[n in Nat to 3](n) = 3",
     f"converges[{N}](2 + cos(n))",
     f"tends[{X} 0](sqrt(x), 0)",
+    "sup[x in (0, 1)](1 / x) >= 0",
     "integral[x in [-1, 1]](1 / x^2) = -2",
     "integral[x in Real](x) = 0",
     "integral[x in [-1, 1]](log(x)) < 0",
@@ -113,3 +120,12 @@ def test_a_true_claim_is_found_true(claim: str) -> None:
 @pytest.mark.parametrize("claim", OPEN_CLAIMS)
 def test_what_has_no_value_or_is_out_of_reach_stays_unknown(claim: str) -> None:
     assert truth(claim) is None
+
+
+@pytest.mark.parametrize(
+    ("step", "limit"),
+    [("x(n - 1) / 2 + 3", "6"), ("-x(n - 1) / 3 + 2^(-n)", "0"), ("x(n - 1) + 1 / (n * (n + 1))", "6")],
+)
+def test_the_limit_of_a_linear_recursion(step: str, limit: str) -> None:
+    text = f"define x(n: Nat): Real = if n = 0 then 5 else {step}\nexample it shows lim[{N}](x(n)) = {limit}"
+    assert evaluate(loader().load_text(text).items[-1].shows.term).exact is True

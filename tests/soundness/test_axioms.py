@@ -1,6 +1,6 @@
 """Every hypothesis of every axiom is needed, and its loss would be noticed.
 
-Small cases are finite, so they see neither a function that is not integrable nor an induction that does not end.
+Small cases notice most losses. The rest need a function or an induction that the search does not try.
 """
 
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from verifier.logic.forms import conjunction
 from verifier.logic.items import Assume, Item, Reference
 from verifier.proofs import steps
 from verifier.proofs.check import check_item
+from verifier.small_cases.cases import BRIEF, SmallCases
 from verifier.small_cases.search.requirements import conjuncts
 
 LOADER = Loader()
@@ -23,30 +24,20 @@ AXIOMS = {item.name: item for item in FOUNDATION if item.kind == "axiom"}
 # An axiom with the place of one of its hypotheses, where each part of an `and` counts as one.
 # Without these, the kernel cannot show that the axiom is defined.
 NEEDED_FOR_A_MEANING = [
-    ("mean_linear", 0),
-    ("mean_linear", 1),
-    ("mean_monotone", 0),
-    ("mean_monotone", 1),
-    ("mean_zero", 0),
-    ("joint_mean", 0),
-    ("joint_integrable", 0),
-    ("joint_swap", 0),
     ("density_mean", 0),
     ("density_mean", 1),
-    ("density_mean", 2),
 ]
 # Without these, it proves that every set is finite, or that every function is integrable.
 ALL_INTEGRABLE = "given U: Type, G: Dist(U), h: U -> Real shows integrable[u ~ G](h(u))"
 NEEDED_FOR_TRUTH = {
     ("finite_induction", 0): """given U: Type, C: Set(U) shows finite(C)
         by AXIOM(P = fun B in Set(U): finite(B), A = C)""",
-    ("integrable_dominated", 0): f"{ALL_INTEGRABLE} by AXIOM(D = G, f = h, g = h)",
-    ("integrable_dominated", 1): f"{ALL_INTEGRABLE} by AXIOM(D = G, f = h, g = fun u in U: 0)",
     ("joint_integrable", 1): f"""{ALL_INTEGRABLE} proof
         have integrable[u ~ G, v ~ G](h(u)) by AXIOM(D = G, K = fun u in U: G, f = fun (u, v) in (U, U): h(u))
         have integrable[u ~ G](E[v ~ G](h(u))) by joint_mean(D = G, K = fun u in U: G, f = fun (u, v) in (U, U): h(u))
         qed""",
 }
+OUT_OF_REACH = {"simplex_meaning"}  # no small case evaluates it, though they do the laws that follow from it
 
 
 def weakenings(axiom: Item) -> Iterator[Item]:
@@ -59,6 +50,14 @@ def weakenings(axiom: Item) -> Iterator[Item]:
 
 
 WEAKENED = {(name, place): each for name, axiom in AXIOMS.items() for place, each in enumerate(weakenings(axiom))}
+
+
+@pytest.mark.parametrize("name", AXIOMS)
+def test_a_search_finds_nothing_against_it(name: str) -> None:
+    axiom = AXIOMS[name]
+    trial = SmallCases(axiom).test(axiom.shows.term, axiom.hypotheses, thorough=True, steps=BRIEF)
+    assert trial.counterexample is None
+    assert trial.held or name in OUT_OF_REACH
 
 
 @pytest.mark.parametrize(("name", "place"), sorted(WEAKENED.keys() - {*NEEDED_FOR_A_MEANING, *NEEDED_FOR_TRUTH}))

@@ -7,6 +7,7 @@ from math import comb, factorial
 
 from flint import arb, fmpq, fmpq_poly
 
+from verifier.small_cases.analysis.germs import Germ
 from verifier.small_cases.analysis.nested import inverse, is_nought, natural, sign_of, value
 from verifier.small_cases.analysis.pieces import ITSELF, Piece, Term, alike
 from verifier.small_cases.evaluation.functions import pi
@@ -15,6 +16,7 @@ from verifier.small_cases.evaluation.symbolic import subtract
 
 MAX_DEGREE = 16
 MAX_HEAD = 200
+_X = fmpq_poly([0, 1])
 
 
 def closed_sum(term: Term, first: Number, stop: Number | None) -> Number:
@@ -75,7 +77,7 @@ def _as_fraction(piece: Piece) -> tuple[fmpq_poly, fmpq_poly]:
         if not (is_rational(term.c) and term._replace(factors=()).is_power):
             raise Unknown
         above, below = fmpq_poly([term.c]), fmpq_poly([1])
-        parts = [((fmpq_poly([0, 1]), fmpq_poly([1])), integer(term.k))]
+        parts = [((_X, fmpq_poly([1])), integer(term.k))]
         for function, inner, power in term.factors:
             if function != ITSELF:
                 raise Unknown
@@ -90,37 +92,54 @@ def _as_fraction(piece: Piece) -> tuple[fmpq_poly, fmpq_poly]:
     return top // common, bottom // common
 
 
-def rational_series(piece: Piece, first: int) -> Number:
-    """Of a rational function with rational poles, by partial fractions."""
+def rational_sum(piece: Piece, first: Number, stop: Number | None) -> Number:
+    """Of rational functions with rational poles, by partial fractions. An end may grow without bound."""
     piece.variable.budget.spend(300 * len(piece.terms))
-    top, bottom = _as_fraction(piece)
-    if top.is_zero():
-        return 0
-    poles = bottom.factor()[1]
-    if top.degree() > bottom.degree() - 2 or any(pole.degree() > 1 for pole, _ in poles):
+    poles: dict[tuple[int, fmpq], Number] = {}  # the weight of each 1 / (n - root)^power
+    powers: dict[int, Number] = {}
+    for term in piece.terms:
+        top, bottom = _as_fraction(Piece(piece.cell, [term._replace(c=1)]))
+        for k, c in enumerate((top // bottom).coeffs()):
+            powers[k] = powers.get(k, 0) + term.c * c
+        for pole, count in bottom.factor()[1]:
+            if pole.degree() > 1:
+                raise Unknown
+            root = -pole[0] / pole[1]
+            above, below = top(fmpq_poly([root, 1])), bottom(fmpq_poly([root, 1])) // _X**count
+            for power in range(count, 0, -1):
+                weight = above[0] / below[0]
+                above = (above - below * weight) // _X
+                poles[power, root] = poles.get((power, root), 0) + term.c * weight
+    if stop is None and sign_of(sum(weight for (power, _), weight in poles.items() if power == 1)):
         raise Unknown
-    weights: dict[
-        tuple[int, fmpq], Number
-    ] = {}  # of the sum of 1 / (n + start)^power over n >= 0, with start in (0, 1]
+    whole = sum(closed_sum(Term(c, k), first, stop) for k, c in powers.items() if not is_nought(c))
+    return whole + subtract(_tail(poles, first), 0 if stop is None else _tail(poles, stop))
+
+
+def _tail(poles: dict[tuple[int, fmpq], Number], first: Number) -> Number:
+    """The sum from there on, where that of 1 / n counts as -digamma(first): what is left out cancels."""
+    if isinstance(first, Germ) and first.limit()[0] > 0:
+        return sum(_far_hurwitz(power, first + -root) * weight for (power, root), weight in poles.items())
+    weights: dict[tuple[int, fmpq], Number] = {}  # of the sum of 1 / (n + start)^power, for a start in (0, 1]
     result: Number = 0
-    for pole, count in poles:
-        root = -pole[0] / pole[1]
-        moved = fmpq_poly([root, 1])
-        above, below = top(moved), bottom(moved) // fmpq_poly([0, 1]) ** count
-        skipped = int((first - root).ceil()) - 1
+    for (power, root), weight in poles.items():
+        skipped = int((integer(first) - root).ceil()) - 1
         if not 0 <= skipped <= MAX_HEAD:
             raise Unknown
         start = first - root - skipped
-        for power in range(count, 0, -1):
-            weight = above[0] / below[0]
-            above = (above - below * weight) // fmpq_poly([0, 1])
-            weights[power, start] = weights.get((power, start), 0) + weight
-            result -= weight * sum(1 / (start + n) ** power for n in range(skipped))
+        weights[power, start] = weights.get((power, start), 0) + weight
+        result = subtract(result, weight * sum(1 / (start + n) ** power for n in range(skipped)))
     return sum((_hurwitz(*which) * weight for which, weight in weights.items()), result)
 
 
+def _far_hurwitz(power: int, start: Germ) -> Number:
+    """By the formula of Euler and Maclaurin."""
+    first = value("log", start) * -1 if power == 1 else value("pow", start, 1 - power) * fmpq(1, power - 1)
+    second, third, rest = (value("pow", start, -power - k) for k in (0, 1, 3))
+    return first + second * fmpq(1, 2) + third * fmpq(power, 12) + rest.blurred()
+
+
 def _hurwitz(power: int, start: fmpq) -> Number:
-    """For power 1 it leaves out an infinite constant, which cancels since the weights of the simple poles add to 0."""
     if power == 1:
         return Ball(-arb(start).digamma())
     if (power, start) in ((2, 1), (2, fmpq(1, 2))):

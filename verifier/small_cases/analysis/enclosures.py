@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flint import acb, arb, ctx, fmpq
 
 from verifier.small_cases.analysis.nested import HALF, is_nought, order, sign_of, value
-from verifier.small_cases.analysis.pieces import ITSELF, Factor, Piece, Term
+from verifier.small_cases.analysis.pieces import ITSELF, Factor, Piece, Term, alike
 from verifier.small_cases.evaluation.functions import pi
 from verifier.small_cases.evaluation.numbers import Ball, Number, Unknown, enclosure, is_rational
 from verifier.small_cases.evaluation.symbolic import Varying, subtract
@@ -229,13 +229,21 @@ def _dominated_factor(factor: Factor, start: int) -> tuple[arb, _Scale]:
     elif function == "cos" and (offset := _from_a_zero_of_cosine(inner)) is not None:
         ratio, scale = _dominated(offset, start)
         ratio *= _EITHER_SIGN
+    elif function == "log" and alike(_constant_in(inner), 1):
+        # log(1 + u) is u / (1 + v) for some v between 0 and u.
+        ratio, scale = _dominated(inner.lift(inner + -1), start)
+        ratio /= 1 + _UNIT * ratio * scale.values_from(start)
     elif function != ITSELF:
         ratio, scale = _FUNCTIONS[function](acb(ratio * scale.values_from(start)), True).real, _Scale()
     return _real_power(ratio, power), _Scale().times(scale, power)
 
 
+def _constant_in(piece: Piece) -> Number:
+    return sum(term.c for term in piece.terms if term.is_power and is_nought(term.k))
+
+
 def _from_a_zero_of_cosine(angle: Piece) -> Piece | None:
-    constant = sum(term.c for term in angle.terms if term.is_power and is_nought(term.k))
+    constant = _constant_in(angle)
     return angle.lift(subtract(angle, constant)) if is_nought(value("cos", constant)) else None
 
 

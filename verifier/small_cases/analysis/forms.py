@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from verifier.logic.types import INT, REAL, Type, is_number
-from verifier.small_cases.analysis import integrals, limits, series
+from verifier.small_cases.analysis import extremes, integrals, limits, series
 from verifier.small_cases.evaluation.listing import is_finite
 from verifier.small_cases.evaluation.numbers import Number, Unknown
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
@@ -16,6 +16,7 @@ from verifier.small_cases.evaluation.symbolic import (
     Expr,
     Truth,
     bind,
+    call,
     choose,
     compare,
     negate,
@@ -96,6 +97,29 @@ def total(world: Surroundings, domain: Value, body: Body) -> Number:
     if type(inside) is Expr and inside.symbols - x.symbols and not world.moving:
         raise Unknown
     return bind(series.total, x, (inside, _graph(world, body, x)), world.budget, boolean=False)
+
+
+def product(world: Surroundings, domain: Value, body: Body) -> Number:
+    """Of positive factors, over a finite set with an open end."""
+    return call("exp", total(world, domain, lambda x: call("log", body(x))))
+
+
+def supremum(world: Surroundings, domain: Value, body: Body) -> Number:
+    x, inside = _member(world, domain)
+    graph = _graph(world, body, x)
+    if not world.moving and any(type(part) is Expr and part.symbols - x.symbols for part in (inside, graph)):
+        raise Unknown
+    return bind(extremes.supremum, x, (inside, graph), world.budget, boolean=False)
+
+
+def is_unbounded(world: Surroundings, domain: Value, body: Body) -> bool:
+    """Whether it is found to tend to infinity along some path out of the set."""
+    for side in (1, -1):
+        way = Rule(REAL, partial(lambda side, _, x: x * side, side)), False
+        with suppress(Unknown):
+            if any(end and end[0] > 0 for end in limit_points(world, domain, way, body)):
+                return True
+    return False
 
 
 def everywhere(world: Surroundings, domain: Value, body: Body) -> Truth:

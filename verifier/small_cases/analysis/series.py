@@ -9,7 +9,7 @@ from typing import Any
 
 from verifier.small_cases.analysis import enclosures
 from verifier.small_cases.analysis.cells import Cell, divided
-from verifier.small_cases.analysis.closed_sums import closed_sum, rational_series
+from verifier.small_cases.analysis.closed_sums import closed_sum, rational_sum
 from verifier.small_cases.analysis.germs import growing
 from verifier.small_cases.analysis.integrals import almost_everywhere, restricted
 from verifier.small_cases.analysis.nested import Variable, by_residues, known, natural, sign_of
@@ -35,7 +35,7 @@ def is_summable(binding: Binding) -> Truth:
     return every(truth for side in (1, -1) for truth in by_residues(binding.budget, partial(on_class, side)))
 
 
-def _parts(binding: Binding, read: Callable[[Number], Any]) -> Iterator[tuple[Cell | Number, Any]]:
+def on_integers(binding: Binding, read: Callable[[Number], Any]) -> Iterator[tuple[Cell | Number, Any]]:
     """What is read on cells and at single integers, which together cover them all. None where that is unknown."""
 
     def on_class(side: int, variable: Variable, residue: int) -> list[tuple[Cell | Number, Any]]:
@@ -73,7 +73,7 @@ def holds_throughout(binding: Binding) -> Truth:
         return restricted(binding, x, True)
 
     if binding.is_whole:
-        truths = (truth for _, truth in _parts(binding, read))
+        truths = (truth for _, truth in on_integers(binding, read))
     else:
         found = divided(Variable(binding.budget), None, None, lambda cell: read(identity(cell)))
         truths = (truth if isinstance(part, Cell) else read(part) for part, truth in found)
@@ -85,7 +85,7 @@ def total(binding: Binding) -> Number:
     if not binding.is_whole:
         raise Unknown
     result = 0
-    for part, found in _parts(binding, partial(restricted, binding)):
+    for part, found in on_integers(binding, partial(restricted, binding)):
         if found is None:
             raise Unknown
         result = result + (_of_piece(identity(part).lift(found), part) if isinstance(part, Cell) else found)
@@ -108,11 +108,7 @@ def _of_piece(piece: Piece, cell: Cell) -> Number:
     if not rest:
         return result
     others = Piece(cell, rest)
-    to_infinity = partial(_to_infinity, others, integer(cell.low))
-    return result + (to_infinity() if cell.high is None else up_to(others, cell.high, to_infinity))
-
-
-def _to_infinity(piece: Piece, low: int) -> Number:
     with suppress(Unknown):
-        return rational_series(piece, low + 1)
-    return enclosures.sum_beyond(piece, low)
+        return result + rational_sum(others, known(cell.low) + 1, cell.high)
+    to_infinity = partial(enclosures.sum_beyond, others, integer(cell.low))
+    return result + (to_infinity() if cell.high is None else up_to(others, cell.high, to_infinity))

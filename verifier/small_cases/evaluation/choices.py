@@ -21,6 +21,7 @@ from verifier.small_cases.evaluation.curves import (
     GROWING,
     ON_THE_LINE,
     SEQUENCES,
+    Argument,
     curve,
     family,
     on_all_integers,
@@ -176,7 +177,8 @@ class Builder:
                 coefficients = [self.build(result, (*at, "coefficient", i)) for i in range(CURVES[shape].arity)]
                 return curve(CURVES[shape], domain, coefficients, natural=bool(naturals))
         if at not in self.choices.keys:
-            self.choices.keys[at] = self._window(domain) if self.rng else ()
+            is_costly = self.rng and self.rng.tails and result.kind == "Dist"  # each entry would have its own series
+            self.choices.keys[at] = self._window(domain) if self.rng and not is_costly else ()
         keys = list(self._fitting(self.choices.keys[at], domain))
         results = [self.build(result, address) for address in self._entries(at, keys, result)]
         below = self.world.default(result) if naturals else None
@@ -197,10 +199,16 @@ class Builder:
         if not (chance or (*at, "special") in self.choices.numbers) or types[-1] is not REAL:
             return None
         first, *rest = map(self._number_type, types[:-1])
-        if first is INT and rest in ([INT], [REAL]) and result.kind in ("Real", "Fun"):
-            index, second = self._special(at, len(FAMILIES), chance), rest[0] or REAL
-            natural = ((0,) in naturals, (1,) in naturals) if domain.kind == "Pair" else (bool(naturals), False)
-            return None if index is None else family(index, domain, second=second, natural=natural)
+        if first and rest and result.kind in ("Real", "Fun"):
+            second = rest[0]
+            if not (second and is_number(first) and is_number(second) and INT in (first, second)):
+                return None
+            inner = any(owner is types[1] and path == () for owner, path in self.choices.naturals)
+            natural = ((0,) in naturals, (1,) in naturals) if domain.kind == "Pair" else (bool(naturals), inner)
+            arguments = [Argument(first, natural[0]), Argument(second, natural[1])]
+            place = int(second is INT and (first is REAL or types[0].kind == "Var"))
+            index = self._special(at, len(FAMILIES), chance)
+            return None if index is None else family(index, domain, arguments, place)
         shapes = SEQUENCES if first is INT else ON_THE_LINE
         if result is not REAL or rest or first is None or not is_number(first):
             return None

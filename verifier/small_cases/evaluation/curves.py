@@ -102,6 +102,7 @@ FAMILIES: tuple[tuple[str, Callable[[Number, Number], Number]], ...] = (
         "ind(x = n) - ind(x = n + 1)",
         lambda n, x: _indicator(compare("eq", x, n)) + _indicator(compare("eq", x, n + 1)) * -1,
     ),
+    ("n * x", lambda n, x: n * x),
     ("x * ind(x <= n)", lambda n, x: _indicator(compare("le", x, n)) * x),
 )
 
@@ -112,21 +113,30 @@ class Formula(Rule):
     text: str
 
 
-def family(index: int, domain: Type, *, second: Type, natural: tuple[bool, bool]) -> Formula:
-    """On a pair, or else on an integer with a function as its result. It is 0 where a natural argument is negative."""
+class Argument(Struct, frozen=True):
+    type: Type  # Int or Real
+    is_natural: bool  # the function is 0 where it is negative
+
+    @property
+    def text(self) -> str:
+        return "Nat" if self.is_natural else self.type.kind
+
+
+def family(index: int, domain: Type, arguments: Sequence[Argument], place: int) -> Formula:
+    """On a pair, or else with a function as its result. The argument in that place counts the functions."""
     text, formula = FAMILIES[index]
+    is_natural, names = arguments[place].is_natural, "xn" if place else "nx"
 
-    def at(n: Number, x: Number) -> Number:
-        outside = some(compare("lt", each, 0) for each, is_natural in zip((n, x), natural, strict=True) if is_natural)
-        return choose(outside, 0, formula(n if natural[0] else _absolute(n), x))
+    def at(*point: Number) -> Number:
+        outside = some(compare("lt", x, 0) for x, each in zip(point, arguments, strict=True) if each.is_natural)
+        return choose(outside, 0, formula(point[place] if is_natural else _absolute(point[place]), point[1 - place]))
 
-    first, last = "Nat" if natural[0] else "Int", "Nat" if natural[1] else second.kind
-    text = text if natural[0] else re.sub(r"\bn\b", "abs(n)", text)
+    text = text if is_natural else re.sub(r"\bn\b", "abs(n)", text)
+    first, second = (each.text for each in arguments)
     if domain.kind == "Pair":
-        return Formula(domain, lambda _, z: at(*z), f"fun (n, x) in ({first}, {last}): {text}")
-    return Formula(
-        domain, lambda _, n: Rule(second, lambda _w, x: at(n, x)), f"fun n in {first}: fun x in {last}: {text}"
-    )
+        return Formula(domain, lambda _, z: at(*z), f"fun ({', '.join(names)}) in ({first}, {second}): {text}")
+    text = f"fun {names[0]} in {first}: fun {names[1]} in {second}: {text}"
+    return Formula(domain, lambda _, a: Rule(arguments[1].type, lambda _w, b: at(a, b)), text)
 
 
 def on_all_integers(shape: Shape) -> Shape:

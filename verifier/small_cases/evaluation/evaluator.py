@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 
-from verifier.logic.terms import Term
+from verifier.logic.forms import apply, fresh
+from verifier.logic.terms import Term, abstract
 from verifier.logic.types import BOOL, Type, is_number
+from verifier.small_cases.analysis import forms
 from verifier.small_cases.evaluation import listing, quantifiers, universes
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.curves import is_formula
@@ -92,6 +94,8 @@ def _compile(term: Term) -> Code:
         return lambda _world, _bound: constant
     args = [_compile(arg) for arg in term.args]
     code = NOT_STRICT[term.op](term, *args) if term.op in NOT_STRICT else _strict(term, args)
+    if term.op == "forall" and (bounded := _bounded_function(term)):
+        code = _or_unbounded(code, *map(_compile, bounded))
     if term.type is BOOL and term.op not in ("and", "or", "implies", "not", "true", "false"):
         code = _as_truth(code)
     elif is_number(term.type) and term.op not in ("add", "mul", "ite"):
@@ -108,6 +112,30 @@ def _strict(term: Term, args: Sequence[Code]) -> Code:
         left, right = args
         return lambda world, bound: operator(world, term, left(world, bound), right(world, bound))
     return lambda world, bound: operator(world, term, *[arg(world, bound) for arg in args])
+
+
+def _bounded_function(term: Term) -> tuple[Term, Term] | None:
+    """A and f, if it denies `exists b: forall x in A: f(x) <= b` for numbers x."""
+    body = term.args[1].args[0] if term.args[1].op == "lam" and not term.loose else term
+    inner = body.args[0] if body.op == "not" else body
+    if inner is body or inner.op != "forall" or inner.args[0].loose or not is_number(term.args[0].type.args[0]):
+        return None
+    bound = fresh(term.args[0].type.args[0], term, name="b")
+    domain, test = apply(term.args[1], bound).args[0].args
+    x = fresh(domain.type.args[0], term)
+    relation = apply(test, x)
+    if relation.op in ("le", "lt") and relation.args[1] is bound and bound.data not in relation.args[0].variables:
+        return domain, abstract(x, relation.args[0])
+    return None
+
+
+def _or_unbounded(code: Code, domain: Code, function: Code) -> Code:
+    def run(world: World, bound: Bound) -> Truth:
+        if forms.is_unbounded(world, domain(world, ()), partial(function(world, ()).at, world)):
+            return True
+        return code(world, bound)
+
+    return run
 
 
 def _as_truth(code: Code) -> Code:

@@ -1,6 +1,7 @@
 """What each operator of the signature does to the values of its arguments. Each may raise Unknown."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from math import factorial
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 from flint import fmpq
 
 from verifier.logic.terms import Term
-from verifier.logic.types import INT, REAL, join
+from verifier.logic.types import INT, REAL, is_number, join
 from verifier.small_cases.analysis import forms, laws
+from verifier.small_cases.analysis.recurrences import in_closed_form
 from verifier.small_cases.evaluation import probability
 from verifier.small_cases.evaluation.calculus import slope_at
 from verifier.small_cases.evaluation.definitions import value_of
@@ -105,9 +107,15 @@ def _sum(world: Surroundings, _: Term, domain: Value, function: Value) -> Number
     return total
 
 
-def _product(world: Surroundings, _: Term, domain: Value, function: Value) -> Number:
+def _product(world: Surroundings, term: Term, domain: Value, function: Value) -> Number:
+    try:
+        factors = _terms(world, domain, function, 1)
+    except Unknown:
+        if not world.moving or term.args[0].op != "range":
+            raise
+        return forms.product(world, domain, partial(function.at, world))
     total = 1
-    for value in _terms(world, domain, function, 1):
+    for value in factors:
         total = tame(value * total)
     return total
 
@@ -123,9 +131,11 @@ def _maximum(world: Surroundings, _: Term, domain: Value, function: Value) -> Nu
 
 
 def _supremum(world: Surroundings, term: Term, domain: Value, function: Value) -> Number:
-    if is_finite(world, domain):
-        return _maximum(world, term, domain, function)
-    return supremum_on_line(world, domain, function)
+    with suppress(Unknown):
+        if is_finite(world, domain):
+            return _maximum(world, term, domain, function)
+        return supremum_on_line(world, domain, function)
+    return forms.supremum(world, domain, partial(function.at, world))
 
 
 def _recursion(world: Surroundings, term: Term, rule: Value, otherwise: Value, n: Number) -> Value:
@@ -147,9 +157,14 @@ def _recursion(world: Surroundings, term: Term, rule: Value, otherwise: Value, n
         results = [value.at(world, x) for x in points]
         return Table(term.type.args[0], points, results, results[-1])
 
-    for k in range(integer(n)):
-        values.append(value_at(k))
-    return value_at(integer(n))
+    def up_to(last: int) -> Value:
+        for k in range(len(values), last):
+            values.append(value_at(k))
+        return value_at(last)
+
+    if type(n) is Expr and world.moving and is_number(term.type):
+        return in_closed_form(world, rule, n, up_to)
+    return up_to(integer(n))
 
 
 def _sequence(world: Surroundings, _: Term, length: Number, function: Value) -> Value:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial, reduce
 from itertools import combinations, product
 from math import prod
 
@@ -14,12 +15,11 @@ from verifier.small_cases.evaluation.surroundings import Surroundings, Value
 from verifier.small_cases.evaluation.symbolic import Expr, Truth, choose, compare, every, some, subtract, unspecified
 from verifier.small_cases.evaluation.values import (
     Continuous,
-    Coordinate,
     Described,
     Discrete,
     Rule,
     at_most,
-    coordinate,
+    coordinates,
     equal,
     is_plain,
 )
@@ -56,15 +56,25 @@ def _image(dist: Continuous, function: Callable[[Surroundings, Value], Value]) -
     return Continuous(through(dist.mean), dist.integrable and through(dist.integrable))
 
 
-def _are_coordinates(dist: Value, variables: Sequence[Value]) -> bool:
-    """Whether they are different ones of the independent draws that make up a point."""
-    count = len(dist.factors) if isinstance(dist, Continuous) else 0
-    return len({x.index for x in variables if isinstance(x, Coordinate) and x.count == count}) == len(variables)
+def _draws_in(world: Surroundings, dist: Value, variables: Sequence[Value]) -> list[Value] | None:
+    """The laws of the variables, if they are different ones of the independent numbers that make up a point."""
+    factors = dist.factors or ([dist] if dist.name else [])
+    symbols: list[Value] = [world.fresh_symbol("Real", ("draw", place)) for place in range(len(factors))]
+    if not symbols:
+        return None
+    point: Value = reduce(lambda rest, first: (first, rest), reversed(symbols))
+
+    def number(variable: Value) -> Number:
+        return found if type(found := variable.at(world, point)) is Expr else unspecified()
+
+    values = [world.explore(partial(number, variable), boolean=False) for variable in variables]
+    places = [place for value in values for place, each in enumerate(symbols) if each is value]
+    return [factors[place] for place in places] if len(set(places)) == len(variables) else None
 
 
 def law(world: Surroundings, dist: Value, function: Value) -> Value:
-    if isinstance(function, Coordinate) and (function.count == 1 or _are_coordinates(dist, [function])):
-        return dist if function.count == 1 else dist.factors[function.index]
+    if isinstance(dist, Continuous) and (drawn := _draws_in(world, dist, [function])):
+        return drawn[0]
     if not isinstance(dist, Discrete):
         return _image(dist, function.at)
     return merged([(function.at(world, point), weight) for point, weight in dist.atoms])
@@ -102,11 +112,16 @@ def _in_stages(dist: Value, kernel: Value) -> Continuous:
         def given(x: Value) -> Truth:
             return integrable(w, kernel.at(w, x), lambda y: body((x, y)))
 
+        def rough_size(x: Value) -> Number:
+            return kernel.at(w, x).mean(w, lambda y: _dominating(body((x, y))))
+
         def size(x: Value) -> Number:
             return kernel.at(w, x).mean(w, lambda y: _absolute(body((x, y))))
 
         if isinstance(dist, Discrete):
             return every(some((compare("eq", weight, 0), given(x))) for x, weight in dist.atoms)
+        if integrable(w, dist, rough_size) is True:
+            return True
         inside = compare("eq", dist.mean(w, lambda x: choose(given(x), 0, 1)), 0)
         if inside is False:
             return False
@@ -134,6 +149,14 @@ def _absolute(x: Number) -> Number:
     return choose(compare("le", 0, x), x, x * -1)
 
 
+def _dominating(x: Number, depth: int = 8) -> Number:
+    """At least its absolute value, and with fewer kinks that involve two variables."""
+    if type(x) is not Expr or x.op not in ("add", "mul", "ite") or not depth:
+        return _absolute(x)
+    first, second = (_dominating(part, depth - 1) for part in x.args[-2:])
+    return first * second if x.op == "mul" else first + second
+
+
 def _is_choice(x: Number) -> bool:
     """Whether it is one of a few numbers, as an indicator is."""
     return type(x) is not Expr or (x.op == "ite" and all(map(_is_choice, x.args[1:])))
@@ -153,8 +176,7 @@ def iid(world: Surroundings, dist: Value, draws: Number) -> Value:
     if (length := integer(draws)) < 0 or (length > MAX_STAGES and not isinstance(dist, Discrete)):
         raise Unknown
     if length and not isinstance(dist, Discrete):
-        entries = [coordinate(REAL, index, length) for index in range(length)]
-        return _image(product_of(world, [dist] * length), lambda w, x: tuple(entry.at(w, x) for entry in entries))
+        return _image(product_of(world, [dist] * length), lambda _, point: tuple(coordinates(point, length)))
     if not length:
         return Discrete([((), 1)])
     world.budget.spend((4 + length) * max(len(dist.atoms) ** min(length, 64), length))
@@ -185,7 +207,7 @@ def independent_family(world: Surroundings, dist: Value, index: Value, family: V
 
 
 def _independent_on_infinite_support(world: Surroundings, dist: Continuous, variables: Sequence[Value]) -> Truth:
-    if len(variables) < 2 or _are_coordinates(dist, variables):
+    if len(variables) < 2 or _draws_in(world, dist, variables):
         return True
 
     def chance(*events: tuple[Value, int]) -> Number:

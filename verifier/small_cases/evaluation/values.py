@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NoReturn
 
+from flint import fmpq
 from msgspec import Struct
 
 from verifier.logic.types import INT, Type, type_variables
@@ -175,19 +176,12 @@ class Continuous(Struct, Structure):
     mean: Callable[[Surroundings, Callable[[Value], Number]], Number]
     integrable: Callable[[Surroundings, Callable[[Value], Number]], Truth] | None = None  # None: only by its mean
     name: Name | None = None
-    factors: Sequence[Value] = ()  # if its points are tuples of independent draws, their distributions
+    factors: Sequence[Value] = ()  # if its points are tuples of independent numbers, their distributions
 
 
-class Coordinate(Rule):
-    """One of several draws, whose tuple is nested to the right. For a single draw it is the identity."""
-
-    index: int
-    count: int
-
-
-def coordinate(domain: Type, index: int, count: int) -> Coordinate:
-    path = (*[1] * index, *[0] * (index + 1 < count))
-    return Coordinate(domain, lambda _, point: component(point, path), index, count)
+def coordinates(point: Value, count: int) -> list[Value]:
+    """The parts of a tuple that is nested to the right."""
+    return [point] if count == 1 else [point[0], *coordinates(point[1], count - 1)]
 
 
 class Opaque(Structure):
@@ -301,8 +295,10 @@ def at_most(level: Number, point: Value) -> Number:
 
 
 _TESTS: dict[str, Callable[[Value], Number]] = {
-    **{f"the chance of at most {level}": partial(at_most, level) for level in (1, 0, -1, 3)},
+    **{f"the chance of at most {level}": partial(at_most, level) for level in (1, 0)},
     "the mean": number_in,
+    "the mean of the square": lambda point: number_in(point) * number_in(point),
+    **{f"the chance of at most {level}": partial(at_most, level) for level in (fmpq(1, 2), -1, 3)},
 }
 
 

@@ -24,7 +24,7 @@ from verifier.small_cases.evaluation.values import Discrete, FiniteSet, Table, e
 from verifier.small_cases.search.case import Case, carrier
 from verifier.small_cases.search.local_search import walk
 from verifier.small_cases.search.requirements import Requirements, variables_of
-from verifier.small_cases.search.stated_laws import stated_law, with_stated_laws
+from verifier.small_cases.search.stated_laws import StatedLaw, stated_law, with_stated_laws
 
 REALS: tuple[Kind, ...] = ("real", "weight")
 NUMBERS: tuple[Kind, ...] = (*REALS, "int")
@@ -106,7 +106,7 @@ class Effort(Struct):
             failing = next((r for r in requirements if not self.truth(case, r)), None)
             if failing is None:
                 return case
-            if left and stated_law(failing) and (moved := self._with_laws(case, failing, requirements, rng)):
+            if left and (law := stated_law(failing)) and (moved := self._with_laws(case, law, requirements, rng)):
                 case = moved
                 continue
             movable = [var for var in variables_of(failing) if var in case.drawn and var is not pinned]
@@ -125,7 +125,9 @@ class Effort(Struct):
             case = nearby or self.mutated(case, movable, rng) or case
         return None
 
-    def _with_laws(self, case: Case, failing: Term, requirements: Sequence[Term], rng: RandomNumbers) -> Case | None:
+    def _with_laws(
+        self, case: Case, failing: StatedLaw, requirements: Sequence[Term], rng: RandomNumbers
+    ) -> Case | None:
         with self.attempt():
             return with_stated_laws(case, failing, requirements, self.budget, rng)
         return None

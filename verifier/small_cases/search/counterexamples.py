@@ -11,8 +11,9 @@ from flint import fmpq
 from verifier.logic.terms import Term
 from verifier.logic.types import BOOL, INT, REAL, is_number
 from verifier.small_cases.evaluation.budget import Budget, OutOfSteps
-from verifier.small_cases.evaluation.choices import Kind
-from verifier.small_cases.evaluation.numbers import Unknown
+from verifier.small_cases.evaluation.choices import Address, Choices, Kind
+from verifier.small_cases.evaluation.curves import SEQUENCES
+from verifier.small_cases.evaluation.numbers import Number, Unknown
 from verifier.small_cases.evaluation.random_numbers import RandomNumbers
 from verifier.small_cases.evaluation.values import Described
 from verifier.small_cases.search.case import Case, carrier
@@ -101,6 +102,8 @@ class CounterexampleSearch:
             if has_size or scale <= 2:
                 yield scale, drawing, self._draws(12 * min(scale, 4))
                 yield scale, solving, self._by_solver()
+            if scale == 1 and self.problem.is_of_analysis and any(var.type.kind == "Fun" for var in variables):
+                yield 2, 30, self._each_formula()
             if types and scale in (4, 8):
                 yield scale, 24 // scale, self._draws(16, striped=True)
             if scale == 4:
@@ -115,6 +118,22 @@ class CounterexampleSearch:
         if any(map(self._may_have_a_tail, variables)):
             yield 2, 30 if self.problem.is_of_analysis else 8, self._long_tails()
 
+    def _each_formula(self, *, long_tails: bool = False) -> Iterator[Case | None]:
+        """Each standard sequence or function in turn, as it stands, for each given one."""
+        problem, effort, rng = self.problem, self.effort, self._dice
+        functions = [var for var in problem.variables if var.type.kind == "Fun"]
+        for index, var in product(range(len(SEQUENCES)), functions):
+            plain: dict[Address, Number] = {("special",): index, ("coefficient", 0): 1, ("coefficient", 1): 0}
+            chosen = {var: Choices(problem.naturals(var), plain)}
+            for law in filter(self._may_have_a_tail, problem.variables) if long_tails else ():
+                chosen[law] = Choices((), {("special",): 0})
+            found = None
+            with effort.attempt(3):
+                start = effort.drawn(problem, rng, infinite=long_tails)
+                start = start and start.rebuilt(chosen, effort.budget, rng)
+                found = start and effort.met(start, problem.requirements, rng, 3, pinned=var)
+            yield found
+
     def _may_have_a_tail(self, var: Term) -> bool:
         points = var.type.args[0] if var.type.kind == "Dist" else BOOL
         return is_number(points) or (points.kind == "Var" and self.problem.may_be_infinite(points))
@@ -123,6 +142,7 @@ class CounterexampleSearch:
         """Distributions with infinite support, some without a mean, and functions that grow."""
         problem, effort, rng = self.problem, self.effort, self._dice
         rng.tails, rng.formulas = 1.0, 0.8
+        yield from self._each_formula(long_tails=True)
         for turn in range(64):
             line = Described(REAL if turn % 4 == 3 else INT)
             carriers = {type_: line if problem.may_be_infinite(type_) else carrier(2) for type_ in problem.types}

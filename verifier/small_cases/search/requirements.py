@@ -52,7 +52,7 @@ class Requirements(Struct, frozen=True, dict=True):
 
     def naturals(self, var: Term) -> list[tuple[Type, Path]]:
         """Where the variable is required to be a function on Nat: default wherever `0 <= argument` fails."""
-        return [found for term in self.requirements if var.data in term.variables for found in _natural_domains(term)]
+        return [found for term in self.requirements if var.data in term.variables for found in natural_domains(term)]
 
     def must_be_infinite(self, type_: Type) -> bool:
         return negation(make("finite", universe(type_))) in self.requirements
@@ -101,7 +101,7 @@ def types_of(term: Term) -> tuple[Type, ...]:
 
 
 @cache
-def _natural_domains(requirement: Term) -> list[tuple[Type, Path]]:
+def natural_domains(requirement: Term) -> list[tuple[Type, Path]]:
     found = []
     for function in subterms(requirement):
         body = function.args[0] if function.op == "lam" else TRUE

@@ -22,7 +22,7 @@ from verifier.small_cases.evaluation.numbers import Unknown, fraction, is_ration
 from verifier.small_cases.evaluation.quantifiers import check_all
 from verifier.small_cases.evaluation.surroundings import Value
 from verifier.small_cases.evaluation.symbolic import Expr
-from verifier.small_cases.evaluation.values import Described, Discrete, Table
+from verifier.small_cases.evaluation.values import Described, Discrete, Table, coordinates
 from verifier.small_cases.search.case import Case
 from verifier.small_cases.search.definitions import blank
 from verifier.small_cases.search.reasons import reason_against
@@ -110,7 +110,7 @@ class _Story:
         """A variable for the function's argument, which has this value from now on, and the body about it."""
         point, body = self._reader.opened(function, domain, *(each for each in self._shown if isinstance(each, Term)))
         parts = free_variables([point])
-        self._values.update(zip(parts, _components(value, len(parts)), strict=True))
+        self._values.update(zip(parts, coordinates(value, len(parts)), strict=True))
         self._shown += parts
         self.points += [part for each in parts for part in self._parts(each)]
         return point, body
@@ -177,10 +177,6 @@ class _Story:
             for part, name in parts:
                 names[part] = primed(name, names.values())
         return names
-
-
-def _components(value: Value, count: int) -> list[Value]:
-    return [value] if count == 1 else [value[0], *_components(value[1], count - 1)]
 
 
 def _text(world: World, entry: Term | Type, case: Case) -> str:
