@@ -11,6 +11,7 @@ from verifier.automation.context import Context, Level
 from verifier.automation.induction import by_induction, by_unrolling
 from verifier.automation.integration.values import by_integration, has_integrals
 from verifier.automation.known_laws import add_known_laws
+from verifier.automation.limits.consequences import at_some_index, with_its_constant, without_slack
 from verifier.automation.linearity import normal, plainer
 from verifier.automation.logarithms import by_logarithms
 from verifier.automation.merging import merges
@@ -53,6 +54,9 @@ _GENERAL = (
     by_solution_sets,
     by_first_members,
     by_unrolling,
+    at_some_index,
+    without_slack,
+    with_its_constant,
 )
 
 

@@ -6,7 +6,7 @@ from verifier.automation.citations import instances
 from verifier.automation.context import Context, Exhausted, Level
 from verifier.automation.doors import by_intervals
 from verifier.automation.known_laws import by_known_laws
-from verifier.automation.limits.consequences import by_threshold, from_limits
+from verifier.automation.limits.consequences import by_threshold, from_limits, has_lim
 from verifier.automation.limits.goals import by_limits
 from verifier.automation.limits.motion import notion
 from verifier.automation.methods import Attempt
@@ -129,8 +129,10 @@ def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
 
 
 def _by_methods(goal: Term, context: Context, level: Level) -> Theorem | None:
+    if has_lim(goal) and (valued := from_limits(goal, context, level)):  # before it is unfolded to no purpose
+        return valued
     attempt = Attempt(goal, context, level)
     theorem = next(filter(None, attempt.ground()), None)
     if theorem or level == Level.GROUND or context.is_refuted(goal):
         return theorem
-    return from_limits(goal, context, level) or best_first(attempt.methods(), context)
+    return (None if has_lim(goal) else from_limits(goal, context, level)) or best_first(attempt.methods(), context)

@@ -15,10 +15,10 @@ from verifier.automation.algebra import (
 )
 from verifier.automation.context import Level
 from verifier.automation.limits import estimates, growth, tails, values
-from verifier.automation.limits.constants import plainest
+from verifier.automation.limits.constants import plainest, without_squared_roots
 from verifier.automation.limits.motion import BIG_O, EVENTUALLY, VALUE, Motion, main_premises, remembered
 from verifier.automation.rules.patterns import Binding, matches, unknown
-from verifier.kernel.polynomial import Polynomial, plus, times
+from verifier.kernel.polynomial import plus, times
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, ZERO, apply, divide, equal, minus, negation
 from verifier.logic.terms import Term, make, substitute, variable
@@ -91,20 +91,14 @@ def _by_conjugate(motion: Motion, term: Term) -> growth.Growth | None:
         return None
     conjugate = plus(plus({}, odd, 2), whole, -1)
     numerator = times(whole, conjugate)
-    for each in roots:
-        numerator = _without_squares(numerator, each)
+    roots = [atom for atom in atoms_of(whole) if atom.op == "sqrt"]
+    numerator = without_squared_roots(numerator)
     inside = [tails.holds(motion, make("le", ZERO, each.args[0])) for each in roots]
     top, bottom = (growth.growth(motion, term_of(each)) for each in (numerator, conjugate))
     if not top or not bottom or not top.factor:
         return None
     same = tails.at_a_point(motion, equal(make("mul", term, bottom.term), top.term), inside)
     return growth.exact(motion, term, top.theorem, bottom.theorem, same)
-
-
-def _without_squares(whole: Polynomial, root: Term) -> Polynomial:
-    while squares := quotient(whole, (root, root)):
-        whole = plus({m: c for m, c in whole.items() if m.count(root) < 2}, times(squares, polynomial(root.args[0])))
-    return whole
 
 
 def _kept(motion: Motion, main: Term, remainder: growth.Growth | None) -> Expansion | None:

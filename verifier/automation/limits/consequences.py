@@ -2,32 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from verifier.automation.algebra import conjuncts, gap, is_comparison, mentions, replaced, surface, term_of
 from verifier.automation.citations import instances
 from verifier.automation.context import Context, Level
 from verifier.automation.limits import composition, tails, values
-from verifier.automation.limits.motion import APPROACHABLE, CONVERGES, EVENTUALLY, LIM, TENDS, VALUE, Motion, notion
+from verifier.automation.limits.motion import (
+    APPROACHABLE,
+    BIG_O,
+    CONVERGES,
+    EVENTUALLY,
+    LIM,
+    TENDS,
+    VALUE,
+    Motion,
+    notion,
+)
 from verifier.automation.rules.patterns import unknown
 from verifier.kernel import rules
 from verifier.kernel.rules import Refused, Theorem
 from verifier.logic.forms import (
     FALSE,
+    ONE,
     TRUE,
     ZERO,
     absolute,
     apply,
     conjunction,
+    divide,
     equal,
     fresh,
     implies,
+    maximum,
     member,
+    minimum,
     minus,
     negation,
+    universe,
 )
-from verifier.logic.terms import Term, abstract, make, substitute, variable
-from verifier.logic.types import BOOL, fits, is_number
+from verifier.logic.terms import Term, abstract, make, number, substitute, variable
+from verifier.logic.types import BOOL, INT, REAL, fits, is_number
+
+_SOMETHING_EXISTS = negation(unknown("denied", BOOL))
+
+
+def has_lim(goal: Term) -> bool:
+    return any(notion(part) == LIM for part in surface(goal))
 
 
 def from_limits(goal: Term, context: Context, level: Level) -> Theorem | None:
@@ -132,7 +153,7 @@ def by_threshold(goal: Term, context: Context, level: Level) -> Theorem | None:
         late = context.prove(
             motion.claim(EVENTUALLY, substitute(_trimmed(claim), {point: motion.point})), Level.BINDERS
         )
-        plain = late and motion.derive(negation(unknown("plain", BOOL)), late)
+        plain = late and motion.derive(_SOMETHING_EXISTS, late)
         centre = term_of(gap(motion.offset, motion.point)) if motion.offset and plain else None
         there = context.prove(substitute(claim, {point: centre})) if centre and fits(centre.type, point.type) else None
         return plain and _at_its_witness(goal, plain, motion.plain.knowing(filter(None, [there])))
@@ -156,23 +177,112 @@ def _way_of(guard: Term, bound: Term, point: Term) -> Term | None:
     return None
 
 
-def _at_its_witness(goal: Term, existence: Theorem, context: Context) -> Theorem | None:
+def _at_its_witness(goal: Term, existence: Theorem, context: Context, level: Level = Level.GROUND) -> Theorem | None:
     """The goal's `exists`, at the witness of another."""
-    universal, wanted = existence.claim.args[0], goal.args[0]
+    wanted = goal.args[0]
+
+    def there(witness: Term, inner: Context) -> Theorem | None:
+        if not fits(witness.type, wanted.args[1].type.args[0]):
+            return None
+        value = witness
+        for test in (each for each in conjuncts(_witnessed(wanted, witness)) if each.op in ("le", "lt")):
+            low, high = test.args  # a threshold may always be raised, and a radius lowered
+            if witness.type is INT and high is witness and low is not ZERO:
+                value = maximum(value, make("add", make("floor", low), ONE))
+            elif witness.type is REAL and low is witness:
+                value = minimum(value, divide(high, number(2)))
+        theorem = inner.prove(_witnessed(wanted, value), level)
+        return theorem and inner.follows([theorem, rules.specialise(wanted, value)], goal)
+
+    return _with_witness(existence, context, there)
+
+
+def _witnessed(denied: Term, witness: Term) -> Term:
+    return make("and", member(witness, denied.args[0]), apply(denied.args[1], witness).args[0])
+
+
+def _with_witness(
+    existence: Theorem, context: Context, prove: Callable[[Term, Context], Theorem | None]
+) -> Theorem | None:
+    universal = existence.claim.args[0]
     witness = variable(f"r#!t{universal.rank:x}", universal.args[1].type.args[0])
-    if not fits(witness.type, wanted.args[1].type.args[0]):
-        return None
     chosen = [existence, rules.assume(rules.hardest_case(universal, witness))]
-    has = context.follows(
-        chosen, make("and", member(witness, universal.args[0]), apply(universal.args[1], witness).args[0])
-    )
-    claim = make("and", member(witness, wanted.args[0]), apply(wanted.args[1], witness).args[0])
-    there = has and context.supposing(has.claim).prove(claim)
-    if not has or not there:
+    has = context.follows(chosen, _witnessed(universal, witness))
+    theorem = has and prove(witness, context.supposing(has.claim))
+    if not has or not theorem:
         return None
-    there = rules.modus_ponens(rules.discharge(has.claim, there), has)
-    theorem = context.follows([there, rules.specialise(wanted, witness)], goal)
     try:
-        return theorem and rules.choose(universal, witness, theorem)
+        return rules.choose(universal, witness, rules.modus_ponens(rules.discharge(has.claim, theorem), has))
     except Refused:
         return None
+
+
+def from_a_threshold(goal: Term, context: Context) -> Theorem | None:
+    """An `eventually` from a fact `exists N: forall n: ...`, which may hold for every eps or every bound."""
+
+    def there(_witness: Term, inner: Context) -> Theorem | None:
+        motion = Motion.of(inner, goal.args[1], goal.args[2])
+        claim = apply(goal.args[3], motion.point)
+        return tails.at_a_point(motion, claim, tails.known(motion, claim))
+
+    found = (_with_witness(each, context, there) for each in _thresholds(goal, context) if each)
+    return next(filter(None, found), None)
+
+
+def _thresholds(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    test = goal.args[3].args[0] if goal.args[3].op == "lam" else TRUE
+    low, high = test.args if test.op in ("le", "lt") else (goal, goal)
+    margin = divide(high, number(2)) if low.loose and not high.loose else None
+    margin = make("add", low, ONE) if high.loose and not low.loose else margin
+    for claim, fact in context.facts.items():
+        if _states_a_threshold(claim):
+            yield fact
+        elif margin and claim.op == "forall" and claim.args[1].type.args[0] is REAL:
+            instance = rules.modus_ponens(rules.specialise(claim, margin), fact)
+            conclusion = instance.claim
+            while conclusion.op == "implies":
+                conclusion = conclusion.args[1]
+            if _states_a_threshold(conclusion):
+                yield context.follows([instance, *context.facts.values()], conclusion)
+
+
+def _states_a_threshold(claim: Term) -> bool:
+    denial = claim.args[0].args[1] if claim.op == "not" and claim.args[0].op == "forall" else claim
+    body = denial.args[0] if denial.op == "lam" and is_number(denial.data) else TRUE
+    return body.op == "not" and any(part.op == "forall" for part in conjuncts(body.args[0]))
+
+
+def at_some_index(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """An `exists` over integers, where every large one will do."""
+    domain, denial = goal.args[0].args if goal.op == "not" and goal.args[0].op == "forall" else (goal, goal)
+    if denial.op != "lam" or denial.data is not INT or domain.op not in ("filter", "universe"):
+        return
+    index = fresh(INT, goal)
+    test = apply(denial, index)
+    if test.op != "not" or not all(part.op in ("le", "lt") for part in conjuncts(test.args[0])):
+        return
+    motion = Motion.of(context.without_references(), domain, make("pair", abstract(index, index), FALSE))
+    late = tails.holds(motion, apply(denial, motion.point).args[0])
+    yield late and motion.derive(goal, late, context.prove(motion.claim(APPROACHABLE)))
+
+
+def without_slack(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """From a fact such as `forall n: x <= y + 1 / n`."""
+    about = [fact for fact in context.facts if fact.op == "forall" and fact.variables & goal.variables]
+    if not is_comparison(goal) or all(fact.args[1].type.args[0] is not INT for fact in about):
+        return
+    index = fresh(INT)
+    motion = Motion.of(context.without_references(), universe(INT), make("pair", abstract(index, index), FALSE))
+    for formula in tails.instances_at_the_point(motion):
+        for comparison in (each for each in _concluded(formula) if motion.moves(each) and not motion.opaque(each)):
+            approachable = context.prove(motion.claim(APPROACHABLE))
+            found = approachable and _ordered(motion, approachable, comparison.args[0], comparison.args[1])
+            yield found and context.knowing([found], in_focus=True).prove(goal)
+
+
+def with_its_constant(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """An `exists C`, from a fact of `bigO`."""
+    for claim, fact in context.facts.items() if goal.op == "not" and goal.args[0].op == "forall" else ():
+        if notion(claim) == BIG_O:
+            constant = Motion.of(context, claim.args[1], claim.args[2]).derive(_SOMETHING_EXISTS, fact)
+            yield constant and _at_its_witness(goal, constant, context, Level.BINDERS)

@@ -3,10 +3,11 @@
 from contextlib import suppress
 from fractions import Fraction
 
-from verifier.automation.algebra import fingerprint, is_arithmetic, polynomial, term_of
+from verifier.automation.algebra import atoms_of, fingerprint, is_arithmetic, polynomial, quotient, term_of
 from verifier.automation.context import Context
 from verifier.automation.doors import computed, differentiated
 from verifier.automation.limits.motion import VALUE
+from verifier.kernel.polynomial import Polynomial, plus, times
 from verifier.kernel.rules import Refused
 from verifier.logic.forms import ONE, ZERO, equal
 from verifier.logic.terms import Term, make, number, subterms, unfolded
@@ -20,14 +21,24 @@ def plainest(term: Term, context: Context) -> Term:
         return term
     term = make(term.op, *(plainest(arg, context) for arg in term.args), of=term.data)
     if is_arithmetic(term):
-        return term_of(polynomial(term)) if fingerprint(term) else ZERO
+        return term_of(without_squared_roots(polynomial(term))) if fingerprint(term) else ZERO
     if term.op == "deriv":
         return _slope(term, context)
+    if {term.op, term.args[0].op} == {"exp", "log"}:
+        return term.args[0].args[0]
     if term.op == "pow" and (term.args[0] in (ZERO, ONE) or term.args[1] is ZERO):
         return ONE if term.args[1] is ZERO else term.args[0]
     if term.op == "ite" and term.args[1] is term.args[2]:
         return term.args[1]
     return term if term.variables else _rational(term, context) or term
+
+
+def without_squared_roots(whole: Polynomial) -> Polynomial:
+    for root in (atom for atom in atoms_of(whole) if atom.op == "sqrt"):
+        while squares := quotient(whole, (root, root)):
+            rest = {monomial: c for monomial, c in whole.items() if monomial.count(root) < 2}
+            whole = plus(rest, times(squares, polynomial(root.args[0])))
+    return whole
 
 
 def _slope(slope: Term, context: Context) -> Term:

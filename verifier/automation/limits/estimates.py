@@ -18,9 +18,10 @@ from verifier.automation.algebra import (
 from verifier.automation.context import Level
 from verifier.automation.limits import tails, values
 from verifier.automation.limits.motion import EVENTUALLY, TENDS, VALUE, Motion, remembered, signed
+from verifier.automation.linearity import normal
 from verifier.automation.problem import Problem
 from verifier.kernel import rules
-from verifier.kernel.polynomial import Polynomial, plus
+from verifier.kernel.polynomial import Polynomial, literal_power, plus
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, ZERO, absolute, divide, equal, minus, negation
 from verifier.logic.terms import Term, make
@@ -47,9 +48,20 @@ def _equal_forms(motion: Motion, atom: Term) -> Iterator[tuple[Term, Theorem | N
         for other, is_equal in _compared(motion, atom) or ():
             yield other, compared(motion, equal(other, atom)) if is_equal else None
         yield from _solved(motion, atom)
+        if atom.op == "sum":
+            yield _in_closed_form(motion, atom)
         if atom.op == "defined":
             same = rules.unfold(atom, atom.data)
             yield same.claim.args[1], tails.lifted(motion, same)
+
+
+def _in_closed_form(motion: Motion, total_: Term) -> tuple[Term, Theorem | None]:
+    supports = tails.known(motion, total_)
+    context = tails.supposing(motion, supports)
+    form = normal(total_, context)
+    other = term_of(form.polynomial)
+    same = None if total_ in surface(other) else context.follows(form.facts, equal(other, total_))
+    return other, same and tails.lifted(motion, same, supports)
 
 
 def _solved(motion: Motion, atom: Term) -> Iterator[tuple[Term, Theorem | None]]:
@@ -72,9 +84,10 @@ def _stated_bodies(motion: Motion) -> list[Term]:
     return [motion.body(fact) for fact in values.stated_limits(motion) if fact.claim.args[2] is motion.way]
 
 
-def _split(whole: Polynomial, atom: Term) -> tuple[Term, Term] | None:
-    """k and r, if the polynomial is k * atom + r."""
-    slope, rest = term_of(quotient(whole, (atom,))), term_of({m: c for m, c in whole.items() if atom not in m})
+def _split(whole: Polynomial, *factors: Term) -> tuple[Term, Term] | None:
+    """k and r, if the polynomial is k times the factors, plus r. The factors are copies of one atom."""
+    atom, slope = factors[0], term_of(quotient(whole, factors))
+    rest = term_of({monomial: c for monomial, c in whole.items() if monomial.count(atom) < len(factors)})
     return None if slope is ZERO or atom in surface(slope) + surface(rest) else (slope, rest)
 
 
@@ -88,11 +101,13 @@ def _compared(motion: Motion, term: Term) -> list[tuple[Term, bool]] | None:
     for comparison in (each for each in problem.atoms() if is_comparison(each) and motion.opaque(each)):
         difference = gap(*comparison.args)
         for atom in (each for each in atoms_of(difference) if motion.opaque(each)):
-            if split := _split(difference, atom):
+            power = max(monomial.count(atom) for monomial in difference)
+            if power <= 2 and (split := _split(difference, *[atom] * power)):
                 slope, rest = split
                 other = term_of(plus({}, polynomial(divide(rest, slope)), -1))
                 if all(each not in own and _is_stated(motion, each) for each in motion.opaque(other)):
-                    found[other, comparison.op == "eq" and atom is term] = None
+                    is_equal = comparison.op == "eq" and atom is term and power == 1
+                    found[other if power == 1 else make("sqrt", absolute(other)), is_equal] = None
     return sorted(found, key=lambda each: not motion.moves(each[0]))[:MOST_BOUNDS]
 
 
@@ -100,7 +115,8 @@ def bounds(motion: Motion, term: Term) -> list[Term]:
     """Terms that may bound it, the moving ones first."""
     own = set(motion.opaque(term))
     related = [body for body in _stated_bodies(motion) if body is not term and not own.isdisjoint(surface(body))]
-    return list(dict.fromkeys([*(other for other, _ in _compared(motion, term) or ()), *related]))
+    roots = [make("sqrt", body) for body in related if literal_power(body) == 2]
+    return list(dict.fromkeys([*(other for other, _ in _compared(motion, term) or ()), *related, *roots]))
 
 
 def compared(motion: Motion, claim: Term) -> Theorem | None:
@@ -115,7 +131,8 @@ def squeezed(motion: Motion, term: Term, value: Term | None) -> values.Limit | N
     """The term is no further from its limit than all its bounds together are from theirs."""
     if not motion.opaque(term):
         return None
-    limits = {other: found for other in bounds(motion, term) if (found := values.limit(motion, other))}
+    measured = minus(term, value) if value and value is not VALUE and value.args else term
+    limits = {other: found for other in bounds(motion, measured) if (found := values.limit(motion, other))}
     for other, found in limits.items():
         if found.sign and (above := compared(motion, make("le", signed(other, found.sign), signed(term, found.sign)))):
             return values.infinite(motion, term, found.sign, found.theorem, above)

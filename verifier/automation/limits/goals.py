@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from verifier.automation.citations import instances
 from verifier.automation.context import Context, Level
 from verifier.automation.limits import composition, estimates, growth, tails, values
+from verifier.automation.limits.consequences import from_a_threshold
 from verifier.automation.limits.motion import (
     BIG_O,
     CONTINUOUS,
@@ -46,6 +47,7 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
     body = apply(goal.args[3], motion.point) if name in (EVENTUALLY, BIG_O, CONVERGES) else goal
     if name == EVENTUALLY:
         yield tails.holds(motion, body)
+        yield from_a_threshold(goal, context)
     elif name in (TENDS, INFINITE):
         yield values.tending(motion, goal)
     elif name == CONVERGES:

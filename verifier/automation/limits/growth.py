@@ -248,15 +248,17 @@ def _of_atom(motion: Motion, atom: Term) -> Iterator[Growth | None]:
     op, args = atom.op, atom.args
     if op == "log" and args[0] in motion.bases:
         yield _base(motion, atom, 1)
+    if op in ("sqrt", "pow") and not any(map(motion.moves, args[1:])) and (inner := growth(motion, args[0])):
+        yield exact(motion, atom, inner.theorem)
     limit = values.plain(motion, atom)
     if limit and not limit.sign and limit.value is not ZERO:
         yield of_limit(motion, atom, limit)
     if op == "exp":
         yield exact(motion, atom, scale=args[0])
-    if op in ("sqrt", "pow") and not any(map(motion.moves, args[1:])) and (inner := growth(motion, args[0])):
-        yield exact(motion, atom, inner.theorem)
     if (limit and not limit.sign) or cancellation.has_expansion(motion, atom):
         yield cancellation.refined(motion, atom)
+    if op == "binomial" and (top := values.limit(motion, args[0])):
+        yield exact(motion, atom, top.theorem)
     if op == "log":
         yield _of_logarithm(motion, atom)
     for other, same in estimates.equal_forms(motion, atom):

@@ -47,6 +47,7 @@ class Motion:
         self.gauge = apply(make("fst", way), self.point)
         self.goes_far, self.goes_near = (make("snd", way) is each for each in (FALSE, TRUE))
         self.memo: dict[object, object] = {}
+        self.cut_short: dict[object, int] = {}  # the budget that a failed search had, if it wanted more
         self.bases: set[Term] = set()  # what tends to infinity, and is not measured against anything else
         self.remainders: set[Term] = set()  # differences whose growth is known only as a whole
         self.rewritings: list[Theorem] = []  # eventual equations that expansions have used
@@ -143,18 +144,19 @@ def remembered(method: Callable[[Motion, Term], T | None]) -> Callable[[Motion, 
 
     @wraps(method)
     def once(motion: Motion, term: Term) -> T | None:
-        key = method.__name__, term
-        if key not in motion.memo:
-            motion.memo[key], stopped = None, motion.outer.search.stopped
+        key, search = (method.__name__, term), motion.outer.search
+        if key not in motion.memo or search.budget > 2 * motion.cut_short.get(key, search.budget):
+            motion.memo[key], budget, stopped = None, search.budget, search.stopped
+            motion.cut_short.pop(key, None)
             try:
                 result = method(motion, term)
             except IllFormed:  # a law is not yet in scope, or a guess has the wrong type
                 result = None
             finally:
                 del motion.memo[key]
-            if not result and motion.outer.search.stopped > stopped:  # more work may yet find it
-                return None
             motion.memo[key] = result
+            if not result and search.stopped > stopped:
+                motion.cut_short[key] = budget
         return cast(T | None, motion.memo[key])
 
     return once

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from verifier.automation.algebra import is_arithmetic
+from verifier.automation.algebra import is_arithmetic, label, operators
 from verifier.automation.context import Level
 from verifier.automation.limits import composition, estimates, growth, tails
 from verifier.automation.limits.constants import plainest
@@ -44,11 +44,23 @@ Method = Callable[[Motion, Term], Limit | None]
 def tending(motion: Motion, goal: Term) -> Theorem | None:
     """A goal of `tends` or `tends_to_infinity`. The value may be an unknown."""
     term, value = make("app", goal.args[3], motion.point), goal.args[4] if goal.data == TENDS else None
-    found = known(motion, term) or _like_a_fact(motion, term, value) or limit(motion, term)
+    found = (
+        known(motion, term) or _found_before(motion, goal) or _like_a_fact(motion, term, value) or limit(motion, term)
+    )
     found = found or estimates.squeezed(motion, term, value)
     if not found or found.sign != (0 if value else 1):
         return None
+    if not motion.opaque(term):
+        motion.outer.keep(found.theorem)
     return with_value(motion, found.theorem, value, Level.BINDERS) if value and value is not VALUE else found.theorem
+
+
+def _found_before(motion: Motion, goal: Term) -> Limit | None:
+    """As when a `lim` was shown to be defined."""
+    claims = motion.outer.search.proved if goal.data == TENDS else ()
+    earlier = (motion.outer.has_proved(claim) for claim in claims if claim.args[:4] == goal.args[:4])
+    theorem = next(filter(None, earlier), None)
+    return Limit(theorem) if theorem else None
 
 
 def _like_a_fact(motion: Motion, term: Term, value: Term | None) -> Limit | None:
@@ -222,16 +234,32 @@ def _of_atom(motion: Motion, atom: Term) -> Iterator[Limit | None]:
             yield finite(motion, atom, inner.theorem, continuity(motion, outer_function(atom, argument), inner.value))
     if atom.op == "ite":
         yield from _of_choice(motion, atom)
+    is_function = bool(argument) and atom.op != "app"
+    yield _by_backward_rules(motion, atom) if is_function and _has_rules(motion, atom) else None
     for other, same in estimates.equal_forms(motion, atom):
         found = limit(motion, other)
         yield found and restated(motion, found, atom, found.sign, same)
     if atom in motion.opaque(atom):
-        theorem = tidied(motion, backward.solution(motion.claim(TENDS, atom, value=VALUE), motion.outer))
-        yield Limit(theorem) if theorem else None
-        theorem = backward.by_rules(motion.claim(INFINITE, atom), motion.outer)
-        yield Limit(theorem, 1) if theorem else None
         yield estimates.squeezed(motion, atom, None)
+        yield None if is_function else _by_backward_rules(motion, atom)
         yield its_lim(motion, atom)
+
+
+def _has_rules(motion: Motion, atom: Term) -> bool:
+    """Whether some backward rule on limits mentions the definition at its top."""
+    goals = (motion.claim(TENDS, atom, value=VALUE), motion.claim(INFINITE, atom)) if atom.op == "defined" else ()
+    ways = (way for goal in goals for way in motion.outer.laws.book.concluding(goal, "backward"))
+    return any(label(atom) in operators(way.patterns[0]) for way in ways)
+
+
+def _by_backward_rules(motion: Motion, atom: Term) -> Limit | None:
+    context, goal = motion.outer, motion.claim(TENDS, atom, value=VALUE)
+    with context.limited():
+        if theorem := tidied(motion, backward.solution(goal, context)):
+            return Limit(theorem)
+        theorem = backward.by_rules(motion.claim(INFINITE, atom), context)
+        return Limit(theorem, 1) if theorem else None
+    return None
 
 
 def _of_choice(motion: Motion, choice: Term) -> Iterator[Limit | None]:
