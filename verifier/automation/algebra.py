@@ -14,6 +14,8 @@ PRIME = 2**61 - 1
 CONNECTIVES = frozenset({"and", "or", "implies", "not"})
 SUMMABLE = "defined foundation.summable"  # the label of the condition on an infinite sum
 BINDERS = frozenset({"sum", "mean", "prod"})
+INTEGRAL, INTEGRABLE = "defined foundation.integral_on", "defined foundation.integrable_on"
+INTEGRAL_PARTS = frozenset(f"defined foundation.{name}" for name in ("spread_out", "line_point", "line_speed"))
 
 
 @cache
@@ -139,6 +141,18 @@ def _joined_by_connectives(formula: Term) -> list[Term]:
 def label(term: Term) -> str:
     """The operator, or the name of the definition, at the top of a term."""
     return f"defined {term.data}" if term.op == "defined" else term.op
+
+
+def is_integration(term: Term) -> bool:
+    return label(term) in (INTEGRAL, INTEGRABLE, "defined foundation.almost_everywhere")
+
+
+@cache
+def opens_integrals(term: Term) -> bool:
+    """Whether it names a part of the mean that defines an integral. Only such a goal gains by writing one out."""
+    if INTEGRAL_PARTS.isdisjoint(operators(term)):
+        return False
+    return label(term) in INTEGRAL_PARTS or any(map(opens_integrals, term.args[term.op == "defined" :]))
 
 
 def is_independence(term: Term) -> bool:

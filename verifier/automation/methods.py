@@ -9,7 +9,7 @@ from verifier.automation.cases import by_cases
 from verifier.automation.comparison import add_comparisons
 from verifier.automation.context import Context, Level
 from verifier.automation.induction import by_induction, by_unrolling
-from verifier.automation.integration.values import by_integration, has_integrals
+from verifier.automation.integration.goals import by_integration, has_integrals
 from verifier.automation.known_laws import add_known_laws
 from verifier.automation.limits.consequences import at_some_index, with_its_constant, without_slack
 from verifier.automation.linearity import normal, plainer

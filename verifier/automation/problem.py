@@ -11,9 +11,11 @@ from verifier.automation.algebra import (
     BINDERS,
     fingerprint,
     is_independence,
+    is_integration,
     is_nonlinear,
     is_summability,
     label,
+    opens_integrals,
     size,
     surface,
     unknowns,
@@ -56,14 +58,14 @@ def _is_unwieldy(defined: Term) -> bool:
         return True
     parts = surface(unfolded(defined, defined.data))
     rounds = any(part.op == "floor" and any(each.op == "inv" for each in surface(part)) for part in parts)
-    return defined.type is not BOOL and (rounds or any(part.op in AGGREGATES for part in parts))
+    return defined.type is not BOOL and (rounds or any(part.op in AGGREGATES or is_integration(part) for part in parts))
 
 
 class Problem:
     """Each term has an age: 0 in the goal and what was cited, and one more for each instantiation that led to it."""
 
     def __init__(self, context: Context, goals: Sequence[Term], both_ways: bool = False) -> None:
-        self.context = context
+        self.context, self._goals = context, goals
         self.facts: dict[Term, Theorem] = {}
         self.age: dict[Term, int] = {}
         self._arrivals: dict[str, list[tuple[int, Term]]] = defaultdict(list)  # `age`'s keys, numbered, by operator
@@ -230,6 +232,8 @@ class Problem:
             if term in self._seen or (is_rare and term.variables and (age or not self.wide)):
                 continue
             self._seen.add(term)
+            if is_integration(term) and not any(map(opens_integrals, (*self._goals, *context.facts))):
+                continue
             if term.op not in ("finite", "eq", "ite") and self.doors.compute(term):
                 self.computed.add(term)
             elif term.op == "defined":

@@ -6,13 +6,16 @@ from functools import cache
 
 from verifier.automation.algebra import (
     BINDERS,
+    INTEGRAL_PARTS,
     conjuncts,
     gap,
     has_binder,
     is_arithmetic,
     is_comparison,
+    is_integration,
     label,
     mentions,
+    opens_integrals,
     replaced,
     surface,
     term_of,
@@ -266,7 +269,10 @@ def by_rewrite_rules(goal: Term, context: Context, level: Level) -> Theorem | No
 
 def by_unfolding(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """Writes out the definitions that stand under a binder, where no instance of them can be stated."""
-    names = dict.fromkeys(each.data for each in subterms(goal, *context.focus) if each.op == "defined" and each.loose)
+    folded = [each for each in subterms(goal, *context.focus) if each.op == "defined" and each.loose]
+    if not any(map(opens_integrals, (goal, *context.focus))):
+        folded = [each for each in folded if not is_integration(each) and label(each) not in INTEGRAL_PARTS]
+    names = dict.fromkeys(each.data for each in folded)
     if name := next(iter(names), None):
         same = rules.unfold(goal, name)
         facts = [forwards(context.facts[each], rules.unfold(each, name), context) for each in context.focus]

@@ -156,6 +156,17 @@ class Reader(Struct, frozen=True):
             found[degree] = each.coefficient
         return found
 
+    def root(self, term: Term) -> tuple[Term, Term] | None:
+        """Where a * x + b or a * exp(k * x) + b is 0, and a number with the sign of its slope."""
+        if (line := self.coefficients(term)) is not None:
+            return (ratio(negative(line.get(0, ZERO)), line[1]), line[1]) if max(line, default=0) == 1 else None
+        parts = sorted(self.summands(term), key=lambda each: each.growth is ZERO)
+        if len(parts) != 2 or any(each.powers for each in parts) or parts[1].growth is not ZERO:
+            return None
+        level = make("log", ratio(negative(parts[0].coefficient), parts[1].coefficient))
+        turn = self.root(make("add", parts[0].growth, level))
+        return turn and (turn[0], make("mul", turn[1], parts[0].coefficient))
+
     def factored(self, term: Term, exponent: Term = ONE) -> Summand:
         """A power of the term, as one summand whose bases may be sums."""
         op, args = term.op, term.args

@@ -6,18 +6,28 @@ door. What it leaves over is looked up in the rules, or stays as an integral of 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from msgspec import Struct
 
-from verifier.automation.algebra import conjuncts, fingerprint, is_comparison, label, mentions, replaced, surface
+from verifier.automation.algebra import (
+    INTEGRABLE,
+    INTEGRAL,
+    conjuncts,
+    fingerprint,
+    is_comparison,
+    label,
+    mentions,
+    replaced,
+    size,
+    surface,
+)
 from verifier.automation.context import Context, Level, parts_of
 from verifier.automation.integration.guessing import Guesser
-from verifier.automation.integration.summands import Reader, Summand, TooLarge, natural, ratio, written
+from verifier.automation.integration.summands import Reader, Summand, TooLarge, natural, tidy, written
 from verifier.automation.linearity import VALUE
-from verifier.automation.problem import Problem
 from verifier.automation.rules.backward import solution
 from verifier.automation.rules.patterns import unknown
 from verifier.kernel import rules
@@ -27,42 +37,20 @@ from verifier.logic.forms import FALSE, TRUE, ZERO, apply, conjunction, equal, f
 from verifier.logic.terms import Term, abstract, make, substitute
 from verifier.logic.types import INT, REAL, function
 
-INTEGRAL, INTEGRABLE = "defined foundation.integral_on", "defined foundation.integrable_on"
 LINE = universe(REAL)
 DEEPEST_CUT = 5
-OLDEST = 2  # the age of an integral that a mean was rewritten to
 
 
-def has_integrals(problem: Problem) -> bool:
-    return bool(problem.young(1, INTEGRAL, INTEGRABLE))
-
-
-def by_integration(goal: Term, problem: Problem) -> Iterator[Theorem | None]:
-    """Adds the value of each integral to the problem, the goal's own first."""
-    context = problem.context.without_references()
-    for age in (0, OLDEST):
-        atoms = [each for each in problem.young(age, INTEGRAL, INTEGRABLE) if each not in context.facts]
-        found = [theorem for atom in atoms if (theorem := _evaluated(atom, context))]
-        if new := [theorem for theorem in found if theorem.claim.args[1] not in problem.facts]:
-            problem.add_all(new, 0)
-            problem.merged += [theorem.claim.args[1] for theorem in new]
-            problem.saturate()
-            yield from problem.attempts(goal)
-            if problem.equate_sides():
-                yield from problem.attempts(goal)
-
-
-def _evaluated(atom: Term, context: Context) -> Theorem | None:
+def evaluated(atom: Term, context: Context, others: Sequence[Term] = ()) -> Theorem | None:
     """`integrable and integral = value`, for an integral or for the claim that it exists."""
     key = "integral", *atom.args[1:]
     if key not in context.memo:
-        wanted = equal(atom, VALUE) if label(atom) == INTEGRAL else atom
-        laws = [way.rule.conclusion for way in context.laws.book.concluding(wanted, "structural")]
+        integrator = Integrator.like(atom, context, others)
         context.memo[key] = None  # which ends a search that comes back to this integral
         found = None
         try:
             with suppress(TooLarge):
-                found = _Integrator(laws[0], context).whole(*atom.args[1:]) if laws else None
+                found = integrator and integrator.whole(*atom.args[1:])
         finally:
             del context.memo[key]
         context.memo[key] = found
@@ -92,7 +80,12 @@ def _like(sample: Term, domain: Term, integrand: Term) -> Term:
     return make("defined", sample.args[0], domain, integrand, of=sample.data)
 
 
-def _value(theorem: Theorem) -> Term:
+def _is_evaluation(claim: Term) -> bool:
+    """Whether it reads `integrable and integral = value`."""
+    return claim.op == "and" and label(claim.args[0]) == INTEGRABLE and claim.args[1].op == "eq"
+
+
+def value_in(theorem: Theorem) -> Term:
     return theorem.claim.args[1].args[1]
 
 
@@ -112,12 +105,20 @@ def _decided(term: Term, test: Term, truth: Term) -> Term:
     return ZERO if term.op == "mul" and ZERO in args else make(term.op, *args, of=term.data)
 
 
-class _Integrator:
+class Integrator:
     """Each method that proves something returns `integrable and integral = value`."""
 
-    def __init__(self, sample: Term, context: Context) -> None:
+    def __init__(self, sample: Term, context: Context, others: Sequence[Term] = ()) -> None:
         self._sample, self._context = sample, context  # `integrable and integral = value`, about anything
         self._var = context.new_point(REAL)
+        self._written = [*(fact for fact in context.facts if label(fact) == INTEGRABLE), *others]
+
+    @staticmethod
+    def like(atom: Term, context: Context, others: Sequence[Term] = ()) -> Integrator | None:
+        """None before the laws are proved. `others` are integrals as the author spells them."""
+        wanted = equal(atom, VALUE) if label(atom) == INTEGRAL else atom
+        laws = [way.rule.conclusion for way in context.laws.book.concluding(wanted, "structural")]
+        return next((Integrator(each, context, others) for each in laws if _is_evaluation(each)), None)
 
     @cached_property
     def _reader(self) -> Reader:
@@ -136,11 +137,36 @@ class _Integrator:
             return self._same(domain, integrand, line, self._over(LINE, self._function(cut), line, cut, 0))
         return self._over(domain, integrand, span, body, 0)
 
+    def combined(self, domain: Term, multiples: Sequence[tuple[Term, Term]]) -> Theorem | None:
+        """For the sum of some multiples of integrands, with their integrals as they stand."""
+        parts = [(factor, self._as_it_stands(domain, apply(each, self._var), None)) for factor, each in multiples]
+        return self._added(domain, self._by_law(domain, self._function(ZERO)), parts)
+
+    def vanishing(self, domain: Term, integrand: Term) -> Theorem | None:
+        """For an integrand that is 0 on the domain."""
+        return self._same(domain, integrand, Span(None, None), self._by_law(domain, self._function(ZERO)))
+
+    def _added(
+        self, domain: Term, so_far: Theorem | None, parts: Sequence[tuple[Term, Theorem | None]]
+    ) -> Theorem | None:
+        for factor, part in parts:
+            if not so_far or not part:
+                return None
+            new, old = (apply(each.claim.args[0].args[2], self._var) for each in (part, so_far))
+            so_far = self._by_law(domain, self._function(make("add", make("mul", factor, new), old)), part, so_far)
+        return so_far
+
     def _function(self, body: Term) -> Term:
         return abstract(self._var, body)
 
     def _integral(self, domain: Term, integrand: Term) -> Term:
         return _like(self._sample.args[1].args[0], domain, integrand)
+
+    def _laws(self, integral: Term, value: Term, given: Sequence[Term]) -> list[Theorem]:
+        """Those with the shortest values first."""
+        instances = self._context.laws.saying(equal(integral, value), *given)
+        usable = (each for each in instances if _is_evaluation(each.claim.args[1]))
+        return sorted(usable, key=lambda each: size(each.claim.args[1].args[1].args[1]))
 
     def _by_law(self, domain: Term, integrand: Term, *using: Theorem | None) -> Theorem | None:
         """By a law that has these theorems, or the equations in them, among its hypotheses."""
@@ -148,7 +174,7 @@ class _Integrator:
             return None
         parts = [part for theorem in using if theorem for part in parts_of(theorem)]
         given = [part.claim for part in parts if part.claim.op != "defined"]
-        laws = self._context.laws.saying(equal(self._integral(domain, integrand), VALUE), *given)
+        laws = self._laws(self._integral(domain, integrand), VALUE, given)
         return next(filter(None, (self._context.detach(each, parts, Level.BINDERS) for each in laws)), None)
 
     def _same(self, domain: Term, integrand: Term, span: Span, known: Theorem | None) -> Theorem | None:
@@ -163,7 +189,7 @@ class _Integrator:
         if not inner:
             return body
         context = self._context.at_member(domain, REAL, inside=False)[1]
-        return replaced(body, {each: _value(found) for each in inner if (found := _evaluated(each, context))})
+        return replaced(body, {each: value_in(found) for each in inner if (found := evaluated(each, context))})
 
     def _over(self, domain: Term, integrand: Term, span: Span, body: Term, depth: int) -> Theorem | None:
         """The domain is the span, give or take its ends, and there the integrand is the body."""
@@ -187,8 +213,8 @@ class _Integrator:
         self, domain: Term, integrand: Term, low: Term, high: Term, body: Term, depth: int
     ) -> Theorem | None:
         context, proper = self._context, make("lt", low, high)
-        with_room = _Integrator(self._sample, context.supposing(proper))
-        without = _Integrator(self._sample, context.supposing(make("not", proper)))
+        with_room = Integrator(self._sample, context.supposing(proper))
+        without = Integrator(self._sample, context.supposing(make("not", proper)))
         empty = without._same(domain, integrand, Span(low, None), without._by_law(domain, self._function(ZERO)))
         if improper := context.prove(make("not", proper)):
             return empty and rules.modus_ponens(rules.discharge(improper.claim, empty), improper)
@@ -196,21 +222,20 @@ class _Integrator:
         if not empty or not usual:
             return None
         cases = [rules.discharge(proper, usual), rules.discharge(make("not", proper), empty)]
-        value, ordered = _value(usual), context.prove(make("le", low, high))
+        value, ordered = value_in(usual), context.prove(make("le", low, high))
         vanishes = ordered and without._context.prove(equal(value, ZERO))
         cases += [rules.discharge(make("not", proper), vanishes)] if vanishes else []
         claim = equal(self._integral(domain, integrand), value if vanishes else make("ite", proper, value, ZERO))
         return context.follows(cases, make("and", usual.claim.args[0], claim))
 
     def _crossing(self, body: Term) -> tuple[Term, Term, Term, Term] | None:
-        """A test in the body that is linear in the variable: where it turns, and its truth below and above."""
+        """A test in the body that turns once: where it does, and its truth below and above."""
         for test in surface(body):
             is_moving = is_comparison(test) and mentions(test, self._var)
-            line = self._reader.coefficients(minus(test.args[1], test.args[0])) if is_moving else None
-            if line and max(line) == 1:
-                point = ratio(negative(line.get(0, ZERO)), line[1])
-                for slope, truths in ((line[1], (FALSE, TRUE)), (negative(line[1]), (TRUE, FALSE))):
-                    if self._context.prove(make("lt", ZERO, slope)):
+            if is_moving and (turn := self._reader.root(minus(test.args[1], test.args[0]))):
+                point, slope = turn
+                for rise, truths in ((slope, (FALSE, TRUE)), (negative(slope), (TRUE, FALSE))):
+                    if self._context.prove(make("lt", ZERO, rise)):
                         return test, point, *((FALSE, FALSE) if test.op == "eq" else truths)
         return None
 
@@ -247,19 +272,15 @@ class _Integrator:
             guesser = Guesser(self._reader, lambda term: bool(inside.prove(make("lt", term, ZERO))))
             antiderivative, rest = guesser.antiderivative(rest)
         for each in rest:
+            found = self._from_rules(domain, each) or self._recentred(domain, each.shape)
             is_whole = not antiderivative and len(summands) == 1 and each.coefficient is forms.ONE
-            found = self._from_rules(domain, each) or self._as_it_stands(domain, each.shape, body, is_whole)
+            found = found or self._as_it_stands(domain, each.shape, body if is_whole else None)
             if not found:
                 return None
             parts.append((each, found))
-        slope = written(self._reader.slope(antiderivative) or []) if parts else body
+        slope = written(self._reader.slope(antiderivative) or []) if parts or has_parameter else body
         theorem = self._by_antiderivative(domain, slope, antiderivative)
-        for each, found in parts:
-            if not theorem:
-                break
-            slope = make("add", make("mul", each.coefficient, apply(found.claim.args[0].args[2], self._var)), slope)
-            theorem = self._by_law(domain, self._function(slope), found, theorem)
-        return theorem
+        return self._added(domain, theorem, [(each.coefficient, found) for each, found in parts])
 
     def _by_antiderivative(self, domain: Term, body: Term, antiderivative: Sequence[Summand]) -> Theorem | None:
         if not antiderivative:
@@ -270,15 +291,14 @@ class _Integrator:
         return certificate and self._solved(self._integral(domain, self._function(body)), certificate)
 
     def _from_rules(self, domain: Term, summand: Summand) -> Theorem | None:
-        spellings = dict.fromkeys([summand.shape, summand.with_plain_powers])
-        return next(
-            filter(None, (self._solved(self._integral(domain, self._function(each))) for each in spellings)), None
-        )
+        integrands = dict.fromkeys(map(self._function, (summand.shape, summand.with_plain_powers)))
+        found = (self._by_law(domain, each) or self._solved(self._integral(domain, each)) for each in integrands)
+        return next(filter(None, found), None)
 
     def _solved(self, integral: Term, *using: Theorem) -> Theorem | None:
         """By a law with a hypothesis from which the rules can find the value."""
         context, blank = self._context, fresh(REAL, integral, name="v")
-        for instance in context.laws.saying(equal(integral, blank), *(each.claim for each in using)):
+        for instance in self._laws(integral, blank, [each.claim for each in using]):
             premise = next((each for each in conjuncts(instance.claim.args[0]) if mentions(each, blank)), None)
             found = premise and solution(substitute(premise, {blank: VALUE}), context)
             if found:
@@ -287,13 +307,30 @@ class _Integrator:
                     return theorem
         return None
 
-    def _as_it_stands(self, domain: Term, shape: Term, body: Term, is_whole: bool) -> Theorem | None:
-        """An integral that is its own value, in the author's spelling if a fact has one."""
-        context = self._context
-        stated = [fact.args[2] for fact in context.facts if label(fact) == INTEGRABLE and fact.args[1] is domain]
-        alike = (each for each in stated if fingerprint(apply(each, self._var)) == fingerprint(shape))
-        integral = self._integral(domain, next(alike, self._function(shape)))
-        if is_whole and integral.args[2] is self._function(body):
+    def _recentred(self, domain: Term, body: Term) -> Theorem | None:
+        """For an unknown function of c * x + d, by substituting y for that."""
+        var, span = self._var, _span_of(domain)
+        inner = next((part.args[1] for part in surface(body) if part.op == "app" and mentions(part, var)), var)
+        line = self._reader.coefficients(inner) if inner is not var and inner.type is REAL else None
+        if not span or not line or max(line) != 1 or mentions(replaced(body, {inner: ZERO}), var):
             return None
-        exists = context.prove(_like(self._sample.args[0], domain, integral.args[2]), Level.BINDERS)
-        return exists and rules.conjoin(exists, rules.reflexivity(integral))
+        moved = make("add", make("mul", line[1], var), line.get(0, ZERO))
+        ends = [end and tidy(substitute(moved, {var: end})) for end in (span.low, span.high)]
+        image = Span(*ends[:: -1 if self._context.prove(make("lt", line[1], ZERO)) else 1]).as_set(var, ())
+        known = self._as_it_stands(image, replaced(body, {inner: var}), None)
+        return self._by_law(domain, self._function(replaced(body, {inner: moved})), known)
+
+    def _as_it_stands(self, domain: Term, body: Term, unless: Term | None) -> Theorem | None:
+        """An integral that is its own value, in the author's spelling if there is one."""
+
+        def prints(domain: Term, body: Term) -> tuple[int, int]:
+            return fingerprint(member(self._var, domain)), fingerprint(body)
+
+        written = (each.args[1:] for each in self._written)
+        alike = ((a, f) for a, f in written if prints(a, apply(f, self._var)) == prints(domain, body))
+        spelled, integrand = next(alike, (domain, self._function(body)))
+        if unless and (spelled, integrand) == (domain, self._function(unless)):
+            return None
+        exists = self._context.prove(_like(self._sample.args[0], spelled, integrand), Level.BINDERS)
+        itself = exists and rules.conjoin(exists, rules.reflexivity(self._integral(spelled, integrand)))
+        return self._same(domain, integrand, Span(None, None), itself)

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from verifier.automation.algebra import (
+    INTEGRAL_PARTS,
     atoms_of,
     gap,
     has_binder,
     is_comparison,
+    operators,
     polynomial,
     quotient,
     surface,
@@ -50,7 +52,7 @@ def _equal_forms(motion: Motion, atom: Term) -> Iterator[tuple[Term, Theorem | N
         yield from _solved(motion, atom)
         if atom.op == "sum":
             yield _in_closed_form(motion, atom)
-        if atom.op == "defined":
+        if atom.op == "defined" and INTEGRAL_PARTS.isdisjoint(operators(atom.args[0])):
             same = rules.unfold(atom, atom.data)
             yield same.claim.args[1], tails.lifted(motion, same)
 

@@ -37,7 +37,7 @@ class Growth(Struct, frozen=True):
 def exact(motion: Motion, term: Term, *given: Theorem | None, scale: Term = _SCALE) -> Growth | None:
     wanted = motion.claim(TENDS, divide(term, make("exp", scale)), value=VALUE)
     theorem = values.tidied(motion, motion.derive(wanted, *given))
-    if not theorem or (body := motion.body(theorem)).args[0] is not term:
+    if not theorem or (body := motion.body(theorem)).args[:1] != (term,):
         return None
     return Growth(theorem, term, body.args[1].args[0].args[0], theorem.claim.args[4])
 

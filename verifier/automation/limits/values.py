@@ -7,8 +7,9 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from verifier.automation.algebra import is_arithmetic, label, operators
+from verifier.automation.algebra import INTEGRAL, is_arithmetic, label, operators
 from verifier.automation.context import Level
+from verifier.automation.integration.values import evaluated, value_in
 from verifier.automation.limits import composition, estimates, growth, tails
 from verifier.automation.limits.constants import plainest
 from verifier.automation.limits.motion import (
@@ -23,6 +24,7 @@ from verifier.automation.limits.motion import (
     signed,
 )
 from verifier.automation.rules import backward
+from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, ZERO, divide, equal, fresh, negative
 from verifier.logic.terms import Term, abstract, make
@@ -239,6 +241,8 @@ def _of_atom(motion: Motion, atom: Term) -> Iterator[Limit | None]:
     for other, same in estimates.equal_forms(motion, atom):
         found = limit(motion, other)
         yield found and restated(motion, found, atom, found.sign, same)
+    if label(atom) == INTEGRAL:
+        yield _of_integral(motion, atom)
     if atom in motion.opaque(atom):
         yield estimates.squeezed(motion, atom, None)
         yield None if is_function else _by_backward_rules(motion, atom)
@@ -260,6 +264,15 @@ def _by_backward_rules(motion: Motion, atom: Term) -> Limit | None:
         theorem = backward.by_rules(motion.claim(INFINITE, atom), context)
         return Limit(theorem, 1) if theorem else None
     return None
+
+
+def _of_integral(motion: Motion, integral: Term) -> Limit | None:
+    """From its value, if that can be worked out."""
+    worked = evaluated(integral, motion.inner)
+    if not worked or INTEGRAL in operators(value_in(worked)):
+        return None
+    found = limit(motion, value_in(worked))
+    return found and restated(motion, found, integral, found.sign, tails.lifted(motion, rules.separate(worked)[1]))
 
 
 def _of_choice(motion: Motion, choice: Term) -> Iterator[Limit | None]:
