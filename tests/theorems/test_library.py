@@ -30,7 +30,7 @@ NAMED = {
         "weak_law",
         "binomial_tail_limit",
     ],
-    "probability": ["union_bound", "central_limit_theorem"],
+    "probability": ["union_bound", "central_limit_theorem", "borel_cantelli", "mgf_series"],
     "learning": ["erm_finite", "nfl_theorem", "nfl_corollary", "error_decomposition", "bias_variance"],
     "exploration": [
         "complexity_invariance",

@@ -48,7 +48,7 @@ def add_series(problem: Problem, atoms: list[Term]) -> None:
         if summable := summability(atom, context):
             problem.add(summable, 1)
             if value := context.remembered(("value", atom), partial(computed, equal(atom, VALUE), context)):
-                problem.add(value, 1)
+                problem.add(value, problem.age[atom])
                 problem.merged.append(value.claim)
             elif not problem.age[atom]:
                 at = draw(atom.args[0], [atom.args[1]], context)

@@ -244,7 +244,8 @@ def _bindings(
         return
     premises = way.rule.premises_at(known)
     open_ = [each for each in premises if unknowns_in(each)]
-    if not open_ or any(each.op in PROPERTIES and not context.prove(each) for each in premises if each not in open_):
+    first = [each for each in premises if each not in open_ and (each.op in PROPERTIES or _excludes_a_numeral(each))]
+    if not open_ or not all(map(context.prove, first)):
         return
     premise = max(
         open_,
@@ -260,6 +261,11 @@ def _bindings(
         for more in matches(premise, theorem.claim, known):
             for binding in matches(way.patterns[0], goal, more) if len(more.values) > len(known.values) else ():
                 yield from _bindings(way, goal, binding, (*proved, theorem), context, moving)
+
+
+def _excludes_a_numeral(premise: Term) -> bool:
+    """As `k != 0` does, which keeps a rule about f(n + k) from leading back to its own goal."""
+    return premise.op == "not" and premise.args[0].op == "eq" and premise.args[0].args[1].op == "num"
 
 
 def _then(facts: list[Theorem], premise: Term, context: Context, moving: Moving) -> Iterator[Theorem]:
