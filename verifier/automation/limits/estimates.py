@@ -25,7 +25,7 @@ from verifier.automation.problem import Problem
 from verifier.kernel import rules
 from verifier.kernel.polynomial import Polynomial, literal_power, plus
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ONE, ZERO, absolute, divide, equal, minus, negation
+from verifier.logic.forms import MINUS_ONE, ONE, ZERO, absolute, divide, equal, minus, negation
 from verifier.logic.terms import Term, make
 
 MOST_BOUNDS = 8
@@ -42,6 +42,8 @@ def _equal_forms(motion: Motion, atom: Term) -> Iterator[tuple[Term, Theorem | N
     if atom.op == "pow" and motion.moves(atom.args[1]):
         other = make("exp", make("mul", atom.args[1], make("log", atom.args[0])))
         yield other, motion.derive(motion.claim(EVENTUALLY, equal(other, atom)), tails.positive(motion, atom.args[0]))
+        for value in (ONE, MINUS_ONE) if atom.args[0] is MINUS_ONE else ():  # the exponent may be always even, or odd
+            yield value, motion.derive(motion.claim(EVENTUALLY, equal(value, atom)))
     elif atom.op == "ite":
         for test, branch in ((atom.args[0], atom.args[1]), (negation(atom.args[0]), atom.args[2])):
             taken = tails.holds(motion, test)

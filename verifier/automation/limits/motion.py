@@ -24,6 +24,7 @@ EVENTUALLY, TENDS, INFINITE, CONVERGES, LIM, BIG_O, APPROACHABLE, CONTINUOUS, LE
     )
 )
 VALUE = unknown("limit", REAL)
+DEEPEST = 80  # questions within questions
 _ELEMENTARY = ("var", "num", "add", "mul", "inv", "pow", "exp", "log", "sqrt", "ite")
 T = TypeVar("T")
 
@@ -47,6 +48,7 @@ class Motion:
         self.gauge = apply(make("fst", way), self.point)
         self.goes_far, self.goes_near = (make("snd", way) is each for each in (FALSE, TRUE))
         self.memo: dict[object, object] = {}
+        self.depth = 0
         self.cut_short: dict[object, int] = {}  # the budget that a failed search had, if it wanted more
         self.bases: set[Term] = set()  # what tends to infinity, and is not measured against anything else
         self.remainders: set[Term] = set()  # differences whose growth is known only as a whole
@@ -146,13 +148,18 @@ def remembered(method: Callable[[Motion, Term], T | None]) -> Callable[[Motion, 
     def once(motion: Motion, term: Term) -> T | None:
         key, search = (method.__name__, term), motion.outer.search
         if key not in motion.memo or search.budget > 2 * motion.cut_short.get(key, search.budget):
+            if motion.depth >= DEEPEST:
+                return None
+            motion.outer.spend(1)
             motion.memo[key], budget, stopped = None, search.budget, search.stopped
+            motion.depth += 1
             motion.cut_short.pop(key, None)
             try:
                 result = method(motion, term)
             except IllFormed:  # a law is not yet in scope, or a guess has the wrong type
                 result = None
             finally:
+                motion.depth -= 1
                 del motion.memo[key]
             motion.memo[key] = result
             if not result and search.stopped > stopped:
