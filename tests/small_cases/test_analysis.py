@@ -1,11 +1,12 @@
-"""Limits, series, integrals and distributions with infinite support, on closed expressions."""
+"""Limits, series, integrals and distributions with infinite support: their values, and witnesses about them."""
 
 from functools import cache
+from pathlib import Path
 
 import pytest
 
 from verifier.elaboration.loader import Loader
-from verifier.small_cases.cases import evaluate
+from verifier.small_cases.cases import BRIEF, SmallCases, evaluate
 
 loader = cache(Loader)
 
@@ -129,3 +130,33 @@ def test_what_has_no_value_or_is_out_of_reach_stays_unknown(claim: str) -> None:
 def test_the_limit_of_a_linear_recursion(step: str, limit: str) -> None:
     text = f"define x(n: Nat): Real = if n = 0 then 5 else {step}\nexample it shows lim[{N}](x(n)) = {limit}"
     assert evaluate(loader().load_text(text).items[-1].shows.term).exact is True
+
+
+def test_no_true_statement_is_refuted() -> None:
+    module = loader().read_path(Path(__file__).with_name("true_analysis.proof"))
+    assert len(module.items) == 30
+    for item in module.items:
+        cases = SmallCases(item)
+        trials = [
+            cases.test(claim.term, item.hypotheses, thorough=True, steps=BRIEF)
+            for claim in (*item.shows.conditions, item.shows)
+        ]
+        assert trials[-1].met and not any(trial.counterexample for trial in trials), item.name
+
+
+@pytest.mark.parametrize(
+    ("text", "values", "reason"),
+    [
+        (
+            f"given a: Nat -> Real assume tends[{N}](a(n), 0) shows summable[n in Nat](a(n))",
+            {"a": "fun n in Nat: 1 / (n + 1)"},
+            "the absolute values of the terms add up to infinity",
+        ),
+        (f"shows tends[{N}](integral[x in (0, 1]](n * ind(n * x <= 1)), 0)", {}, "the limit is 1"),
+        (f"shows converges[{N}]((-1)^n)", {}, "there is no limit: along one path it is 1, and along another -1"),
+    ],
+)
+def test_a_witness_says_why(text: str, values: dict[str, str], reason: str) -> None:
+    item = loader().load_text(f"lemma it {text}").items[0]
+    found = SmallCases(item).test(item.shows.term, item.hypotheses, thorough=True).counterexample
+    assert (found.values, found.reason) == (values, reason)
