@@ -1,12 +1,13 @@
 """Limits, series, integrals and distributions with infinite support: their values, and witnesses about them."""
 
+import re
 from functools import cache
 from pathlib import Path
 
 import pytest
 
 from verifier.elaboration.loader import Loader
-from verifier.small_cases.cases import BRIEF, SmallCases, evaluate
+from verifier.small_cases.cases import BRIEF, THOROUGH, SmallCases, evaluate
 
 loader = cache(Loader)
 
@@ -160,3 +161,20 @@ def test_a_witness_says_why(text: str, values: dict[str, str], reason: str) -> N
     item = loader().load_text(f"lemma it {text}").items[0]
     found = SmallCases(item).test(item.shows.term, item.hypotheses, thorough=True).counterexample
     assert (found.values, found.reason) == (values, reason)
+
+
+@pytest.mark.parametrize("file", ["slips.proof", "more_slips.proof"])
+def test_each_slip_has_a_witness(file: str) -> None:
+    path = Path(__file__).with_name(file)
+    items = {item.name: item for item in loader().read_path(path).items}
+    expected = re.findall(r"# expect: (refuted|undefined)\nlemma (\w+)", path.read_text(encoding="utf-8"))
+    assert len(expected) >= 29
+    for verdict, name in expected:
+        item, cases = items[name], SmallCases(items[name])
+        claims = [item.shows] if verdict == "refuted" else item.shows.conditions
+        trials = (
+            cases.test(claim.term, item.hypotheses, thorough=True, steps=steps)
+            for steps in (BRIEF, THOROUGH)
+            for claim in claims
+        )
+        assert any(trial.counterexample for trial in trials), name
