@@ -51,7 +51,9 @@ def test_strong_induction_and_cauchy_schwarz_are_proved(true: Report) -> None:
     assert "integer_induction" in true["strong_from"].rests_on
 
 
-@pytest.mark.parametrize("page", ["language.md", "rules.md", "random-variables.md", "distributions.md", "limits.md"])
+@pytest.mark.parametrize(
+    "page", ["language.md", "rules.md", "random-variables.md", "distributions.md", "limits.md", "integrals.md"]
+)
 def test_the_examples_of_the_manual_are_proved(page: str) -> None:
     manual = (HERE.parents[1] / "docs" / page).read_text(encoding="utf-8")
     report = api.check_text("\n".join(re.findall(r"```proof\n(.*?)```", manual, re.S)))

@@ -7,7 +7,16 @@ and goes on with the difference. Integration by parts and substitution are both 
 from collections.abc import Callable, Iterator, Sequence
 
 from verifier.automation.algebra import fingerprint
-from verifier.automation.integration.summands import Reader, Summand, collected, natural, ratio, reciprocal, tidy
+from verifier.automation.integration.summands import (
+    Reader,
+    Summand,
+    collected,
+    natural,
+    ratio,
+    reciprocal,
+    tidy,
+    written,
+)
 from verifier.logic.forms import MINUS_ONE, ONE, ZERO, minus, negative
 from verifier.logic.terms import Term, make, number
 
@@ -83,11 +92,14 @@ class Guesser:
         """The antiderivative of one factor. The others may be the derivative of its argument."""
         if summand.growth is not ZERO:
             yield Summand(growth=summand.growth)
+            yield from (Summand(growth=written([each])) for each in self._reader.summands(summand.growth))
         for base, exponent in summand.powers:
             if base is not self._var:
                 yield self._power_above(base, exponent)
             if self._reader.angle(base) and exponent is ONE:
                 yield Summand().times_power(self._reader.partner(base), ONE)
+            elif self._reader.angle(base):  # as tan is the antiderivative of 1 / cos^2
+                yield self._power_above(base, exponent).times_power(self._reader.partner(base), ONE)
 
     def _power_above(self, base: Term, exponent: Term) -> Summand:
         if exponent is MINUS_ONE:

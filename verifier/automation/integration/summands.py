@@ -180,6 +180,9 @@ class Reader(Struct, frozen=True):
         if op == "exp" or (op == "pow" and not mentions(args[0], self.var)):
             rate = ONE if op == "exp" else make("log", args[0])
             return Summand(growth=product([exponent, rate, args[-1]]))
+        if op == "log" and (inside := self.factored(args[0])).growth is not ZERO:
+            rest = written([Summand(inside.coefficient, inside.powers)])
+            return self.factored(make("add", ZERO if rest is ONE else make("log", rest), inside.growth), exponent)
         if op == "defined" and not self.angle(term) and unfolded(term, term.data).op in ("add", "mul", "exp", "log"):
             return self.factored(unfolded(term, term.data), exponent)
         return Summand().times_power(term, exponent)

@@ -10,8 +10,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from msgspec import Struct
-
 from verifier.automation.algebra import (
     INTEGRABLE,
     INTEGRAL,
@@ -25,19 +23,20 @@ from verifier.automation.algebra import (
     surface,
 )
 from verifier.automation.context import Context, Level, parts_of
+from verifier.automation.doors import differentiated
 from verifier.automation.integration.guessing import Guesser
-from verifier.automation.integration.summands import Reader, Summand, TooLarge, natural, tidy, written
+from verifier.automation.integration.spans import LINE, Span, decided, is_singular, span_of
+from verifier.automation.integration.summands import Reader, Summand, TooLarge, tidy, written
 from verifier.automation.linearity import VALUE
 from verifier.automation.rules.backward import solution
 from verifier.automation.rules.patterns import unknown
 from verifier.kernel import rules
-from verifier.kernel.rules import Theorem
+from verifier.kernel.rules import Refused, Theorem
 from verifier.logic import forms
-from verifier.logic.forms import FALSE, TRUE, ZERO, apply, conjunction, equal, fresh, member, minus, negative, universe
+from verifier.logic.forms import FALSE, TRUE, ZERO, apply, equal, fresh, member, minus, negative
 from verifier.logic.terms import Term, abstract, make, substitute
-from verifier.logic.types import INT, REAL, function
+from verifier.logic.types import REAL, function
 
-LINE = universe(REAL)
 DEEPEST_CUT = 5
 
 
@@ -58,23 +57,6 @@ def evaluated(atom: Term, context: Context, others: Sequence[Term] = ()) -> Theo
     return result
 
 
-class Span(Struct, frozen=True):
-    """The ends of an interval. An unbounded one is None."""
-
-    low: Term | None
-    high: Term | None
-
-    def as_set(self, var: Term, left_out: Sequence[Term | None]) -> Term:
-        pairs = [(self.low, (self.low, var)), (self.high, (var, self.high))]
-        tests = [make("lt" if end in left_out else "le", a, b) for end, (a, b) in pairs if a and b]
-        return make("filter", LINE, abstract(var, conjunction(tests))) if tests else LINE
-
-
-def _span_of(domain: Term) -> Span | None:
-    ends = (None, None) if domain is LINE else forms.interval_ends(domain)
-    return ends and Span(ends[0] and ends[0].args[0], ends[1] and ends[1].args[1])
-
-
 def _like(sample: Term, domain: Term, integrand: Term) -> Term:
     """The same definition at other arguments."""
     return make("defined", sample.args[0], domain, integrand, of=sample.data)
@@ -87,22 +69,6 @@ def _is_evaluation(claim: Term) -> bool:
 
 def value_in(theorem: Theorem) -> Term:
     return theorem.claim.args[1].args[1]
-
-
-def _decided(term: Term, test: Term, truth: Term) -> Term:
-    """The term with the test settled, and the branches gone that it rules out."""
-    if term is test or test not in surface(term):
-        return truth if term is test else term
-    args = [_decided(arg, test, truth) for arg in term.args]
-    if term.op == "ite" and args[0] in (TRUE, FALSE):
-        return args[1 if args[0] is TRUE else 2]
-    if term.op == "not" and args[0] in (TRUE, FALSE):
-        return FALSE if args[0] is TRUE else TRUE
-    if term.op in ("and", "or"):
-        neutral, final = (TRUE, FALSE) if term.op == "and" else (FALSE, TRUE)
-        if final in args or neutral in args:
-            return final if final in args else args[args[0] is neutral]
-    return ZERO if term.op == "mul" and ZERO in args else make(term.op, *args, of=term.data)
 
 
 class Integrator:
@@ -128,7 +94,7 @@ class Integrator:
         return Reader(self._var, next((each for each in sines if not each.variables), None))
 
     def whole(self, domain: Term, integrand: Term) -> Theorem | None:
-        body, span = self._without_inner_integrals(domain, apply(integrand, self._var)), _span_of(domain)
+        body, span = self._without_inner_integrals(domain, apply(integrand, self._var)), span_of(domain)
         if any(part.op == "app" and mentions(part, self._var) for part in surface(body)) or domain.op == "var":
             return self._same(domain, integrand, Span(None, None), self._summed(domain, body))
         if span is None:
@@ -199,12 +165,12 @@ class Integrator:
         while crossing := self._crossing(body):
             test, point, holds_below, holds_above = crossing
             if holds_below is holds_above or (span.high and context.prove(make("le", span.high, point))):
-                body = _decided(body, test, holds_below)
+                body = decided(body, test, holds_below)
             elif span.low and context.prove(make("le", point, span.low)):
-                body = _decided(body, test, holds_above)
+                body = decided(body, test, holds_above)
             else:
                 return self._cut(domain, integrand, span, body, point, depth) if depth < DEEPEST_CUT else None
-        singular = [end for end in (span.low, span.high) if end and self._is_singular(body, end)]
+        singular = [end for end in (span.low, span.high) if end and is_singular(body, self._var, end)]
         inner = dict.fromkeys(span.as_set(self._var, ends) for ends in (singular, (span.low, span.high)))
         found = (self._summed(each, body) for each in inner)
         return self._same(domain, integrand, span, next(filter(None, found), None))
@@ -251,15 +217,6 @@ class Integrator:
         right = left and self._over(above, integrand, Span(bottom, high), body, depth + 1)
         return self._by_law(domain, integrand, left, right)
 
-    def _is_singular(self, body: Term, end: Term) -> bool:
-        """Whether something that must not vanish is plainly 0 at this end."""
-        return any(
-            mentions(part.args[0], self._var) and not fingerprint(substitute(part.args[0], {self._var: end}))
-            for part in surface(body)
-            if part.op in ("inv", "log", "sqrt") or (part.op == "pow" and part.args[1].type is not INT)
-            or (part.op == "pow" and part.args[1].op == "num" and natural(part.args[1]) is None)
-        )  # fmt: skip
-
     def _summed(self, domain: Term, body: Term) -> Theorem | None:
         """For the body itself, or for the same function written as a sum."""
         summands = self._reader.summands(body)
@@ -267,7 +224,7 @@ class Integrator:
         parts = [(each, found) for each in has_parameter if (found := self._from_rules(domain, each))]
         rest = [each for each in summands if each not in dict(parts)]
         antiderivative: list[Summand] = []
-        if _span_of(domain):
+        if span_of(domain):
             inside = self._context.at_member(domain, REAL, inside=False)[1]
             guesser = Guesser(self._reader, lambda term: bool(inside.prove(make("lt", term, ZERO))))
             antiderivative, rest = guesser.antiderivative(rest)
@@ -285,10 +242,22 @@ class Integrator:
     def _by_antiderivative(self, domain: Term, body: Term, antiderivative: Sequence[Summand]) -> Theorem | None:
         if not antiderivative:
             return self._by_law(domain, self._function(ZERO))
-        guess, var = self._function(written(antiderivative)), self._var
-        claim = make("and", make("differentiable", guess, var), equal(make("deriv", guess, var), body))
-        certificate = self._context.prove(forms.forall(var, domain, claim), Level.BINDERS)
+        certificate = self._slope_is(domain, self._function(written(antiderivative)), body)
         return certificate and self._solved(self._integral(domain, self._function(body)), certificate)
+
+    def _slope_is(self, domain: Term, guess: Term, body: Term) -> Theorem | None:
+        """`forall x in domain: differentiable(guess, x) and deriv(guess, x) = body`, from the derivative door."""
+        point, inside = self._context.at_member(domain, REAL, inside=False)
+        try:
+            formula = inside.detach(differentiated(guess, point), level=Level.BINDERS)
+        except Refused:
+            return None
+        if not formula:
+            return None
+        exists, (slope, found) = formula.claim.args[0], formula.claim.args[1].args
+        same = inside.prove(equal(found, body), Level.BINDERS)
+        theorem = same and inside.follows([formula, same], make("and", exists, equal(slope, body)))
+        return theorem and self._context.everywhere(point, domain, theorem)
 
     def _from_rules(self, domain: Term, summand: Summand) -> Theorem | None:
         integrands = dict.fromkeys(map(self._function, (summand.shape, summand.with_plain_powers)))
@@ -309,7 +278,7 @@ class Integrator:
 
     def _recentred(self, domain: Term, body: Term) -> Theorem | None:
         """For an unknown function of c * x + d, by substituting y for that."""
-        var, span = self._var, _span_of(domain)
+        var, span = self._var, span_of(domain)
         inner = next((part.args[1] for part in surface(body) if part.op == "app" and mentions(part, var)), var)
         line = self._reader.coefficients(inner) if inner is not var and inner.type is REAL else None
         if not span or not line or max(line) != 1 or mentions(replaced(body, {inner: ZERO}), var):
