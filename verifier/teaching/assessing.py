@@ -1,14 +1,13 @@
 """Assesses the arguments given for one question. Many in a class are word for word the same, and are read once."""
 
 from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from report.model import ItemResult
 from verifier.automation.laws import Laws
-from verifier.checking.identity import Identity
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import HOLE, Item
 from verifier.logic.terms import Term
@@ -21,7 +20,7 @@ from verifier.teaching.evidence import settles
 from verifier.teaching.moves.judge import Judge
 from verifier.teaching.moves.wording import is_empty
 from verifier.teaching.scaffolds import Scaffold, has_steps, scaffold
-from verifier.teaching.sheets import Question, Steps, meaning
+from verifier.teaching.sheets import Question, Steps, identity_of, meaning
 from verifier.teaching.standard import Standard
 
 
@@ -29,11 +28,6 @@ class Assessment(Struct, frozen=True):
     credit: float
     objections: tuple[Objection, ...]
     has_method: bool  # it turns on the method that the question requires, if there is one
-
-
-@lru_cache(maxsize=256)
-def identity_of(item: Item) -> Identity:
-    return Identity(item, ())
 
 
 class Assessor:

@@ -18,8 +18,8 @@ from verifier.options import Options
 from verifier.syntax.errors import BadInput
 from verifier.teaching import sheets
 from verifier.teaching.argument import PARTIAL_CREDIT, Objection
-from verifier.teaching.assessing import Assessor, identity_of
-from verifier.teaching.sheets import SOUND, Question, meaning
+from verifier.teaching.assessing import Assessor
+from verifier.teaching.sheets import SOUND, Question, identity_of, meaning
 from verifier.teaching.standard import Fault
 
 VALUE_CREDIT = 0.25  # for filling in a right value

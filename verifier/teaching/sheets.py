@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from enum import IntEnum
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -108,7 +109,7 @@ def _points(item: Item) -> Stipulation | None:
 
 def _mentioned(item: Item) -> Iterator[str]:
     """The names that its proof cites, or that the note on its hole offers."""
-    yield from (each.name for each in Identity(item, ()).references)
+    yield from (each.name for each in identity_of(item).references)
     for step in item.proof.steps if item.proof else ():
         yield from re.findall(r"[\w']+", step.note or "") if isinstance(step, Todo) else ()
 
@@ -159,6 +160,11 @@ def refuse_unknown_names(sheet: Selection, folder: Path) -> None:
 
 def _refusal(line: Stipulation, sheet: Selection, message: str) -> UnusableInput:
     return UnusableInput(InputError(line.span.file, place_of(line.span, sheet.lines), message))
+
+
+@lru_cache(maxsize=256)
+def identity_of(item: Item) -> Identity:
+    return Identity(item, ())
 
 
 def meaning(item: Item) -> Term:
