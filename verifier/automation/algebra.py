@@ -106,15 +106,18 @@ def conjuncts(formula: Term) -> Iterator[Term]:
         yield formula
 
 
-def replaced(term: Term, replacements: Mapping[Term, Term]) -> Term:
-    if term in replacements or not term.args or not any(old.variables <= term.variables for old in replacements):
-        return replacements.get(term, term)
-    if term.op == "lam":
-        point = fresh(term.data, term, *replacements, *replacements.values())
-        return abstract(point, replaced(apply(term, point), replacements))
-    if term.op == "defined":
-        return make(term.op, term.args[0], *(replaced(arg, replacements) for arg in term.args[1:]), of=term.data)
-    return make(term.op, *(replaced(arg, replacements) for arg in term.args), of=term.data)
+def replaced(whole: Term, replacements: Mapping[Term, Term]) -> Term:
+    @cache
+    def visit(term: Term) -> Term:
+        if term in replacements or not term.args or not any(old.variables <= term.variables for old in replacements):
+            return replacements.get(term, term)
+        if term.op == "lam":
+            point = fresh(term.data, term, *replacements, *replacements.values())
+            return abstract(point, visit(apply(term, point)))
+        kept = term.args[: term.op == "defined"]  # a definition's own body
+        return make(term.op, *kept, *map(visit, term.args[len(kept) :]), of=term.data)
+
+    return visit(whole)
 
 
 @cache
