@@ -147,7 +147,7 @@ def remembered(method: Callable[[Motion, Term], T | None]) -> Callable[[Motion, 
     @wraps(method)
     def once(motion: Motion, term: Term) -> T | None:
         key, search = (method.__name__, term), motion.outer.search
-        if key not in motion.memo or search.budget > 2 * motion.cut_short.get(key, search.budget):
+        if key not in motion.memo or (key in motion.cut_short and search.budget > 2 * motion.cut_short[key]):
             if motion.depth >= DEEPEST:
                 return None
             motion.outer.spend(1)

@@ -8,7 +8,7 @@ from math import perm
 from flint import fmpq
 
 from verifier.small_cases.analysis.nested import HALF, inverse, is_nought, natural, order, sign_of, value
-from verifier.small_cases.analysis.pieces import ITSELF, Term, alike
+from verifier.small_cases.analysis.pieces import ITSELF, Summand, alike
 from verifier.small_cases.evaluation.functions import pi
 from verifier.small_cases.evaluation.numbers import Number, Unknown
 from verifier.small_cases.evaluation.symbolic import subtract
@@ -17,7 +17,7 @@ End = Number | None
 MAX_DEGREE = 24
 
 
-def closed_integral(term: Term, low: End, high: End) -> Number:
+def closed_integral(term: Summand, low: End, high: End) -> Number:
     def across(at: Callable[[Number], Number], at_infinity: Callable[[int], Number]) -> Number:
         return subtract(*(at_infinity(side) if end is None else at(end) for side, end in ((1, high), (-1, low))))
 
@@ -80,7 +80,7 @@ def _power_with_logarithms(rise: Number, logs: int) -> Antiderivative:
     return at, lambda _: _vanishing(side < 0)
 
 
-def _damped_wave(term: Term, degree: int, phase: Number, speed: Number) -> Antiderivative:
+def _damped_wave(term: Summand, degree: int, phase: Number, speed: Number) -> Antiderivative:
     """Of x^degree * exp(b * x) * cos(speed * x + phase): by parts, as the real part of an exponential."""
     norm = inverse(term.b * term.b + speed * speed) if not is_nought(speed) else None
     step = (inverse(term.b), 0) if norm is None else (term.b * norm, speed * norm * -1)
@@ -95,7 +95,7 @@ def _damped_wave(term: Term, degree: int, phase: Number, speed: Number) -> Antid
     return at, lambda side: _vanishing(sign_of(term.b) * side < 0)
 
 
-def _gaussian(term: Term, degree: int, across: Callable[..., Number]) -> Number:
+def _gaussian(term: Summand, degree: int, across: Callable[..., Number]) -> Number:
     """By parts, each moment follows from the two before it."""
     step, width = inverse(term.a * 2), value("sqrt", term.a * -1)
     shift = term.b * step

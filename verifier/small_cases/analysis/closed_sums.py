@@ -9,7 +9,7 @@ from flint import arb, fmpq, fmpq_poly
 
 from verifier.small_cases.analysis.germs import Germ
 from verifier.small_cases.analysis.nested import inverse, is_nought, natural, sign_of, value
-from verifier.small_cases.analysis.pieces import ITSELF, Piece, Term, alike
+from verifier.small_cases.analysis.pieces import ITSELF, Piece, Summand, alike
 from verifier.small_cases.evaluation.functions import pi
 from verifier.small_cases.evaluation.numbers import Ball, Number, Unknown, integer, is_rational
 from verifier.small_cases.evaluation.symbolic import subtract
@@ -19,7 +19,7 @@ MAX_HEAD = 200
 _X = fmpq_poly([0, 1])
 
 
-def closed_sum(term: Term, first: Number, stop: Number | None) -> Number:
+def closed_sum(term: Summand, first: Number, stop: Number | None) -> Number:
     """Of a polynomial times a geometric term, which may be divided by a factorial."""
     degree = natural(term.k)
     if degree is None or degree > MAX_DEGREE or not is_nought(term.a) or len(term.factors) > 1:
@@ -112,7 +112,7 @@ def rational_sum(piece: Piece, first: Number, stop: Number | None) -> Number:
                 poles[power, root] = poles.get((power, root), 0) + term.c * weight
     if stop is None and sign_of(sum(weight for (power, _), weight in poles.items() if power == 1)):
         raise Unknown
-    whole = sum(closed_sum(Term(c, k), first, stop) for k, c in powers.items() if not is_nought(c))
+    whole = sum(closed_sum(Summand(c, k), first, stop) for k, c in powers.items() if not is_nought(c))
     return whole + subtract(_tail(poles, first), 0 if stop is None else _tail(poles, stop))
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flint import acb, arb, ctx, fmpq
 
 from verifier.small_cases.analysis.nested import HALF, is_nought, order, sign_of, value
-from verifier.small_cases.analysis.pieces import ITSELF, Factor, Piece, Term, alike
+from verifier.small_cases.analysis.pieces import ITSELF, Factor, Piece, Summand, alike
 from verifier.small_cases.evaluation.functions import pi
 from verifier.small_cases.evaluation.numbers import Ball, Number, Unknown, enclosure, is_rational
 from verifier.small_cases.evaluation.symbolic import Varying, subtract
@@ -49,7 +49,7 @@ def _raising(power: Number) -> Function:
 
 
 def _compiled(piece: Piece) -> Function:
-    def of_term(term: Term) -> Function:
+    def of_term(term: Summand) -> Function:
         c, a, b, power = acb(_ball(term.c)), _ball(term.a), _ball(term.b), _raising(term.k)
         factors = [(_FUNCTIONS[f.function], _compiled(f.inner), _raising(f.power)) for f in term.factors]
 

@@ -8,7 +8,7 @@ from functools import cmp_to_key
 from verifier.small_cases.analysis.cells import Cell, divided
 from verifier.small_cases.analysis.germs import growing
 from verifier.small_cases.analysis.nested import Variable, inverse, known, order, sign_of, value
-from verifier.small_cases.analysis.pieces import ITSELF, Factor, Piece, Term, identity
+from verifier.small_cases.analysis.pieces import ITSELF, Factor, Piece, Summand, identity
 from verifier.small_cases.analysis.series import on_integers
 from verifier.small_cases.evaluation.numbers import Number, Unknown
 from verifier.small_cases.evaluation.symbolic import Binding, subtract
@@ -22,7 +22,7 @@ def _derivative(piece: Piece) -> Number:
         parts = [term._replace(c=term.c * term.k, k=term.k + -1), term._replace(c=term.c * term.b)]
         total = total + piece.gathered([*parts, term._replace(c=term.c * term.a * 2, k=term.k + 1)])
         for factor in term.factors:
-            lowered = piece.gathered([term.times(Term(factor.power, factors=(factor._replace(power=-1),)))])
+            lowered = piece.gathered([term.times(Summand(factor.power, factors=(factor._replace(power=-1),)))])
             total = total + lowered * _slope(factor) * _derivative(factor.inner)
     return total
 

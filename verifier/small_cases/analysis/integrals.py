@@ -12,7 +12,7 @@ from verifier.small_cases.analysis.cells import Cell, divided
 from verifier.small_cases.analysis.germs import growing
 from verifier.small_cases.analysis.nested import HALF, Variable, inverse, is_nought, known, natural, sign_of
 from verifier.small_cases.analysis.partial_totals import up_to
-from verifier.small_cases.analysis.pieces import ITSELF, Piece, Term, alike, identity
+from verifier.small_cases.analysis.pieces import ITSELF, Piece, Summand, alike, identity
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.numbers import Number, Unknown
 from verifier.small_cases.evaluation.symbolic import Binding, Truth, Varying, every, subtract, unspecified
@@ -69,7 +69,7 @@ def _is_integrable_at(piece: Piece | None, side: int) -> Truth:
     return unspecified(True)
 
 
-def _decays(term: Term, side: int) -> bool:
+def _decays(term: Summand, side: int) -> bool:
     return (sign_of(term.a) or sign_of(term.b) * side) < 0
 
 
@@ -114,7 +114,7 @@ def _of_piece(piece: Piece, low: End, high: End, *, substituted: bool) -> Number
     return total + _enclosed(Piece(piece.cell, rest))
 
 
-def _has_shifted_factor(term: Term) -> bool:
+def _has_shifted_factor(term: Summand) -> bool:
     first = term.factors[0] if term.factors and natural(term.k) is not None else None
     line = first and first.function in (ITSELF, "log") and first.inner.root_of_line()
     return bool(line and not (alike(line[0], 1) and is_nought(line[1])))

@@ -29,7 +29,7 @@ class Factor(NamedTuple):
         return inner if self.function == ITSELF else value(self.function, inner)
 
 
-class Term(NamedTuple):
+class Summand(NamedTuple):
     c: Number
     k: Number = 0  # x is positive unless this is whole, and is not 0 if it is negative
     b: Number = 0
@@ -53,19 +53,19 @@ class Term(NamedTuple):
             result = result * value("pow", factor.base_at(x), factor.power)
         return result
 
-    def times(self, other: Term) -> Term:
+    def times(self, other: Summand) -> Summand:
         factors = list(self.factors)
         for factor in other.factors:
             same = next((i for i, each in enumerate(factors) if _same_base(each, factor)), None)
             factors.append(factor if same is None else factor._replace(power=factors.pop(same).power + factor.power))
         kept = tuple(factor for factor in factors if not is_nought(factor.power))
-        return Term(self.c * other.c, self.k + other.k, self.b + other.b, self.a + other.a, kept)
+        return Summand(self.c * other.c, self.k + other.k, self.b + other.b, self.a + other.a, kept)
 
-    def raised(self, exponent: Number) -> Term:
+    def raised(self, exponent: Number) -> Summand:
         factors = tuple(factor._replace(power=factor.power * exponent) for factor in self.factors)
-        return Term(value("pow", self.c, exponent), self.k * exponent, self.b * exponent, self.a * exponent, factors)
+        return Summand(value("pow", self.c, exponent), self.k * exponent, self.b * exponent, self.a * exponent, factors)
 
-    def is_like(self, other: Term) -> bool:
+    def is_like(self, other: Summand) -> bool:
         """Whether they differ in their coefficients alone, as they stand."""
         return (
             all(map(alike, self[1:4], other[1:4]))
@@ -89,20 +89,20 @@ def alike(a: Number, b: Number) -> bool:
 
 
 class Piece(Nested):
-    def __init__(self, cell: Cell, terms: Sequence[Term]) -> None:
+    def __init__(self, cell: Cell, terms: Sequence[Summand]) -> None:
         super().__init__(cell.variable)
         self.cell, self.terms = cell, terms
 
     def constant(self, x: Number) -> Piece:
-        return Piece(self.cell, [] if is_nought(x) else [Term(x)])
+        return Piece(self.cell, [] if is_nought(x) else [Summand(x)])
 
     def at(self, x: Number) -> Number:
         """At a member of the cell, which may itself vary."""
         self.variable.budget.spend(2 * TERM_COST * len(self.terms))
         return sum(term.at(x) for term in self.terms)
 
-    def gathered(self, terms: Iterable[Term]) -> Number:
-        merged: list[Term] = []
+    def gathered(self, terms: Iterable[Summand]) -> Number:
+        merged: list[Summand] = []
         for term in (part for each in terms for part in self._expanded(each)):
             self.variable.budget.spend(TERM_COST + 2 * len(merged))
             same = next((i for i, each in enumerate(merged) if each.is_like(term)), None)
@@ -114,7 +114,7 @@ class Piece(Nested):
             return kept[0].c if kept else 0
         return Piece(self.cell, kept)
 
-    def _expanded(self, term: Term) -> Sequence[Term]:
+    def _expanded(self, term: Summand) -> Sequence[Summand]:
         for factor in term.factors:
             if factor.function == ITSELF and (natural(factor.power) or MAX_TERMS) <= 8:
                 rest = Piece(self.cell, [term._replace(factors=tuple(f for f in term.factors if f is not factor))])
@@ -143,12 +143,12 @@ class Piece(Nested):
         return sign_on_cell(self)
 
     def factor(self, function: str, power: Number = 1) -> Number:
-        return self.gathered([Term(1, factors=(Factor(function, self, power),))])
+        return self.gathered([Summand(1, factors=(Factor(function, self, power),))])
 
-    def _only_term(self) -> Term | None:
+    def _only_term(self) -> Summand | None:
         """If there is one term, and each of its parts is positive."""
         first, *others = self.terms
-        bases = (Piece(self.cell, [Term(1, factors=(factor._replace(power=1),))]) for factor in first.factors)
+        bases = (Piece(self.cell, [Summand(1, factors=(factor._replace(power=1),))]) for factor in first.factors)
         with suppress(Unknown):
             positive = not others and sign_of(first.c) > 0 and (is_nought(first.k) or self.cell.side(0) > 0)
             return first if positive and all(base.sign() > 0 for base in bases) else None
@@ -165,7 +165,7 @@ class Piece(Nested):
         if function == "exp":
             return self._exp()
         if function == "log" and (term := self._only_term()) and not term.factors:
-            rest = self.gathered([Term(value("log", term.c)), Term(term.b, 1), Term(term.a, 2)])
+            rest = self.gathered([Summand(value("log", term.c)), Summand(term.b, 1), Summand(term.a, 2)])
             return rest + identity(self.cell).factor("log") * term.k
         if function == "factorial" and not (self.varies(self._whole_part()) and self.sign() >= 0):
             raise Unknown
@@ -186,7 +186,11 @@ class Piece(Nested):
         for term in self.terms:
             alone = term.factors[0] if len(term.factors) == 1 and term._replace(factors=()).is_power else None
             if term.is_power and (degree := natural(term.k)) in (0, 1, 2):
-                part = (Term(1, b=term.c), Term(1, a=term.c))[degree - 1] if degree else Term(value("exp", term.c))
+                part = (
+                    (Summand(1, b=term.c), Summand(1, a=term.c))[degree - 1]
+                    if degree
+                    else Summand(value("exp", term.c))
+                )
                 result = result * self.gathered([part])
             elif alone and alone.function == "log" and alike(alone.power, 1) and is_nought(term.k):
                 result = result * alone.inner.raised(term.c)
@@ -201,4 +205,4 @@ class Piece(Nested):
 
 
 def identity(cell: Cell) -> Piece:
-    return Piece(cell, [Term(1, 1)])
+    return Piece(cell, [Summand(1, 1)])

@@ -12,7 +12,7 @@ from flint import fmpq_poly
 from verifier.small_cases.analysis import enclosures
 from verifier.small_cases.analysis.cells import Cell
 from verifier.small_cases.analysis.nested import HALF, inverse, is_nought, order, sign_of, value
-from verifier.small_cases.analysis.pieces import ITSELF, Factor, Piece, Term
+from verifier.small_cases.analysis.pieces import ITSELF, Factor, Piece, Summand
 from verifier.small_cases.evaluation.numbers import Ball, Number, Unknown, is_rational
 from verifier.small_cases.evaluation.symbolic import subtract
 
@@ -37,7 +37,7 @@ def _raised(side: int, power: Number) -> int:
     return side * side if _is_whole(power) and power.numerator % 2 == 0 else side
 
 
-def _of_term(cell: Cell, term: Term) -> int:
+def _of_term(cell: Cell, term: Summand) -> int:
     of_power = 1 if is_nought(term.k) else _raised(cell.side(0), term.k)
     return sign_of(term.c) * of_power * prod(_raised(_of_base(factor), factor.power) for factor in term.factors)
 
@@ -58,7 +58,7 @@ def _as_polynomial(piece: Piece) -> int:
     if not all(_is_whole(subtract(t.k, first.k)) and t._replace(k=first.k).is_like(first) for t in piece.terms):
         raise Unknown
     shared = first._replace(c=1, k=first.k + min(subtract(term.k, first.k) for term in piece.terms))
-    rest = Piece(piece.cell, [Term(term.c, subtract(term.k, shared.k)) for term in piece.terms]).polynomial()
+    rest = Piece(piece.cell, [Summand(term.c, subtract(term.k, shared.k)) for term in piece.terms]).polynomial()
     if rest is None:
         raise Unknown
     return _of_term(piece.cell, shared) * _of_polynomial(piece.cell, rest)
@@ -100,7 +100,7 @@ def _of_irreducible(cell: Cell, polynomial: fmpq_poly) -> int:
 def _without_a_denominator(piece: Piece) -> int:
     for factor in (factor for term in piece.terms for factor in term.factors):
         if factor.function == ITSELF and _is_whole(factor.power) and -8 <= factor.power < 0:
-            cleared = piece * Piece(piece.cell, [Term(1, factors=(factor._replace(power=-factor.power),))])
+            cleared = piece * Piece(piece.cell, [Summand(1, factors=(factor._replace(power=-factor.power),))])
             return _raised(factor.inner.sign(), factor.power) * sign_of(cleared)
     raise Unknown
 
@@ -116,10 +116,10 @@ def _of_two_terms(piece: Piece) -> int:
     if not ratio.factors and is_nought(ratio.k):
         return first * _of_polynomial(piece.cell, [value("log", ratio.c * -1), ratio.b, ratio.a])
     if ratio.is_power:
-        base, power = piece.gathered([Term(1, 1)]), ratio.k
+        base, power = piece.gathered([Summand(1, 1)]), ratio.k
     elif len(ratio.factors) == 1 and is_nought(ratio.k) and ratio._replace(factors=()).is_power:
         base, power = (
-            Piece(piece.cell, [Term(1, factors=(ratio.factors[0]._replace(power=1),))]),
+            Piece(piece.cell, [Summand(1, factors=(ratio.factors[0]._replace(power=1),))]),
             ratio.factors[0].power,
         )
     else:
