@@ -13,7 +13,7 @@ from verifier.proofs.header import closed, define, header_of
 from verifier.proofs.outcome import ProofOutcome
 from verifier.proofs.steps import KnownFacts, Line
 
-_FOR_A_CONTRADICTION = 300  # a tenth of a step's budget, since most hypotheses have none
+_FOR_A_CONTRADICTION = 600  # a fifth of a step's budget, since most hypotheses have none
 
 
 def check_item(
