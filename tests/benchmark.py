@@ -118,11 +118,18 @@ def peers(runs: int, tasks: Path | None, coqc: str | None, knuckledragger: str |
 
 
 def library(runs: int, **_: Any) -> Iterator[str]:
-    cold = cost(("env", "VERIFIER_CACHE=cold", *VERIFIER, "check", "--jobs", "2"))
-    costs = in_turns({"imports": IMPORTS, "warm": ("env", "VERIFIER_CACHE=cold", *VERIFIER, "check")}, runs)
-    yield f"import sympy, z3: {costs['imports']}"
-    yield f"nothing cached (target 30x): {cold}; {cold.over(costs['imports'])}"
-    yield f"unchanged (target 0.5x): {costs['warm']}; {costs['warm'].over(costs['imports'])}"
+    """Each check starts from the cache that the one before has left."""
+    verifier = ("env", "VERIFIER_CACHE=cold", *VERIFIER)
+    sources = [each.name for each in (ROOT / "theorems").iterdir() if each.name not in ("foundation", "__pycache__")]
+    first, rest = cost(verifier), cost((*verifier, "check"))
+    afresh = cost((*verifier, "check", "--no-cache", *(name for name in sources if "." not in name)))
+    costs = in_turns({"imports": IMPORTS, "warm": verifier}, runs)
+    imports = costs["imports"]
+    yield f"import sympy, z3: {imports}"
+    yield f"the first run (target 100x): {first}; {first.over(imports)}"
+    yield f"then the rest of the foundation: {rest}; {rest.over(imports)}"
+    yield f"the sources afresh, without the foundation (target 30x): {afresh}; {afresh.over(imports)}"
+    yield f"unchanged (target 0.5x): {costs['warm']}; {costs['warm'].over(imports)}"
 
 
 def edit(**_: Any) -> Iterator[str]:
@@ -218,7 +225,7 @@ def steps(**_: Any) -> Iterator[str]:
 
     Line.prove = timed
     os.environ["VERIFIER_WORKERS"] = "fork"  # so that the workers have that change
-    for folders in (("core", "textbook", "faulty"), ("topics",)):
+    for folders in (("core", "textbook", "faulty"), ("analysis",), ("topics",)):
         paths = sorted(path for folder in folders for path in (ROOT / "tests/cases" / folder).rglob("*.proof"))
         yield from measured(", ".join(folders), [item for path in paths for item in loader.load_path(path).items])
     mutants = filter(None, (mutate.loaded(loader, mutant) for mutant in mutate.sample(loader, (), MUTANTS, seed=7)))
