@@ -111,7 +111,7 @@ def test_a_library_report_is_served_whole_until_a_file_changes(tmp_path: Path, m
     library, runs, real = tmp_path / "library", [], api._check
     library.mkdir()
     monkeypatch.setattr(library_files, "LIBRARY", library)
-    monkeypatch.setattr(api, "_check", lambda *given: runs.append(given) or real(*given))
+    monkeypatch.setattr(api, "_check", lambda *given, **how: runs.append(given) or real(*given, **how))
     assert api.check(name) == api.check(name)
     assert len(runs) == 1
     (library / "new.proof").write_text("")
