@@ -117,6 +117,7 @@ def _candidates(reference: Reference, item: Item, goals: Sequence[Term], context
     unknowns = frozenset(parameters(item))
     applications, arithmetic, premises = _patterns(item)
     targets = _pieces([*goals, *context.focus])
+    premises = context.foremost(premises, 24)  # each is matched against every fact
     beam = _search([Match(named)], applications, targets, unknowns, all_=True)
     facts = _pieces([*context.focus, *list(context.facts)[::-1]])
     by_facts = _search(beam[:2], premises, facts, unknowns, all_=False)[:2] if beam[0].score > 0 else []
