@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from verifier.elaboration import sorts, templates
-from verifier.elaboration.binders import Range, bind, charge_domains, for_all, over_tuples
+from verifier.elaboration.binders import Range, bind, for_all, over_sets, over_tuples
 from verifier.elaboration.relations import infinite_sign
 from verifier.elaboration.scope import Generic, Meaning, Scope, Template, Value
 from verifier.elaboration.sorts import BOOL, NUMBERS, REAL
@@ -79,12 +79,9 @@ def limit(scope: Scope, expr: Expr) -> Value:
 
 
 def summable(scope: Scope, expr: Expr) -> Value:
-    inner = scope.inner()
-    ranges = bind(inner, expr.args[:-1])
-    body = inner.number(expr.args[-1]).term
-    charge_domains(scope, ranges)
-    scope.charge(inner.conditions, partial(for_all, ranges))
-    return templates.of_foundation(scope, "summable", over_tuples(scope, ranges, body), expr)
+    ranges, body = over_sets(scope, expr)
+    terms = scope.numeric(body, expr.args[-1]).term
+    return templates.of_foundation(scope, "summable", over_tuples(scope, ranges, terms), expr)
 
 
 def _on_the_line(scope: Scope, expr: Expr) -> tuple[Range, Term]:
@@ -94,25 +91,25 @@ def _on_the_line(scope: Scope, expr: Expr) -> tuple[Range, Term]:
         raise scope.mismatch(over.written, sorts.compound("Set", over.sort), "a set of reals, such as [0, 1] or Real")
     written = expr.args[-1]
     body = inner.statement(written) if expr.text == "almost_everywhere" else inner.number(written).term
-    scope.charge(inner.conditions, partial(_over, "almost_everywhere", scope, over, expr))
+    scope.charge(inner.conditions, lambda test: _over("almost_everywhere", scope, over, expr, test).term)
     return over, body
 
 
-def _over(name: str, scope: Scope, over: Range, use: Expr, body: Term) -> Term:
-    return templates.of_foundation(scope, name, [over.domain, abstract(over.variable, body)], use).term
+def _over(name: str, scope: Scope, over: Range, use: Expr, body: Term) -> Value:
+    return templates.of_foundation(scope, name, [over.domain, abstract(over.variable, body)], use)
 
 
 def on_the_line(name: str, scope: Scope, expr: Expr) -> Value:
     over, body = _on_the_line(scope, expr)
-    return templates.of_foundation(scope, name, [over.domain, abstract(over.variable, body)], expr)
+    return _over(name, scope, over, expr, body)
 
 
 def density(scope: Scope, expr: Expr) -> Value:
     over, body = _on_the_line(scope, expr)
     written = expr.args[-1]
-    nonnegative = _over("almost_everywhere", scope, over, expr, make("le", forms.ZERO, body))
+    nonnegative = _over("almost_everywhere", scope, over, expr, make("le", forms.ZERO, body)).term
     scope.require(nonnegative, written, "has the density {}, which may be negative")
-    total = forms.equal(_over("integral_on", scope, over, expr, body), forms.ONE)
+    total = forms.equal(_over("integral_on", scope, over, expr, body).term, forms.ONE)
     scope.require(total, written, "has the density {}, whose integral may not be 1")
     return Value(make("density", over.domain, abstract(over.variable, body)), sorts.compound("Dist", REAL))
 

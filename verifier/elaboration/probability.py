@@ -13,9 +13,9 @@ from verifier.elaboration.binders import (
     over_tuples,
     require_finite,
 )
-from verifier.elaboration.scope import Generic, Scope, Value, tuple_of
+from verifier.elaboration.scope import Scope, Value, tuple_of
 from verifier.elaboration.sorts import BOOL, REAL
-from verifier.elaboration.templates import as_one_variable
+from verifier.elaboration.templates import as_one_variable, of_foundation
 from verifier.logic import forms
 from verifier.logic.space import CHANCE, OUTCOME, OUTCOMES, is_random, surely
 from verifier.logic.terms import Term, abstract, make, number, substitute
@@ -191,7 +191,9 @@ def independent(scope: Scope, expr: Expr) -> Value:
     body = inner.value(written)
     scope.charge(inner.conditions, lambda test: for_all([index], draw.almost_surely(test)))
     parts = draw.dist, index.domain, abstract(index.variable, draw.function(body.term))
-    return Value(_defined(scope, "independent_family", parts, expr) if by_parts else make("independent", *parts), BOOL)
+    if by_parts:
+        return of_foundation(scope, "independent_family", parts, expr)
+    return Value(make("independent", *parts), BOOL)
 
 
 def independent_of(scope: Scope, *arguments: Expr) -> Value:
@@ -206,20 +208,8 @@ def _mutually_independent(scope: Scope, expr: Expr) -> Value:
     pairs = [(each, tuple_of([*values[:place], *values[place + 1 :]])) for place, each in enumerate(values)]
     pairs = pairs[:1] if len(values) == 2 else pairs
     parts = ((draw.dist, draw.function(one.exact), draw.function(rest.exact)) for one, rest in pairs)
-    return Value(forms.conjunction(_defined(scope, "independent_values", each, expr) for each in parts), BOOL)
-
-
-def _defined(scope: Scope, name: str, arguments: Sequence[Term], use: Expr) -> Term:
-    """A definition of the foundation, at the types of its arguments."""
-    definition = scope.foundation(name)
-    if not isinstance(definition, Generic):
-        raise scope.error(use, f"this needs {name}; import the foundation's file that defines it")
-    found = [sorts.sort_of(argument.type) for argument in arguments]
-    chosen = sorts.infer(list(zip(definition.parameters, found, strict=True)))
-    template = definition.at(tuple(chosen[each] for each in definition.variables))
-    return substitute(
-        template.body.term, dict(zip((each.term for each in template.parameters), arguments, strict=True))
-    )
+    claims = (of_foundation(scope, "independent_values", each, expr).term for each in parts)
+    return Value(forms.conjunction(claims), BOOL)
 
 
 def weighted(scope: Scope, expr: Expr) -> Value:

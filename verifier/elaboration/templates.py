@@ -144,10 +144,12 @@ def as_stated(meaning: Meaning) -> Meaning:
 
 
 def of_foundation(scope: Scope, name: str, arguments: Sequence[Term], use: Expr) -> Value:
-    """The foundation's definition at some terms. Its type variable, if it has one, is the first one's members."""
+    """The foundation's definition at some terms, whose types decide its type variables."""
     meaning = scope.foundation(name)
     if isinstance(meaning, Generic):
-        meaning = meaning.at((sorts.sort_of(arguments[0].type.args[0]),))
+        found = [sorts.sort_of(argument.type) for argument in arguments]
+        chosen = sorts.infer(list(zip(meaning.parameters, found, strict=True)))
+        meaning = meaning.at(tuple(chosen[each] for each in meaning.variables))
     if not isinstance(meaning, Template):
         raise scope.error(use, f"this needs {name}; import the foundation's file that defines it")
     values = {parameter.term: argument for parameter, argument in zip(meaning.parameters, arguments, strict=True)}
