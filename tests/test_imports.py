@@ -28,6 +28,7 @@ ABOVE = {
     "checking": f"{ENGINE} runtime",
     "auditing": f"{ENGINE} runtime checking",
     "teaching": f"{ENGINE} runtime checking auditing",
+    "documents": f"{ENGINE} runtime checking",
     "editor": "api runtime checking teaching.goals elaboration syntax",
     "cli": "api runtime editor.server",
 }

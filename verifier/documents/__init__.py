@@ -1,0 +1,1 @@
+"""Checks the displayed formulas of a LaTeX or Markdown document: sources, then notation, then judging."""

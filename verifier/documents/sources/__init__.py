@@ -1,0 +1,1 @@
+"""Reads LaTeX, Markdown and notebooks as prose, displayed formulas and their links."""
