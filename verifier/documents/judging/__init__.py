@@ -1,0 +1,1 @@
+"""From the readings of a link to its verdict."""
