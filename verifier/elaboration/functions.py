@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
-from verifier.elaboration import optima, probability, sorts, templates, vectors
+from verifier.elaboration import convexity, optima, probability, sorts, templates, vectors
 from verifier.elaboration.binders import require_finite
 from verifier.elaboration.recursion import recursion
 from verifier.elaboration.relations import domain_of
@@ -70,6 +70,8 @@ def _binomial(scope: Scope, n: Expr, k: Expr) -> Value:
 
 def _calculus(op: str, scope: Scope, written: Expr, at: Expr) -> Value:
     function = scope.open_value(written)
+    if op in ("differentiable", "grad") and function.sort.kind == "Fun" and function.sort.args[0].kind == "Fun":
+        return convexity.on_vectors(op, scope, function, written, at)
     f = scope.convert(function, sorts.compound("Fun", REAL, REAL), written)
     x = scope.number(at).term
 
@@ -85,7 +87,7 @@ def _calculus(op: str, scope: Scope, written: Expr, at: Expr) -> Value:
     if op == "differentiable":
         return Value(make(op, f, x), BOOL)
     scope.require(make("differentiable", f, x), written, "differentiates {}, which may not be differentiable there")
-    return Value(make(op, f, x), REAL)
+    return Value(make("deriv", f, x), REAL)
 
 
 def _finite_set(scope: Scope, argument: Expr, action: str, *, inhabited: bool = False) -> Value:
@@ -158,12 +160,14 @@ FUNCTIONS: dict[str, tuple[range, Callable[..., Value]]] = {
     "min": (range(2, 9), partial(_extreme, forms.minimum)),
     "max": (range(2, 9), partial(_extreme, forms.maximum)),
     **{word: (_ONE, partial(optima.bound_of_set, word)) for word in ("sup", "inf")},
-    "norm": (_ONE, vectors.of_functions),
+    "norm": (range(1, 3), convexity.norm),
     "inner": (_TWO, vectors.of_functions),
     "recursion": (range(3, 4), recursion),
     "binomial": (_TWO, _binomial),
     "factorial": (_ONE, _factorial),
     "deriv": (_TWO, partial(_calculus, "deriv")),
+    "grad": (_TWO, partial(_calculus, "grad")),
+    **{word: (range(1, 3), partial(convexity.convex, word)) for word in ("convex", "concave")},
     "differentiable": (_TWO, partial(_calculus, "differentiable")),
     "continuous": (_TWO, partial(_calculus, "continuous")),
     "subsets": (range(1, 3), _subsets),

@@ -164,6 +164,7 @@ def of_foundation(scope: Scope, name: str, arguments: Sequence[Term], use: Expr)
 _FAULTS = {
     "converges": "takes {}, which may not converge",
     "approachable": "takes {}, whose target may not be approached within the set",
+    "differentiable_at": "differentiates {}, which may not be differentiable there",
     "integrable_on": "takes {}, whose body may not be integrable",
 }
 

@@ -25,6 +25,14 @@ _BINDING = frozenset({"sum", "prod", "max", "sup", "image", "weighted", "integra
 # The definitions of the foundation that have a notation, with its word.
 _OVER_A_SET = {"summable": "summable", "integral_on": "integral", "integrable_on": "integrable"}
 _OVER_A_SET |= {"almost_everywhere": "almost_everywhere"}
+_BY_ANOTHER_WORD = {  # with the number of leading arguments that the notation supplies
+    "foundation.continuous_at": ("continuous", 0),
+    "foundation.differentiable_at": ("differentiable", 0),
+    "foundation.gradient": ("grad", 0),
+    "foundation.convex_set": ("convex", 1),
+    "foundation.convex_function": ("convex", 1),
+    "foundation.p_norm": ("norm", 0),
+}
 _ALONG_A_WAY = frozenset({"tends", "tends_to_infinity", "converges", "lim", "bigO", "eventually"})
 
 
@@ -78,7 +86,10 @@ class Reader:
             return self._operator(_OVER_A_SET[name], args[0], *self.opened(args[1], args[0]))
         if name != full_name and name in _ALONG_A_WAY:
             return self._limit(name, *args)
-        return self._call("continuous" if full_name == "foundation.continuous_at" else name, *args)
+        if full_name == "foundation.convex_function" and args[2].op == "universe":
+            args = args[:2]
+        word, unwritten = _BY_ANOTHER_WORD.get(full_name, (name, 0))
+        return self._call(word, *args[unwritten:])
 
     def _limit(self, word: str, domain: Term, way: Term, function: Term, *others: Term) -> Expr:
         point, body = self.opened(function, domain, way, *others)
