@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from verifier.elaboration import sorts
+from verifier.elaboration.entries import of_each
 from verifier.elaboration.relations import domain_of, relate
 from verifier.elaboration.scope import Scope, Value, components
 from verifier.elaboration.sorts import BOOL, REAL, Sort
@@ -140,8 +141,7 @@ def over_sets(
             counted = make("finite", _leading_on(written[index:]))
             level.conditions = [replace(condition, needed=counted) for condition in level.conditions]
         if or_summable and scope.foundation("summable") and not is_plainly_finite(each.domain):
-            terms = scope.numeric(body, expr.args[-1]).term
-            level.conditions = [_or_summable(scope, it, ranges[index:], terms, expr) for it in level.conditions]
+            level.conditions = [_or_summable(scope, it, ranges[index:], body, expr) for it in level.conditions]
         if inhabited:
             require_inhabited(level, each.domain, each.written, finite_for)
         scope.charge(level.conditions, around)
@@ -157,11 +157,15 @@ def is_plainly_finite(domain: Term) -> bool:
     )
 
 
-def _or_summable(scope: Scope, finite: Condition, ranges: Sequence[Range], body: Term, use: Expr) -> Condition:
+def _or_summable(scope: Scope, finite: Condition, ranges: Sequence[Range], body: Value, use: Expr) -> Condition:
     """The terms' sizes are added over the inner ranges, so that the whole family is summable and not only in stages."""
     first, *inner = ranges
-    terms = nest(_sum, inner, forms.absolute(body)) if inner else body
-    summable = of_foundation(scope, "summable", [first.domain, abstract(first.variable, terms)], use).term
+
+    def is_summable(scope: Scope, entry: Term) -> Value:
+        terms = nest(_sum, inner, forms.absolute(entry)) if inner else entry
+        return of_foundation(scope, "summable", [first.domain, abstract(first.variable, terms)], use)
+
+    summable = of_each(scope, body, use.args[-1], is_summable).term
     needed = finite.needed and make("or", finite.needed, summable)
     fault = finite.fault + ", with terms that may not be summable"
     return replace(finite, term=make("or", finite.term, summable), needed=needed, fault=fault)
@@ -261,7 +265,8 @@ def aggregate(scope: Scope, expr: Expr) -> Value:
             return forms.negative(make("max", domain, abstract(variable, forms.negative(term))))
         return make(expr.text, domain, abstract(variable, term))
 
-    return Value(nest(form, ranges, scope.numeric(body, expr.args[-1]).term), body.sort)
+    body = body if is_sum else scope.numeric(body, expr.args[-1])
+    return of_each(scope, body, expr.args[-1], lambda _, entry: Value(nest(form, ranges, entry), body.sort))
 
 
 def image(scope: Scope, expr: Expr) -> Value:

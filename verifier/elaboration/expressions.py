@@ -7,6 +7,8 @@ from functools import partial, reduce
 from verifier.elaboration import (
     analysis,
     binders,
+    entries,
+    matrices,
     optima,
     probability,
     relations,
@@ -34,12 +36,6 @@ CONSTANTS = {
     "false": Value(forms.FALSE, BOOL),
     **dict.fromkeys(("pi", "π"), Value(make("pi"), REAL)),
 }
-_ARITHMETIC: dict[str, Callable[[Term, Term], Term]] = {
-    "+": partial(make, "add"),
-    "-": forms.minus,
-    "*": partial(make, "mul"),
-    "/": forms.divide,
-}
 _SET_ALGEBRA: dict[str, Callable[[Term, Term], Term]] = {
     "union": partial(make, "union"),
     "inter": forms.intersection,
@@ -66,8 +62,10 @@ class Elaborator(Scope):
             case "prefix" if expr.text == "not":
                 return Value(forms.negation(self.statement(expr.args[0])), BOOL)
             case "prefix":
-                operand = self.number(expr.args[0])
-                return Value(forms.negative(operand.term), _widest(INT, operand.sort))
+                x = self.value(expr.args[0])
+                return entries.of_each(
+                    self, x, expr.args[0], lambda _, term: Value(forms.negative(term), _signed(x.sort))
+                )
             case "if":
                 return self._if(expr, hint)
             case "tuple" if len(expr.args) == 2 and any(relations.infinite_sign(self, end) for end in expr.args):
@@ -162,14 +160,18 @@ class Elaborator(Scope):
 
     def _infix(self, expr: Expr, hint: Sort | None) -> Value:
         op, (left, right) = expr.text, expr.args
-        if op in _ARITHMETIC:
+        if op in forms.ARITHMETIC:
             a = self.value(left)
             if a.sort.kind == "Set" and op in ("+", "-"):
                 raise self.error(expr, f"{op} is for numbers; for sets write A union B, and A \\ B for a difference")
-            a, b = self.numeric(a, left), self.number(right)
+            b = self.value(right)
+            if sorts.is_vector(a.sort) or sorts.is_vector(b.sort):
+                return matrices.arithmetic(self, expr, a, b)
+            a, b = self.numeric(a, left), self.numeric(b, right)
             if op == "/":
                 self.require(_nonzero(b.term), right, "divides by {}, which may be 0")
-            return Value(_ARITHMETIC[op](a.term, b.term), _widest(a.sort, b.sort, {"-": INT, "/": REAL}.get(op, NAT)))
+            sort = _widest(a.sort, b.sort, {"-": INT, "/": REAL}.get(op, NAT))
+            return Value(forms.ARITHMETIC[op](a.term, b.term), sort)
         if op == "^":
             return self._power(expr)
         if op in ("and", "or", "implies"):
@@ -199,6 +201,8 @@ class Elaborator(Scope):
             raise self.error(expr, "a set has no powers; write the complement of A in U as U \\ A")
         if expr.args[1].kind == "set":
             raise self.error(expr.args[1], "an exponent goes in round brackets, as in 2^(n + 1)")
+        if sorts.is_vector(base.sort):
+            return matrices.power(self, expr, base)
         base, exponent = self.numeric(base, expr.args[0]), self.number(expr.args[1])
         x, y = base.term, exponent.term
         if exponent.sort == INT:
@@ -214,6 +218,7 @@ class Elaborator(Scope):
         a, b = relations.alike_in(branches, expr.args[1:], hint)
         for branch, guard in zip(branches, (test, forms.negation(test)), strict=True):
             self.charge(branch.conditions, partial(forms.implies, guard))
+        a, b = a.beside(b), b.beside(a)
         sort = self.common(a.sort, b.sort, expr)
         return Value(make("ite", test, a.term, b.term), sort)
 
@@ -236,6 +241,10 @@ class Elaborator(Scope):
 
 def _widest(*numbers: Sort) -> Sort:
     return max(numbers, key=NUMBERS.index)
+
+
+def _signed(sort: Sort) -> Sort:
+    return INT if sort in (NAT, INT) else REAL
 
 
 def _nonzero(x: Term) -> Term:

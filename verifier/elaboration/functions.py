@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
-from verifier.elaboration import convexity, optima, probability, sorts, templates, vectors
+from verifier.elaboration import convexity, matrices, optima, probability, sorts, templates, vectors
 from verifier.elaboration.binders import require_finite
 from verifier.elaboration.recursion import recursion
 from verifier.elaboration.relations import domain_of
@@ -162,6 +162,7 @@ FUNCTIONS: dict[str, tuple[range, Callable[..., Value]]] = {
     **{word: (_ONE, partial(optima.bound_of_set, word)) for word in ("sup", "inf")},
     "norm": (range(1, 3), convexity.norm),
     "inner": (_TWO, vectors.of_functions),
+    "identity": (_ONE, matrices.identity),
     "recursion": (range(3, 4), recursion),
     "binomial": (_TWO, _binomial),
     "factorial": (_ONE, _factorial),

@@ -13,7 +13,8 @@ from verifier.elaboration.binders import (
     over_tuples,
     require_finite,
 )
-from verifier.elaboration.scope import Scope, Value, tuple_of
+from verifier.elaboration.entries import entrywise, of_each
+from verifier.elaboration.scope import Scope, Value, components, tuple_of
 from verifier.elaboration.sorts import BOOL, REAL
 from verifier.elaboration.templates import as_one_variable, of_foundation
 from verifier.logic import forms
@@ -82,18 +83,24 @@ def mean(scope: Scope, expr: Expr) -> Value:
     written, given = expr.args[-1].args if is_bar(expr.args[-1]) else (expr.args[-1], None)
     event = _event(inner, given) if given else None
     guarded = inner.inner()
-    body = guarded.statement(written) if expr.text == "Pr" else guarded.number(written).term
+    body = Value(guarded.statement(written), BOOL) if expr.text == "Pr" else guarded.value(written)
     inner.charge(guarded.conditions, lambda test: forms.implies(event, test) if event else test)
     scope.charge(inner.conditions, draw.almost_surely)
+
+    def conditioned(term: Term) -> Value:
+        return Value(forms.divide(term, draw.probability(event)) if event else term, REAL)
+
+    def of_entry(scope: Scope, x: Term) -> Value:
+        return conditioned(_integrable(scope, draw, make("mul", x, forms.indicator(event)) if event else x, written))
+
     if expr.text == "Pr":
-        term = draw.probability(make("and", body, event) if event else body)
+        value = conditioned(draw.probability(make("and", body.term, event) if event else body.term))
     else:
-        term = _integrable(scope, draw, make("mul", body, forms.indicator(event)) if event else body, written)
+        value = of_each(scope, body, written, of_entry)
     if given and event:
-        chance = draw.probability(event)
-        scope.require(make("lt", forms.ZERO, chance), given, "conditions on {}, which may have probability 0")
-        term = forms.divide(term, chance)
-    return Value(term, REAL)
+        possible = make("lt", forms.ZERO, draw.probability(event))
+        scope.require(possible, given, "conditions on {}, which may have probability 0")
+    return value
 
 
 def _event(scope: Scope, given: Expr) -> Term:
@@ -135,18 +142,27 @@ def covariance(scope: Scope, expr: Expr) -> Value:
     if written.kind != "tuple" or len(written.args) != 2:
         raise scope.error(written, "a covariance is of two numbers: write Cov[a, b], or Cov[x ~ D](a, b)")
     draw, values = _several(scope, expr)
-    terms = [scope.numeric(value, part).term for value, part in zip(values, written.args, strict=True)]
-    centred = [forms.minus(x, _integrable(scope, draw, x, part)) for x, part in zip(terms, written.args, strict=True)]
-    fault = "takes the covariance of {}, whose product may not be integrable"
-    scope.require(draw.make("integrable", make("mul", *terms)), written, fault)
-    return Value(draw.make("mean", make("mul", *centred)), REAL)
+
+    def of_numbers(scope: Scope, terms: Sequence[Term]) -> Value:
+        pairs = zip(terms, written.args, strict=True)
+        centred = [forms.minus(x, _integrable(scope, draw, x, part)) for x, part in pairs]
+        fault = "takes the covariance of {}, whose product may not be integrable"
+        scope.require(draw.make("integrable", make("mul", *terms)), written, fault)
+        return Value(draw.make("mean", make("mul", *centred)), REAL)
+
+    def of_entries(scope: Scope, point: Term) -> Value:
+        return of_numbers(scope, [forms.apply(v.term, i) for v, i in zip(values, components(point, 2), strict=True)])
+
+    if all(sorts.is_vector(value.sort) for value in values):
+        return entrywise(scope, sorts.product([value.sort.args[0] for value in values]), of_entries)
+    return of_numbers(scope, [scope.numeric(v, part).term for v, part in zip(values, written.args, strict=True)])
 
 
 def integrable(scope: Scope, expr: Expr) -> Value:
     if len(expr.args) > 1 and expr.args[0].text != "~":
         return analysis.on_the_line("integrable_on", scope, expr)
     draw, body = _random(scope, expr)
-    return Value(draw.make("integrable", scope.numeric(body, expr.args[-1]).term), BOOL)
+    return of_each(scope, body, expr.args[-1], lambda _, entry: Value(draw.make("integrable", entry), BOOL))
 
 
 def law(scope: Scope, expr: Expr) -> Value:

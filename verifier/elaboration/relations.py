@@ -17,6 +17,9 @@ _ORDERS = {"<": "lt", "<=": "le", ">": "lt", ">=": "le"}
 def relate(scope: Scope, relation: str, left: Value, right: Value, expr: Expr) -> Term:
     if relation in ("!=", "notin"):
         return forms.negation(relate(scope, "=" if relation == "!=" else "in", left, right, expr))
+    left, right = (
+        (left.as_zero_of(right.sort.args[0]), right) if relation == "in" else (left.beside(right), right.beside(left))
+    )
     if relation == "in":
         common = scope.common(left.sort, right.sort.args[0], expr)
         return forms.member(sorts.cast(left.term, common), right.term)

@@ -45,6 +45,13 @@ class Value(NamedTuple):
     def exact(self) -> Term:
         return sorts.cast(self.term, self.sort)
 
+    def as_zero_of(self, sort: Sort) -> Value:
+        """Where a vector or a matrix is wanted, the numeral 0 is the one whose entries are 0."""
+        return Value(sorts.default(sort), sort) if self.term is forms.ZERO and sorts.is_vector(sort) else self
+
+    def beside(self, other: Value) -> Value:
+        return self.as_zero_of(other.sort)
+
 
 class Template(Struct, frozen=True, eq=False):
     """A `let`. Its conditions are charged at each use."""
@@ -189,7 +196,7 @@ class Scope(ABC):
 
     def convert(self, value: Value, sort: Sort, expr: Expr) -> Term:
         """The value as a member of the sort. An Int serves as a Nat on condition that it is not negative."""
-        term, found = value.term, value.sort
+        term, found, _ = value.as_zero_of(sort)
         if found.kind == sort.kind == "Fun" and found.args[0] != sort.args[0]:
             domain, result = sort.args[0], found.args[1]
             if sorts.within(domain, found.args[0]):

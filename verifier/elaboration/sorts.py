@@ -80,6 +80,11 @@ def widened(sort: Sort) -> Sort:
     return INT if sort == NAT else replace(sort, carrier=None)
 
 
+def is_vector(sort: Sort) -> bool:
+    """A matrix is a vector whose indices are pairs."""
+    return sort.kind == "Fun" and sort.args[1] in NUMBERS
+
+
 def mentions_nat(sort: Sort) -> bool:
     return sort == NAT or any(map(mentions_nat, sort.args))
 

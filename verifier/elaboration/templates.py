@@ -145,19 +145,22 @@ def as_stated(meaning: Meaning) -> Meaning:
 
 def of_foundation(scope: Scope, name: str, arguments: Sequence[Term], use: Expr) -> Value:
     """The foundation's definition at some terms, whose types decide its type variables."""
+    return of_values(scope, name, [Value(argument, sorts.sort_of(argument.type)) for argument in arguments], use)
+
+
+def of_values(scope: Scope, name: str, arguments: Sequence[Value], use: Expr) -> Value:
+    """The foundation's definition at some values, which the caller knows to fit it."""
     meaning = scope.foundation(name)
     if isinstance(meaning, Generic):
-        found = [sorts.sort_of(argument.type) for argument in arguments]
-        chosen = sorts.infer(list(zip(meaning.parameters, found, strict=True)))
+        chosen = sorts.infer([(sort, each.sort) for sort, each in zip(meaning.parameters, arguments, strict=True)])
         meaning = meaning.at(tuple(chosen[each] for each in meaning.variables))
     if not isinstance(meaning, Template):
         raise scope.error(use, f"this needs {name}; import the foundation's file that defines it")
-    values = {parameter.term: argument for parameter, argument in zip(meaning.parameters, arguments, strict=True)}
+    values = {parameter.term: each.term for parameter, each in zip(meaning.parameters, arguments, strict=True)}
     for condition in meaning.conditions:
         term = substitute(condition.term, values)
-        scope.require(
-            term, use, _FAULTS.get(str(term.data).removeprefix("foundation."), "uses {}, which may not exist")
-        )
+        needs = str(term.data or term.op).removeprefix("foundation.")
+        scope.require(term, use, _FAULTS.get(needs, "uses {}, which may not exist"))
     return Value(substitute(meaning.body.term, values), meaning.body.sort)
 
 
@@ -165,6 +168,8 @@ _FAULTS = {
     "converges": "takes {}, which may not converge",
     "approachable": "takes {}, whose target may not be approached within the set",
     "differentiable_at": "differentiates {}, which may not be differentiable there",
+    "finite": "uses {}, whose indices may be infinitely many",
+    "invertible": "takes {}, whose base may not be invertible",
     "integrable_on": "takes {}, whose body may not be integrable",
 }
 

@@ -1,7 +1,7 @@
 """The derived forms: what each notation of the language means in the operators of the signature."""
 
 from collections.abc import Callable, Iterable
-from functools import reduce
+from functools import partial, reduce
 
 from verifier.logic.terms import Term, abstract, make, number, variable
 from verifier.logic.types import REAL, Type
@@ -99,6 +99,14 @@ def minus(a: Term, b: Term) -> Term:
 
 def divide(a: Term, b: Term) -> Term:
     return make("mul", a, make("inv", b))
+
+
+ARITHMETIC: dict[str, Callable[[Term, Term], Term]] = {
+    "+": partial(make, "add"),
+    "-": minus,
+    "*": partial(make, "mul"),
+    "/": divide,
+}
 
 
 def indicator(formula: Term) -> Term:
