@@ -151,7 +151,7 @@ Block = Prose | Display | Boundary
 
 @dataclass(frozen=True)
 class Problem:
-    """Bad input."""
+    """Bad input. Line 0 stands for the file as a whole."""
 
     place: Place
     message: str
