@@ -260,6 +260,11 @@ def is_summability(term: Term) -> bool:
     return label(term) == SUMMABLE
 
 
+def sample_size(dist: Term) -> Term | None:
+    """The number of draws, if it is the law of a sample."""
+    return dist.args[1] if label(dist) in ("iid", "defined foundation.product_law") else None
+
+
 def is_card(term: Term) -> bool:
     return term.op == "sum" and term.args[1].op == "lam" and term.args[1].args[0] is ONE
 

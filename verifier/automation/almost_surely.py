@@ -18,6 +18,7 @@ from verifier.automation.algebra import (
     is_probability,
     operators,
     replaced,
+    sample_size,
 )
 from verifier.automation.context import Context, Level
 from verifier.automation.known_laws import known_laws
@@ -81,7 +82,8 @@ def draw(domain: Term, functions: Sequence[Term], context: Context) -> Draw:
 
 def with_known_length(body: Term, at: Draw) -> Term:
     """The body with the length of a sample written as the number that it almost surely is."""
-    return replaced(body, {make("len", at.point): at.domain.args[1]}) if at.domain.op == "iid" else body
+    size = sample_size(at.domain)
+    return replaced(body, {make("len", at.point): size}) if size else body
 
 
 def certain_event(formula: Term) -> Term | None:

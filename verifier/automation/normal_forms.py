@@ -14,6 +14,7 @@ from verifier.automation.algebra import (
     is_certainty,
     is_independence,
     mentions,
+    sample_size,
     surface,
 )
 from verifier.automation.context import Context
@@ -61,7 +62,7 @@ def add_forms(problem: Problem, rounds: int = 3) -> list[Term]:
         for form in swapped(piece, context) if piece.op != "prod" else ():
             problem.add_all(form.facts, 2)
             # Each term may look at one draw only, or a fact may give the mean of each.
-            if piece.op == "mean" and (piece.args[0].op == "iid" or _has_means_of_each(context)):
+            if piece.op == "mean" and (sample_size(piece.args[0]) or _has_means_of_each(context)):
                 pieces.update(dict.fromkeys(each for each in atoms_of(form.polynomial) if each.op in BINDERS))
     for piece in pieces:
         problem.pieces |= {piece} - bridged

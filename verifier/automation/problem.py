@@ -57,6 +57,8 @@ def _is_unwieldy(defined: Term) -> bool:
     if is_independence(defined):  # its events would crowd out the means that its rules wait for
         return True
     parts = surface(unfolded(defined, defined.data))
+    if parts[0].op == "recursion" and defined.type.kind == "Dist":
+        return True
     rounds = any(part.op == "floor" and any(each.op == "inv" for each in surface(part)) for part in parts)
     return defined.type is not BOOL and (rounds or any(part.op in AGGREGATES or is_integration(part) for part in parts))
 

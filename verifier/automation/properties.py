@@ -13,6 +13,7 @@ from verifier.automation.algebra import (
     operators,
     polynomial,
     product,
+    sample_size,
     surface,
     term_of,
     total,
@@ -139,7 +140,8 @@ def _stated_above(body: Term, at: Draw) -> list[Term]:
 
 def _with_its_mean(goal: Term, context: Context) -> Theorem | None:
     """A rule that gives the value of a mean says on the way that it exists."""
-    if not any("independent" in op for fact in context.facts for op in operators(fact)) and goal.args[0].op != "iid":
+    is_stated = any("independent" in op for fact in context.facts for op in operators(fact))
+    if not is_stated and not sample_size(goal.args[0]):
         return None
     mean = make("mean", *goal.args)
     problem = Problem(context, [equal(mean, mean)])

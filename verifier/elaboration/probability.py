@@ -238,6 +238,19 @@ def weighted(scope: Scope, expr: Expr) -> Value:
     return Value(make("weighted", domain, weight), sorts.compound("Dist", sorts.product([r.sort for r in ranges])))
 
 
+def product(scope: Scope, expr: Expr) -> Value:
+    """`product[i in 1..n](D(i))`, the law of a sequence of independent draws."""
+    (index, *others), body = over_sets(scope, expr)
+    if others or index.domain.op != "range" or index.domain.args[0] is not forms.ONE:
+        raise scope.error(expr.args[0], "independent draws are written product[i in 1..n](D(i))")
+    if body.sort.kind != "Dist":
+        advice = "a product of numbers is written prod[...]"
+        raise scope.error(expr.args[-1], f"expected a distribution, but this has type {body.sort}; {advice}")
+    count = index.domain.args[1]
+    term = of_foundation(scope, "product_law", (count, abstract(index.variable, body.exact)), expr).term
+    return Value(term, sorts.compound("Dist", sorts.compound("Seq", body.sort.args[0])))
+
+
 def _simplex(scope: Scope, binder: Expr) -> Value:
     value = scope.value(binder.args[-1])
     if binder.text != "in" or len(binder.args) > 2 or value.term.op != "simplex":
@@ -277,4 +290,5 @@ OPERATORS = {
     "law": law,
     "independent": independent,
     "weighted": weighted,
+    "product": product,
 }

@@ -84,6 +84,9 @@ class Reader:
         name = full_name.removeprefix("foundation.")
         if name != full_name and name in _OVER_A_SET:
             return self._operator(_OVER_A_SET[name], args[0], *self.opened(args[1], args[0]))
+        if full_name == "foundation.product_law":
+            places = make("range", forms.ONE, args[0])
+            return self._operator("product", places, *self.opened(args[1], places))
         if name != full_name and name in _ALONG_A_WAY:
             return self._limit(name, *args)
         if full_name == "foundation.convex_function" and args[2].op == "universe":
