@@ -120,6 +120,7 @@ def _step(step: StepResult) -> Json:
         "tested": _tested(step),
         "doubt": {"values": doubt.values, "sides": doubt.sides} if doubt else None,
         "suggestions": [asdict(each) for each in step.suggestions],
+        "edit": step.edit and asdict(step.edit),
     }
 
 

@@ -81,7 +81,7 @@ def diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Plac
         return (
             item.statement_place,
             "the statement is false",
-            [*_case(item.witness), *_sides(item.witness), *_blame(item)],
+            [*_case(item.witness), *_sides(item.witness), *_blame(item), *_edits(item)],
         )
     if item.verdict is Verdict.VACUOUS:
         return item.place, "the hypotheses contradict each other", ["no values meet them, so the result says nothing"]
@@ -92,7 +92,7 @@ def diagnosis(item: ItemResult, results: Mapping[str, ItemResult]) -> tuple[Plac
             f"it needs {failure.claim}",
             *([] if failure.undefined and not item.witness.reason else _sides(item.witness)),
         ]
-        return failure.place, headline, [*details, *_others(item), *_statement_held(item)]
+        return failure.place, headline, [*details, *_edits(item), *_others(item), *_statement_held(item)]
     if item.verdict is Verdict.UNPROVED and step:
         place = failure.place if failure else step.place
         details = [*_open_step(step), *_suggested(item), *_others(item), *_statement_held(item)]
@@ -173,6 +173,12 @@ def _suggested(item: ItemResult) -> Iterator[str]:
         for each in step.suggestions:
             needs = f", with `import {each.needs_import}`" if each.needs_import else ""
             yield f"line {step.place.line} follows `by {each.name}`{needs}"
+
+
+def _edits(item: ItemResult) -> Iterator[str]:
+    for edit in (step.edit for step in item.outline if step.edit):
+        change = f"with `{edit.new}` for `{edit.old}`" if edit.new else f"without `{edit.old}`"
+        yield f"line {edit.line} is proved {change} at column {edit.column}: {edit.result}"
 
 
 def _others(item: ItemResult) -> Iterator[Detail]:

@@ -95,6 +95,17 @@ class Suggestion:
     needs_import: str | None
 
 
+@dataclass(frozen=True)
+class StepEdit:
+    """A change to a false step, after which the prover proved it."""
+
+    line: int
+    column: int
+    old: str  # the text that starts there
+    new: str
+    result: str  # the step's formula with the change
+
+
 @dataclass(frozen=True, slots=True)
 class StepResult:
     """One line of a header or a proof. Its verdict is `proved`, `unproved`, `refuted` or `undefined`."""
@@ -114,6 +125,7 @@ class StepResult:
     failure: Failure | None
     hole: bool = False  # the author wrote `todo`
     suggestions: tuple[Suggestion, ...] = ()
+    edit: StepEdit | None = None
     uses: tuple[str, ...] = ()  # the names of the results that its proof takes as given
     unproved: tuple[int, ...] = ()  # which of its obligations the kernel did not get
     ranges: tuple[str, ...] = ()  # each variable that it binds, as the checker read it: "n ∈ Int | n > 0"

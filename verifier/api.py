@@ -62,12 +62,13 @@ def check_text(text: str, *, file: str = "<text>", folder: Path | None = None, o
 def report_on(selection: Selection, options: Options, interim: Callable[[Report], object] | None = None) -> Report:
     """The report on loaded items. `interim` gets the verdicts as they come, and all of them before any suggestion."""
     from verifier.auditing.advice import with_suggestions
+    from verifier.auditing.repairs import with_repairs
     from verifier.checking.results import check_selection
 
     report = check_selection(selection, options, interim)
     if interim:
         interim(report)
-    return with_suggestions(report, selection, options) if options.suggest else report
+    return with_suggestions(with_repairs(report, selection, options), selection, options) if options.suggest else report
 
 
 def goals(*targets: Target, options: Options = _DEFAULTS) -> tuple[Report, dict[str, tuple[Goal, ...]]]:

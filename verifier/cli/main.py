@@ -44,7 +44,7 @@ def cli(context: click.Context) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object in place of the report.")
 @click.option("--details", is_flag=True, help="List every item and erratum, with engines, cases and times.")
 @click.option("--watch", is_flag=True, help="Check again whenever a file that was read is saved.")
-@click.option("--suggest/--no-suggest", default=True, help="Look for library results that would close an open step.")
+@click.option("--suggest/--no-suggest", default=True, help="Look for results or edits that would close a failed step.")
 @click.option("--recheck", is_flag=True, help="Give every z3 query behind a proof to cvc5.")
 @click.option("--export", type=click.Path(path_type=Path), metavar="DIR", help="Write those queries as SMT-LIB.")
 @checking_options

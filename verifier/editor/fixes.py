@@ -1,4 +1,4 @@
-"""Quick fixes: an import, a citation that was found to close a step, and a missing hypothesis."""
+"""Quick fixes: an import, an edit or a citation that was found to close a step, and a missing hypothesis."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lsprotocol import types as lsp
 
-from report.model import ItemResult, StepResult, Suggestion, Verdict
+from report.model import ItemResult, StepEdit, StepResult, Suggestion, Verdict
 from verifier.editor.feedback import Feedback
 from verifier.editor.scanning import BRANCHES, Clause, ScannedFile
 from verifier.editor.visibility import Surroundings
@@ -34,6 +34,7 @@ def fixes_for(feedback: Feedback, around: Surroundings, lines: range) -> list[Fi
         for step in (step for step in item.failures if step.place.file == feedback.name):
             failure = step.failure.place if step.failure and step.failure.place.file == feedback.name else step.place
             if is_asked(*feedback.extent_of(step, step.place), *file.extent(failure)):
+                found += [_repair(file, step.edit)] if step.edit else []
                 found += filter(None, (_citation(file, item, step, each) for each in step.suggestions))
                 found += filter(None, (_hypothesis(around, step, claim) for claim in _missing(item, step)))
     return list({fix.title: fix for fix in found}.values())
@@ -62,6 +63,11 @@ def _imports(around: Surroundings, offset: int) -> Iterator[Fix]:
         modules.append(token.text.rpartition(".")[0])
     present = {"foundation", *(each.text for each in around.file.imports)}
     yield from (Fix(f"Add import {each}", [import_edit(around.file, each)]) for each in modules if each not in present)
+
+
+def _repair(file: ScannedFile, edit: StepEdit) -> Fix:
+    start, end = (file.offset_of(edit.line, edit.column + shift) for shift in (0, len(edit.old)))
+    return Fix(f"Change to {edit.result}", [lsp.TextEdit(file.range(start, end), edit.new)])
 
 
 def _citation(file: ScannedFile, item: ItemResult, step: StepResult, suggestion: Suggestion) -> Fix | None:

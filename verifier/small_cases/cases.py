@@ -208,6 +208,13 @@ class SmallCases:
             witness = describe(found.case, found.shown, self._wording.at(line), found.claim, found.hypotheses)
         return replace(trial, counterexample=witness)
 
+    def fails_at(self, trial: Trial, claim: Term) -> bool:
+        """Whether another claim is false at the trial's counterexample too."""
+        case = trial.finding and trial.finding.case
+        known = case and set(variables_of(claim)) <= case.values.keys() and set(types_of(claim)) <= case.carriers.keys()
+        with ctx.workprec(PRECISION):
+            return bool(case and known and light_effort().truth(case, claim) is False)
+
     def fails_somewhere(self, claim: Term, assumptions: Sequence[Term]) -> bool:
         """In one of the item's few models. There is no search, and no witness to show."""
         with ctx.workprec(PRECISION):
