@@ -16,7 +16,7 @@ def to_json(report: Report) -> str:
             "format": FORMAT,
             "ok": report.ok,
             "items": [_item(item) for item in report.items],
-            "errors": [_error(error) for error in report.errors],
+            "errors": [error_data(error) for error in report.errors],
             "faults": [{"name": item.name, **_place(item.place), "message": item.fault} for item in report.faults],
             "sources": _sources(report),
         }
@@ -131,7 +131,7 @@ def _tested(step: StepResult) -> Json | None:
     return {"untested": step.failure.untested, "met": step.failure.cases_met or 0, "held": step.failure.cases_held}
 
 
-def _error(error: InputError) -> Json:
+def error_data(error: InputError) -> Json:
     place = _place(error.place) if error.place else {"line": None, "column": None}
     return {"file": error.file, **place, "message": error.message, "item": error.item}
 

@@ -3,14 +3,20 @@
 import re
 from collections.abc import Mapping
 from functools import cache
+from xml.etree.ElementTree import Element
 
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert, convert_to_element
 from markupsafe import escape
 
 from report.document import BREAK, seen_length
 
 _SHORTEST_PIECE = 6  # characters; a shorter piece stays with the next
 _MARK = re.compile(r'<mrow href="(\w+)">')
+_HARMLESS = re.findall(
+    r"\w+",
+    "accent columnalign display displaystyle fence form linethickness lspace mathvariant maxsize minsize movablelimits"
+    " notation rspace scriptlevel stretchy width",
+)
 _MENDS = {  # where the library's choice is spaced or shaped unlike TeX's
     "<math [^>]*>": '<math displaystyle="true">',
     "<m[io]>:</m[io]><mo>&#x0003D;</mo>": "<mo>≔</mo>",
@@ -52,7 +58,27 @@ def _pieces(latex: str) -> list[str]:
 
 @cache
 def _converted(latex: str) -> str:
-    converted: str = convert(latex)
+    return _mended(convert(latex))
+
+
+@cache
+def authors_mathml(latex: str, *, display: bool) -> str | None:
+    """MathML for anyone's TeX, with no link, style or markup of theirs. None if it cannot be typeset."""
+    try:
+        converted = _mended(_serialised(convert_to_element(latex)))
+    except Exception:  # the library raises many kinds, with no common base
+        return None
+    return converted if display else converted.replace(' displaystyle="true"', "", 1)
+
+
+def _serialised(element: Element) -> str:
+    """The library leaves its own character references in the text, and escapes nothing else."""
+    text = re.sub(r"&amp;(#x[0-9A-Fa-f]{1,6};)", r"&\1", str(escape(element.text or "")))
+    attributes = "".join(f' {name}="{escape(value)}"' for name, value in element.items() if name in _HARMLESS)
+    return f"<{element.tag}{attributes}>{text}{''.join(map(_serialised, element))}</{element.tag}>"
+
+
+def _mended(converted: str) -> str:
     for pattern, mended in _MENDS.items():
         converted = re.sub(pattern, mended, converted)
     return converted

@@ -18,6 +18,7 @@ from verifier.runtime import cache, library_files
 if TYPE_CHECKING:
     from report.document import Document, Explanation, Grades, Sheet
     from report.goals import Goal
+    from report.scans.model import Scan
     from verifier.auditing.recheck import Tally
     from verifier.checking.targets import Selection
 
@@ -139,6 +140,22 @@ def grade(sheet: Target, folder: Target, *, skip: Sequence[Target] = (), options
     from verifier.teaching import grading
 
     return grading.grade(Path(sheet), Path(folder), [Path(each) for each in skip], options)
+
+
+def scan(*files: Target, options: Options = _DEFAULTS) -> Scan:
+    """Check the displayed formulas of LaTeX, Markdown or Quarto files, or notebooks."""
+    from verifier.documents import scanning
+    from verifier.documents.sources.reading import read_file
+
+    return scanning.scan([read_file(path) for path in dict.fromkeys(map(Path, files))], options)
+
+
+def scan_text(text: str, *, file: str = "<text>.md", folder: Path | None = None, options: Options = _DEFAULTS) -> Scan:
+    """`file` is the name to report, and its ending tells the format. What the text includes is sought in `folder`."""
+    from verifier.documents import scanning
+    from verifier.documents.sources.reading import read_text
+
+    return scanning.scan([read_text(text, file, folder)], options)
 
 
 def notebook_html(report: Report) -> str:

@@ -14,7 +14,7 @@ import click
 
 from report.model import Report, UnusableInput
 from verifier import api
-from verifier.cli import teaching
+from verifier.cli import documents, teaching
 from verifier.cli.shared import checking_options, print_blocks, print_errors, with_progress
 from verifier.options import Options
 
@@ -22,7 +22,7 @@ BAD_INPUT, FAULT, INTERRUPTED, CLOSED_PIPE = 2, 3, 130, 141
 
 
 @click.group(
-    commands=teaching.COMMANDS,
+    commands=[*documents.COMMANDS, *teaching.COMMANDS],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -3,13 +3,34 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import combinations
 from pathlib import Path
 
+import click
+
 from report.model import InputError, UnusableInput
-from verifier.runtime.files import is_proof_name, real
+from verifier.runtime.files import is_proof_name, real, recorded
+
+
+def output_option(*names: str, help: str) -> Callable[[Callable[..., int]], Callable[..., int]]:
+    def in_a_folder(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+        """Checked first, as the work may take minutes."""
+        if path and not path.parent.is_dir():
+            raise click.BadParameter(f"there is no folder {click.format_filename(path.parent)!r}")
+        return path
+
+    return click.option(*names, type=click.Path(dir_okay=False, path_type=Path), callback=in_a_folder, help=help)
+
+
+@contextmanager
+def guarding(*outputs: Path | None) -> Iterator[None]:
+    """Refuses outputs that clash with each other before the block, and with a file that it has read after it."""
+    refuse_clashes(outputs, ())
+    with recorded() as seen:
+        yield
+    refuse_clashes(outputs, (path for _, path in seen))
 
 
 def refuse_clashes(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:

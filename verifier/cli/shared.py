@@ -18,7 +18,18 @@ if TYPE_CHECKING:
 
 
 def checking_options(command: Callable[..., int]) -> Callable[..., int]:
-    """Adds the options that all checking commands share. Their names are the fields of `Options`."""
+    """Adds the options that all commands on proofs share. Their names are the fields of `Options`."""
+    for option in (
+        running_options,
+        click.option("--strict", is_flag=True, help="Make each step cite the named facts that it uses."),
+        click.option("--allow-axioms", is_flag=True, help="Accept items that are conditional on axioms alone."),
+    ):
+        command = option(command)
+    return command
+
+
+def running_options(command: Callable[..., int]) -> Callable[..., int]:
+    """Adds those of them that also bear on a scan."""
     for option in (
         click.option(
             "--time-limit",
@@ -26,7 +37,7 @@ def checking_options(command: Callable[..., int]) -> Callable[..., int]:
             default=Options.time_limit,
             metavar="SECONDS",
             show_default=True,
-            help="Processor time for one item.",
+            help="Processor time for one item, or one link of a document.",
         ),
         click.option(
             "--jobs",
@@ -36,8 +47,6 @@ def checking_options(command: Callable[..., int]) -> Callable[..., int]:
             metavar="N",
             help="Worker processes; one for each core unless given.",
         ),
-        click.option("--strict", is_flag=True, help="Make each step cite the named facts that it uses."),
-        click.option("--allow-axioms", is_flag=True, help="Accept items that are conditional on axioms alone."),
         click.option("--cache/--no-cache", default=True, help="Reuse results, or check what is named afresh."),
     ):
         command = option(command)

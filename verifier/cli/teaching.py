@@ -1,43 +1,21 @@
 """The commands for readers and teachers. Each imports what it needs when it runs."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
 from verifier import api
-from verifier.cli.outputs import refuse_clashes, write
+from verifier.cli.outputs import guarding, output_option, write
 from verifier.cli.shared import checking_options, print_blocks, print_errors, with_progress
 from verifier.options import Options
-from verifier.runtime import files
-
-
-def _output(*names: str, help: str) -> Callable[[Callable[..., int]], Callable[..., int]]:
-    def in_a_folder(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
-        """Checked first, as the work may take minutes."""
-        if path and not path.parent.is_dir():
-            raise click.BadParameter(f"there is no folder {click.format_filename(path.parent)!r}")
-        return path
-
-    return click.option(*names, type=click.Path(dir_okay=False, path_type=Path), callback=in_a_folder, help=help)
-
-
-@contextmanager
-def _guarding(*outputs: Path | None) -> Iterator[None]:
-    """Refuses outputs that clash with each other before the block, and with a file that it has read after it."""
-    refuse_clashes(outputs, ())
-    with files.recorded() as seen:
-        yield
-    refuse_clashes(outputs, (path for _, path in seen))
 
 
 @click.command()
 @click.argument("targets", nargs=-1, metavar="[TARGET]...")
-@_output("--html", help="Write one page that works offline.")
-@_output("--markdown", help="Write Markdown with formulas between dollar signs.")
-@_output("--latex", help="Write an appendix for pdflatex.")
+@output_option("--html", help="Write one page that works offline.")
+@output_option("--markdown", help="Write Markdown with formulas between dollar signs.")
+@output_option("--latex", help="Write an appendix for pdflatex.")
 @checking_options
 def report(
     targets: tuple[str, ...], html: Path | None, markdown: Path | None, latex: Path | None, **settings: Any
@@ -47,7 +25,7 @@ def report(
         raise click.UsageError("Say what to write: --html FILE, --markdown FILE or --latex FILE.")
     from report import pages, terminal
 
-    with _guarding(html, markdown, latex), with_progress(Options(**settings)) as options:
+    with guarding(html, markdown, latex), with_progress(Options(**settings)) as options:
         document = api.document(*targets, workings=html is not None, options=options)
     if document.report.errors:
         print_errors(document.report.errors)
@@ -87,7 +65,7 @@ def explain(target: str, assignments: tuple[str, ...], expressions: tuple[str, .
 )
 @click.option("--error", "plant", is_flag=True, help="Keep the proof, and plant one error in it.")
 @click.option("--seed", type=int, default=0, help="Another seed blanks other steps, or plants another error.")
-@_output("--output", "-o", help="Write the sheet here, not to standard output.")
+@output_option("--output", "-o", help="Write the sheet here, not to standard output.")
 @checking_options
 def exercise(target: str, blank: str | None, plant: bool, seed: int, output: Path | None, **settings: Any) -> int:
     """Make an exercise sheet from a result."""
@@ -95,7 +73,7 @@ def exercise(target: str, blank: str | None, plant: bool, seed: int, output: Pat
 
     if blank and plant:
         raise click.UsageError("Choose one of --blank and --error.")
-    with _guarding(output), with_progress(Options(**settings)) as options:
+    with guarding(output), with_progress(Options(**settings)) as options:
         sheet = api.exercise(target, "error" if plant else blank or "proof", seed=seed, options=options)
     if output:
         write(output, sheet.text.encode())
@@ -109,14 +87,14 @@ def exercise(target: str, blank: str | None, plant: bool, seed: int, output: Pat
 @click.command()
 @click.argument("sheet", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.argument("answers", type=click.Path(exists=True, path_type=Path))
-@_output("--csv", help="Write a row for each submission.")
+@output_option("--csv", help="Write a row for each submission.")
 @click.option(
     "--feedback",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
     help="Write a text file for each submission in this folder.",
 )
-@_output("--gradescope", help="Write Gradescope's results.json, taking all the files as one student's.")
+@output_option("--gradescope", help="Write Gradescope's results.json, taking all the files as one student's.")
 @checking_options
 def grade(
     sheet: Path, answers: Path, csv: Path | None, feedback: Path | None, gradescope: Path | None, **settings: Any
@@ -125,7 +103,7 @@ def grade(
     from report import grades as written
     from report.text import printable
 
-    with _guarding(csv, gradescope), with_progress(Options(**settings)) as options:
+    with guarding(csv, gradescope), with_progress(Options(**settings)) as options:
         grades = api.grade(sheet, answers, skip=[each for each in (csv, gradescope) if each], options=options)
     if csv:
         write(csv, written.to_csv(grades).encode("utf-8-sig"))  # without the mark, Excel garbles accents

@@ -19,7 +19,7 @@ Value = TypeVar("Value")
 
 ENGINES = {"z3-solver": "z3", "sympy": "sympy", "python-flint": "flint", "lark": "lark"}  # with their packages
 _SOURCE = (".py", ".lark")
-_BESIDE_THE_CHECKER = ("__main__.py", "api.py", "auditing", "cli", "editor", "models", "teaching")
+_BESIDE_THE_CHECKER = ("__main__.py", "api.py", "auditing", "cli", "documents", "editor", "models", "teaching")
 
 accidents = 0  # how many answers of this process were unfit to store. Nothing made from one may be stored either
 

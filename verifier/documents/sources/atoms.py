@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from verifier.documents.sources.layout import names
 from verifier.documents.sources.tokens import BLANK, REFERENCES, Stream, Token, spelled
 
 
@@ -43,6 +44,11 @@ def _table(spellings: dict[str, str]) -> dict[str, str]:
     return {spelling: meaning for meaning, each in spellings.items() for spelling in each.split()}
 
 
+_UNCHECKED = names(
+    r"\approx \sim \simeq \cong \equiv \propto \asymp \lesssim \gtrsim \ll \gg \in \notin \ni \subset \subseteq"
+    r" \supset \supseteq \prec \preceq \succ \succeq \to \rightarrow \longrightarrow \xrightarrow \mapsto"
+    r" \leftarrow \gets \nleq \ngeq ≈ ∼ ∈ ∝ →"
+)
 RELATIONS = _table(
     {
         "=": "=",
@@ -54,47 +60,7 @@ RELATIONS = _table(
         ":=": r"\coloneqq \coloneq \triangleq \defeq \doteq \eqdef ≔ ≜",
         "=:": r"\eqqcolon \eqcolon ≕",
     }
-) | {
-    name: name
-    for name in [
-        r"\approx",
-        r"\sim",
-        r"\simeq",
-        r"\cong",
-        r"\equiv",
-        r"\propto",
-        r"\asymp",
-        r"\lesssim",
-        r"\gtrsim",
-        r"\ll",
-        r"\gg",
-        r"\in",
-        r"\notin",
-        r"\ni",
-        r"\subset",
-        r"\subseteq",
-        r"\supset",
-        r"\supseteq",
-        r"\prec",
-        r"\preceq",
-        r"\succ",
-        r"\succeq",
-        r"\to",
-        r"\rightarrow",
-        r"\longrightarrow",
-        r"\xrightarrow",
-        r"\mapsto",
-        r"\leftarrow",
-        r"\gets",
-        r"\nleq",
-        r"\ngeq",
-        r"≈",
-        r"∼",
-        r"∈",
-        r"∝",
-        r"→",
-    ]
-}
+) | {name: name for name in _UNCHECKED}
 _ARROWS = _table(
     {
         "implies": r"\Rightarrow \Longrightarrow \implies \therefore ⇒ ⟹",
@@ -106,7 +72,7 @@ _KINDS = {
     spelling: kind
     for kind, each in {
         Kind.OPERATOR: r"+ - − / \cdot \times \pm \mp \circ \otimes \cup \cap",
-        Kind.TEXT: r"\forall \exists \because ∀",
+        Kind.TEXT: r"\forall \exists \because \wedge \land \vee \lor ∀",
         Kind.COMMA: ", ;",
         Kind.COLON: r": \colon",
         Kind.SPACE: r"\, \; \: \! \> ~ \enspace \thinspace \space",
@@ -115,43 +81,16 @@ _KINDS = {
     }.items()
     for spelling in each.split()
 } | dict.fromkeys((*BLANK, "\\ "), Kind.SPACE)
-TEXTS = frozenset(
-    [r"\text", r"\textrm", r"\textnormal", r"\textit", r"\textup", r"\textbf", r"\textsf", r"\mbox", r"\hbox", r"\emph"]
+TEXTS = names(r"\text \textrm \textnormal \textit \textup \textbf \textsf \mbox \hbox \emph")
+_OPENING = names(r"( [ \{ \lbrace \lbrack \langle \lvert \lVert \lfloor \lceil")
+_CLOSING = names(r") ] \} \rbrace \rbrack \rangle \rvert \rVert \rfloor \rceil")
+_UNSEEN = names(
+    r"\nonumber \notag \qedhere \qed \displaystyle \textstyle \allowbreak \displaybreak \small \footnotesize"
 )
-_OPENING = frozenset(
-    [r"(", r"[", r"\{", r"\lbrace", r"\lbrack", r"\langle", r"\lvert", r"\lVert", r"\lfloor", r"\lceil"]
+_UNSEEN_WITH_ARGUMENT = names(
+    r"\phantom \hphantom \vphantom \color \vspace \intertext \shortintertext \footnote \noalign"
 )
-_CLOSING = frozenset(
-    [r")", r"]", r"\}", r"\rbrace", r"\rbrack", r"\rangle", r"\rvert", r"\rVert", r"\rfloor", r"\rceil"]
-)
-_UNSEEN = frozenset(
-    [
-        r"\nonumber",
-        r"\notag",
-        r"\qedhere",
-        r"\qed",
-        r"\displaystyle",
-        r"\textstyle",
-        r"\allowbreak",
-        r"\displaybreak",
-        r"\small",
-        r"\footnotesize",
-    ]
-)
-_UNSEEN_WITH_ARGUMENT = frozenset(
-    [
-        r"\phantom",
-        r"\hphantom",
-        r"\vphantom",
-        r"\color",
-        r"\vspace",
-        r"\intertext",
-        r"\shortintertext",
-        r"\footnote",
-        r"\noalign",
-    ]
-)
-_FRAMES = frozenset([r"\ensuremath", r"\lefteqn", r"\shoveleft", r"\shoveright", r"\boxed", r"\Aboxed", r"\mathrel"])
+_FRAMES = names(r"\ensuremath \lefteqn \shoveleft \shoveright \boxed \Aboxed \mathrel")
 _ALIGNMENT = re.compile(
     r"\\(?:begin|end)\{(split|align(?:ed)?(?:at)?|gather(?:ed)?|multlined?|equation|eqnarray|array)\*?\}"
 )

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from verifier.documents.model import Chain, Link, Tex
-from verifier.documents.sources.atoms import Atom, Kind, Row
+from verifier.documents.sources.atoms import Atom, Kind, Row, rows_of
 from verifier.documents.sources.clauses import Clause, clauses_of, formulas_in, relations, solid, tokens_of, words_of
-from verifier.documents.sources.tokens import Token, as_tex, references, spelled
+from verifier.documents.sources.tokens import Stream, Token, as_tex, references, spelled
 
 _SIMPLE_SIDE = 8  # tokens of a side of an inequality that is taken for a side condition
 _DOTS = re.compile(r"\\[lcv]?dots[a-z]?|\.\.\.|…")
@@ -48,7 +48,10 @@ class _Builder:
     def add(self, row: Row) -> None:
         first, started = len(self.statements), self._open
         known = len(started.atoms) if started else 0
-        for clause in clauses_of(row.atoms):
+        clauses = clauses_of(row.atoms)
+        if clauses[1:] and clauses[1].lead == "colon" and not relations(clauses[0].atoms):
+            clauses = clauses[1:]  # the name of what follows, as in `H_0: a = b`
+        for clause in clauses:
             self._add_clause(clause)
         touched = self.statements[first:]
         if started and len(started.atoms) > known:
@@ -167,7 +170,8 @@ def _chain(statement: _Statement, label: str) -> Chain:
         if is_over and mark in ("d", "p", r"\cald", "law", "dist"):  # equal in distribution, and the like
             relation = spelled(sign.tokens)
         defines = sign.meaning in (":=", "=:") or (is_over and mark in ("def", r"\delta", r"\triangle"))
-        stated = [as_tex(tokens_of(each)) for each in formulas_in(sign.over) if relations(each)]
+        beside = [*formulas_in(sign.over), rows_of(Stream(sign.tokens[1:]).argument())[0].atoms]
+        stated = [as_tex(tokens_of(each)) for each in beside if relations(each) and all(_sides(each))]
         links.append(
             Link(
                 *((right, relation, left) if sign.meaning == "=:" else (left, relation, right)),

@@ -11,11 +11,12 @@ from verifier.documents.sources.tokens import REFERENCES, Stream, Token, spelled
 
 _BLANKS = (Kind.SPACE, Kind.GAP, Kind.TAB)
 _SIGNS = (Kind.OPERATOR, Kind.RELATION)
+_MAY_BE_ARITHMETIC = (r"\wedge", r"\land", r"\vee", r"\lor")  # the least and the greatest of two numbers
 _LEADS = {
     "implies": r"so|hence|thus|therefore|then|implies|i\.e\.|that is|which gives",
     "iff": "iff|if and only if|(or )?equivalently",
-    "and": "and|as well as|but|while",
-    "or": "or|vs|versus",
+    "and": r"and|as well as|but|while|\\wedge|\\land",
+    "or": r"or|vs|versus|\\vee|\\lor",
     "where": "where|with",
     "for": r"for|if|when|whenever|given|provided|unless|on|subject to|s\.\s*t\.|such that|\\forall|\\exists|∀",
     "by": r"by|since|because|as|using|from|via|a\.s\.|almost|otherwise|\\because",
@@ -103,6 +104,8 @@ def _lead(atom: Atom, before: list[Atom], after: list[Atom]) -> str:
     """How the clause that starts at this atom is led in, or nothing if the atom is part of the mathematics."""
     behind, ahead = solid(before[-20:]), solid(after)
     is_complete = bool(behind) and behind[-1].kind not in _SIGNS
+    if atom.tokens[0].text in _MAY_BE_ARITHMETIC and not (relations(before) and relations(after)):
+        return ""
     if atom.kind is Kind.TEXT:
         words = words_of(atom.tokens)
         bare = words.lstrip("([,.; ").lower()
@@ -125,9 +128,7 @@ def _lead(atom: Atom, before: list[Atom], after: list[Atom]) -> str:
     if ahead[0].kind is Kind.RELATION:  # a second column, whose left side stands in a row above
         tabs = [each for each in [atom, *after[: after.index(ahead[0])]] if each.kind is Kind.TAB]
         return "comma" if len(tabs) > 1 and relations(before) else ""
-    if ahead[0].kind is Kind.OPERATOR and not (
-        spelled(ahead[0].tokens) == "-" and relations(before) and relations(after)
-    ):
+    if ahead[0].kind is Kind.OPERATOR and not (spelled(ahead[0].tokens) == "-" and relations(after)):
         return ""
     is_remark = ahead[0].kind is Kind.TEXT or _remark(after)
     return "comma" if relations(before) and (is_remark or relations(after)) else ""

@@ -7,25 +7,13 @@ import re
 from verifier.documents.model import Boundary
 from verifier.documents.sources.blocks import Blocks
 from verifier.documents.sources.files import Source
-from verifier.documents.sources.layout import DISPLAYS, INCLUDES, PACKAGES, SECTIONS, STATEMENTS
+from verifier.documents.sources.layout import DISPLAYS, INCLUDES, PACKAGES, SECTIONS, STATEMENTS, names
 from verifier.documents.sources.tokens import PARAGRAPH, REFERENCES, Token, spelled, tokenised
 
 _CLOSINGS = {"$": "$", r"\(": r"\)", r"\[": r"\]", r"\begin{math}": r"\end{math}"}
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{(.*)\}", re.DOTALL)
 _PICTURES = ("tikzpicture", "picture", "thebibliography")
-_WITHOUT_WORDS = frozenset(
-    [
-        r"\cite",
-        r"\citep",
-        r"\citet",
-        r"\includegraphics",
-        r"\vspace",
-        r"\hspace",
-        r"\color",
-        r"\bibliography",
-        r"\index",
-    ]
-)
+_WITHOUT_WORDS = names(r"\cite \citep \citet \includegraphics \vspace \hspace \color \bibliography \index")
 
 
 def read_latex(source: Source, blocks: Blocks) -> None:
@@ -154,17 +142,17 @@ class _Reader:
         stream, folder = self._stream, self._blocks.folder
         stream.optional()
         if stream.peek() == "{":
-            names = self._plain_argument()
+            named = self._plain_argument()
         else:  # TeX's own form, `\input name`
-            names = ""
-            while (token := stream.take()) and not (names and token.text.isspace()):
-                names += token.text.strip()
+            named = ""
+            while (token := stream.take()) and not (named and token.text.isspace()):
+                named += token.text.strip()
         if command.text in INCLUDES:
             # A style or a preamble may read a file of TeX's own installation.
-            is_setup = command.source.name.endswith(".sty") or (self._in_preamble and names in ("glyphtounicode", "xy"))
-            sources = [folder.included(names.strip('"'), ".tex", command.source, command.start, optional=is_setup)]
+            is_setup = command.source.name.endswith(".sty") or (self._in_preamble and named in ("glyphtounicode", "xy"))
+            sources = [folder.included(named.strip('"'), ".tex", command.source, command.start, optional=is_setup)]
         else:
-            styles = [name for name in map(str.strip, names.split(",")) if name not in self._styles]
+            styles = [name for name in map(str.strip, named.split(",")) if name not in self._styles]
             self._styles.update(styles)
             sources = [
                 folder.included(f"{name}.sty", "", command.source, command.start, optional="/" not in name)

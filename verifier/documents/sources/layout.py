@@ -1,19 +1,13 @@
 """The commands and environments that give a LaTeX document its structure."""
 
+
+def names(spaced: str) -> frozenset[str]:
+    return frozenset(spaced.split())
+
+
 DISPLAYS = frozenset(
     name + star
-    for name in [
-        "equation",
-        "align",
-        "alignat",
-        "flalign",
-        "gather",
-        "multline",
-        "eqnarray",
-        "displaymath",
-        "IEEEeqnarray",
-        "dmath",
-    ]
+    for name in names("equation align alignat flalign gather multline eqnarray displaymath IEEEeqnarray dmath")
     for star in ("", "*")
 )
 SECTIONS = frozenset({r"\part", r"\chapter", r"\section", r"\subsection", r"\subsubsection"})
@@ -22,8 +16,8 @@ PACKAGES = frozenset({r"\usepackage", r"\RequirePackage"})
 
 # By the names of their environments, and the prefixes of Quarto's labels.
 STATEMENTS = {
-    name: names[0]
-    for names in map(
+    name: spellings[0]
+    for spellings in map(
         str.split,
         (
             "proof prf pf",
@@ -41,7 +35,7 @@ STATEMENTS = {
             "remark rem",
         ),
     )
-    for name in names
+    for name in spellings
 }
 
 # A style's new meaning for one of these changes only how it looks, so the usual meaning is kept.

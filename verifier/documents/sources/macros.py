@@ -206,7 +206,7 @@ class Expander(Stream):
         """A test that is not known takes its first branch."""
         if name == r"\ifdefined":
             return spelled(self.argument()) in self._macros
-        if name == r"\ifx":
+        if name in (r"\if", r"\ifx"):
             return self._meaning(self.single()) == self._meaning(self.single())
         if name == r"\ifnum":
             test = ""
@@ -218,9 +218,7 @@ class Expander(Stream):
                 test += self._meaning(self.take())
             parts = re.fullmatch(r"(\d{1,20})([=<>])(\d{1,20})", test)
             return not parts or bool(_COMPARISONS[parts[2]](int(parts[1]), int(parts[3])))
-        return (
-            self._switches.get(name, True) if name != r"\if" else spelled(self.argument()) == spelled(self.argument())
-        )
+        return self._switches.get(name, True)
 
     def _meaning(self, token: Token | None) -> str:
         if token and token.text in self._macros:

@@ -1,0 +1,1 @@
+"""What a scan of documents yields, and its renderings."""

@@ -1,0 +1,5 @@
+"""Puts a reading before the checker."""
+
+
+def proves(text: str) -> bool:
+    return False
