@@ -29,7 +29,7 @@ ABOVE = {
     "auditing": f"{ENGINE} runtime checking",
     "teaching": f"{ENGINE} runtime checking auditing",
     "documents": f"{ENGINE} runtime checking",
-    "editor": "api runtime checking teaching.goals elaboration syntax",
+    "editor": "api runtime checking documents teaching.goals elaboration syntax",
     "cli": "api runtime editor.server",
 }
 LAYERS = {

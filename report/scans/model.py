@@ -64,13 +64,6 @@ class ScannedLink:
     reason: str = ""
     fault: str | None = None  # the traceback, if the checker went wrong here
 
-    @property
-    def counterexample(self) -> str:
-        """For example: with x = 1, the left side is 2 and the right side is 3."""
-        values = ", ".join(f"{name} = {value}" for name, value in (self.witness or {}).items())
-        sides = f"the left side is {self.sides[0]} and the right side is {self.sides[1]}" if self.sides else ""
-        return ", ".join(filter(None, (values and f"with {values}", sides)))
-
 
 @dataclass(frozen=True)
 class Passage:

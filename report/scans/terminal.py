@@ -8,6 +8,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.text import Text
 
 from report.scans.model import VERDICTS, Scan, ScannedLink
+from report.scans.wording import findings, headline, workings
 from report.text import Indented, Phrases, count, plain, printable
 
 _STYLES = {"suspect": "red", "proved": "green", "open": "yellow", "unread": "dim"}
@@ -45,20 +46,12 @@ def _row(*cells: str) -> str:
 
 
 def _explained(link: ScannedLink) -> Group:
-    repair = link.repair
     start = Text("  ").join([plain(str(link.position), "bold"), Text(link.verdict, _STYLES[link.verdict])])
-    headline = repair.description if repair else link.reason
-    lines = [link.counterexample, link.reason if repair else ""]
-    if repair:
-        part = "relation" if repair.part == "relation" else f"{repair.part} side"
-        lines.append(f"it is proved if the {part} is {repair.result.written}")
-    notes = [link.reading and f"read as {link.reading}", link.conditions and f"where {', '.join(link.conditions)}"]
-    notes += [f"using {use.written} ({use.label or use.position})" for use in link.uses]
     return Group(
-        Phrases([start, plain(headline)] if headline else [start], gap="  ", hang="   "),
-        Indented(_Written(link), 5),
-        *(Indented(plain(line)) for line in lines if line),
-        *(Indented(plain(note, "dim")) for note in notes if note),
+        Phrases([start, plain(headline(link))], gap="  ", hang="   "),
+        *[Indented(_Written(link), 5)] * bool(link.sign.written),
+        *(Indented(plain(line)) for line in findings(link)),
+        *(Indented(plain(line, "dim")) for line in workings(link)),
         *(Indented(Text(printable(line))) for line in (link.fault or "").splitlines()),
     )
 

@@ -19,10 +19,11 @@ _SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
 _LAYOUT = re.compile(r"(?<!\\)%.*|\\(?:label|tag\*?)\{[^{}]*\}|\\(?:nonumber|notag)\b|\\\\(?:\[\w+\])?\s*&")
 
 
-def scan(documents: Sequence[Document], options: Options) -> Scan:
+def scan(documents: Sequence[Document], options: Options, *, only: str | None = None) -> Scan:
+    """With `only`, just the links in the file of that name are judged."""
     passages: list[Passage] = []
-    for document, answers in zip(documents, judged(documents, options), strict=True):
-        found = {id(link): _scanned(link, answer) for link, answer in zip(document.links, answers, strict=True)}
+    for document, answers in zip(documents, judged(documents, options, only), strict=True):
+        found = {id(link): _scanned(link, answer) for link, answer in answers}
         passages += [Passage("file", document.file), *_passages(document, found)]
     links = tuple(link for passage in passages for link in passage.links)
     return Scan(links, input_errors(documents), tuple(passages))

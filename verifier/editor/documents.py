@@ -10,10 +10,12 @@ from threading import Event
 from pygls.uris import to_fs_path
 
 from report.model import InputError, Report
+from report.scans.model import Scan
 from verifier.editor.checker import Checker
 from verifier.editor.cursor import KnownGoals
 from verifier.editor.feedback import Feedback
-from verifier.editor.messages import Goals, Job, News, Read, Verdicts
+from verifier.editor.messages import Goals, Job, News, Read, Scanned, Verdicts
+from verifier.editor.papers import PaperFeedback
 from verifier.editor.scanning import ScannedFile
 from verifier.editor.visibility import Surroundings
 from verifier.options import Options
@@ -29,7 +31,9 @@ class Document:
     real_path: Path | None
     file: ScannedFile
     version: int
+    format: str = ""  # `.tex` or `.md` for a text to scan, and nothing for a proof
     feedback: Feedback | None = None  # only ever on the present text
+    scanned: PaperFeedback | None = None  # likewise
     is_complete: bool = False
     goals: KnownGoals = field(default_factory=KnownGoals)
     looks: files.Looks = field(default_factory=dict)
@@ -51,13 +55,14 @@ class Documents:
         self._wake = asyncio.Event()
         self._stale = Event()  # of the job that is running
 
-    def edited(self, file: ScannedFile, version: int) -> None:
+    def edited(self, file: ScannedFile, version: int, format: str = "") -> None:
         """The document is new, or has this new text."""
         if (document := self.by_uri.get(file.uri)) is None:
             written = to_fs_path(file.uri)
             path = Path(written) if written else None
-            document = self.by_uri[file.uri] = Document(path, path and files.real(path), file, version)
-        document.file, document.version, document.feedback, document.is_complete = file, version, None, False
+            document = self.by_uri[file.uri] = Document(path, path and files.real(path), file, version, format)
+        document.file, document.version, document.is_complete = file, version, False
+        document.feedback = document.scanned = None
         self._check_first([document, *self._importers(document)])
 
     def closed(self, uri: str) -> None:
@@ -70,7 +75,7 @@ class Documents:
 
     def _importers(self, changed: Document) -> list[Document]:
         """With those that have not been read yet, as they may be."""
-        others = [each for each in self.by_uri.values() if each is not changed and each.file.imports]
+        others = [each for each in self.by_uri.values() if each is not changed and (each.format or each.file.imports)]
         return [
             each
             for each in others
@@ -106,7 +111,9 @@ class Documents:
     async def _check(self, document: Document, checker: Checker) -> None:
         stale = self._stale = Event()
         texts = {each.real_path: each.file.source for each in self.by_uri.values() if each.real_path}
-        job = Job(document.name, document.path is not None, document.file.source, texts, self._options)
+        job = Job(
+            document.name, document.path is not None, document.file.source, texts, self._options, format=document.format
+        )
         take = partial(self._take, document, stale)
         tell = partial(asyncio.get_running_loop().call_soon_threadsafe, take)
         ended = await asyncio.to_thread(checker.check, job, stale, tell)
@@ -115,7 +122,8 @@ class Documents:
                 job.file, None, f"a fault in the checker, which says nothing of the proofs: {ended.fault}"
             )
             document.looks = files.looked_again(document.looks)
-            take(Verdicts(Report((), errors=(error,)), is_complete=True))
+            failed = Verdicts(Report((), errors=(error,)), is_complete=True)
+            take(Scanned(Scan((), (error,)), job.file) if document.format else failed)
         if ended.is_done and not stale.is_set():
             self._queue.remove(document)
 
@@ -126,6 +134,8 @@ class Documents:
             document.looks = news.looks
         elif isinstance(news, Goals):
             document.goals.update(document.file, document.name, news.by_item)
+        elif isinstance(news, Scanned):
+            document.scanned, document.is_complete = PaperFeedback(news.scan, news.file, document.file), True
         else:
             document.feedback = Feedback(news.report, document.name, document.file)
             document.is_complete = news.is_complete

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from report.goals import Goal
 from report.model import Report
+from report.scans.model import Scan
 from verifier.options import Options
 from verifier.runtime.files import Looks
 
@@ -22,6 +23,7 @@ class Job:
     others: Mapping[Path, str]  # the other open texts, by their real paths
     options: Options
     most_memory: int = MOST_MEMORY  # past this, the process ends after the job
+    format: str = ""  # `.tex` or `.md` for a text to scan
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,12 @@ class Verdicts:
 
 
 @dataclass(frozen=True)
+class Scanned:
+    scan: Scan
+    file: str  # as the scan names it
+
+
+@dataclass(frozen=True)
 class Goals:
     by_item: Mapping[str, tuple[Goal, ...]]
 
@@ -47,4 +55,4 @@ class Ended:
     fault: str | None = None
 
 
-News = Read | Verdicts | Goals
+News = Read | Verdicts | Scanned | Goals

@@ -22,7 +22,7 @@ from report.model import InputError, Report, Verdict
 from verifier import api
 from verifier.checking.parcel import own_loader
 from verifier.checking.targets import Selection, select_file, select_text
-from verifier.editor.messages import Ended, Goals, Job, Read, Verdicts
+from verifier.editor.messages import Ended, Goals, Job, Read, Scanned, Verdicts
 from verifier.elaboration.loader import text_of
 from verifier.options import Cancelled, Options
 from verifier.runtime import drafts, files
@@ -75,12 +75,16 @@ class _NewerMessage(Event):
 
 
 def _attempt(job: Job, pipe: Connection, library: files.Looks) -> Ended:
+    options = replace(job.options, cancel=_NewerMessage(pipe))
     try:
+        if job.format:
+            _scan(job, options, pipe.send)
+            return Ended(is_done=True)
         with files.recorded() as looks:
             selection = _selected(job)
         library |= {look: seen for look, seen in looks.items() if look[1].is_relative_to(LIBRARY)}
         pipe.send(Read(library | looks))
-        _Check(selection, replace(job.options, cancel=_NewerMessage(pipe)), pipe.send).run()
+        _Check(selection, options, pipe.send).run()
     except Cancelled:
         return Ended(is_done=False)
     except BadInput as error:  # in the foundation, which every file needs
@@ -88,6 +92,21 @@ def _attempt(job: Job, pipe: Connection, library: files.Looks) -> Ended:
     except Exception:
         return Ended(is_done=True, is_last=True, fault=format_exc())
     return Ended(is_done=True)
+
+
+def _scan(job: Job, options: Options, send: Callable[[object], None]) -> None:
+    """Only the links of the job's own file are judged, though all of its document is read."""
+    from verifier.documents import scanning
+    from verifier.documents.sources.reading import READERS, read_text
+    from verifier.documents.sources.roots import document_around
+
+    path = Path(job.file)
+    is_named = job.has_path and path.suffix.lower() in READERS
+    name = str(path) if is_named else f"untitled{job.format}"
+    with files.recorded() as looks, files.as_if_saved(job.others):
+        document = document_around(path, job.others) if is_named else read_text(job.text, name)
+    send(Read(looks))
+    send(Scanned(replace(scanning.scan([document], options, only=name), passages=()), name))
 
 
 def _selected(job: Job) -> Selection:

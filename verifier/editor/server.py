@@ -13,7 +13,8 @@ from verifier.editor import cursor, navigation
 from verifier.editor.documents import Document, Documents
 from verifier.editor.feedback import Mark
 from verifier.editor.fixes import fixes_for
-from verifier.editor.messages import Goals, News, Verdicts
+from verifier.editor.messages import Goals, News, Scanned, Verdicts
+from verifier.editor.papers import format_of
 from verifier.editor.scanning import ScannedFile
 from verifier.editor.visibility import Surroundings
 from verifier.options import Options
@@ -30,15 +31,15 @@ class Server(LanguageServer):
         self.checking: asyncio.Task[None] | None = None
 
     def find(self, params: Any) -> tuple[Document, int] | None:
-        """The open document and the offset that a request is about."""
+        """The open proof and the offset that a request is about."""
         document = self.documents.by_uri.get(params.text_document.uri)
-        return (document, document.file.offset(params.position)) if document else None
+        return (document, document.file.offset(params.position)) if document and not document.format else None
 
     def _tell(self, document: Document, news: News) -> None:
-        uri, feedback = document.file.uri, document.feedback
+        uri, feedback = document.file.uri, document.feedback or document.scanned
         if isinstance(news, Goals) and self.draws_marks:
             self.protocol.notify(GOALS_CHANGED, {"uri": uri})
-        elif isinstance(news, Verdicts) and feedback:
+        elif isinstance(news, Verdicts | Scanned) and feedback:
             found = lsp.PublishDiagnosticsParams(uri, feedback.diagnostics(), document.version)
             self.text_document_publish_diagnostics(found)
             if self.draws_marks:
@@ -78,8 +79,9 @@ def _shutdown(ls: Server, _: None) -> None:
 
 def _edited(ls: Server, params: lsp.DidOpenTextDocumentParams | lsp.DidChangeTextDocumentParams) -> None:
     uri = params.text_document.uri
-    text = ls.workspace.get_text_document(uri).source
-    ls.documents.edited(ScannedFile(text, ls.workspace.position_codec, uri), params.text_document.version)
+    opened = ls.workspace.get_text_document(uri)
+    file = ScannedFile(opened.source, ls.workspace.position_codec, uri)
+    ls.documents.edited(file, params.text_document.version, format_of(uri, opened.language_id or ""))
 
 
 def _opened(ls: Server, params: lsp.DidOpenTextDocumentParams) -> None:
@@ -92,7 +94,10 @@ def _closed(ls: Server, params: lsp.DidCloseTextDocumentParams) -> None:
 
 
 def _hover(ls: Server, params: lsp.HoverParams) -> lsp.Hover | None:
-    """On a name, what it stands for. On the keyword of a step, the goal."""
+    """On a name, what it stands for. On the keyword of a step, the goal. On a link of a paper, its verdict."""
+    if (paper := ls.documents.by_uri.get(params.text_document.uri)) and paper.scanned:
+        account = paper.scanned.account_at(params.position)
+        return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.PlainText, account)) if account else None
     if not (found := ls.find(params)):
         return None
     document, offset = found
@@ -134,10 +139,10 @@ def _code_actions(ls: Server, params: lsp.CodeActionParams) -> list[lsp.CodeActi
 def _inlay_hints(ls: Server, params: lsp.InlayHintParams) -> list[lsp.InlayHint]:
     """Each item's verdict, and for an editor that draws no marks of its own, the mark of each line."""
     document = ls.documents.by_uri.get(params.text_document.uri)
-    if not (document and (feedback := document.feedback)):
+    if not (document and (feedback := document.feedback or document.scanned)):
         return []
     file, verdicts = document.file, dict[int, list[str]]()
-    for item in feedback.items:
+    for item in document.feedback.items if document.feedback else ():
         line = file.line_of(file.extent(item.place)[0])
         verdicts.setdefault(line, []).append("fault" if item.fault else item.verdict.value)
     labels = {} if ls.draws_marks else {line: _SIGNS[mark] for line, mark in feedback.marks().items()}
@@ -152,7 +157,7 @@ def _inlay_hints(ls: Server, params: lsp.InlayHintParams) -> list[lsp.InlayHint]
 def _goal(ls: Server, params: Any) -> dict[str, Any] | None:
     document = ls.documents.by_uri.get(params.textDocument.uri)
     position = lsp.Position(params.position.line, params.position.character)
-    here = document and document.goals.at(document.file, document.file.offset(position))
+    here = document and not document.format and document.goals.at(document.file, document.file.offset(position))
     if not (document and here):
         return None
     items = document.feedback.items if document.feedback else []

@@ -6,6 +6,10 @@ const { GoalPanel } = require("./goal-panel");
 const { Marks } = require("./marks");
 
 const settings = () => vscode.workspace.getConfiguration("proofVerifier");
+const languages = () => ["proof", ...settings().get("scanLanguages")];
+const isProof = (document) => document.languageId === "proof";
+const SCHEMES = ["file", "untitled", "vscode-notebook-cell"];
+const DISPLAY = /\$\$|\\\[|\\begin\{|```\{?math/;
 
 let client;
 
@@ -16,7 +20,7 @@ async function start(context, marks, panel) {
   // Not in the workspace, where Windows would look for the program first.
   const server = { command, args: ["lsp", ...settings().get("arguments")], options: { cwd: context.extensionPath } };
   client = new LanguageClient("proofVerifier", "Proof verifier", server, {
-    documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "proof" })),
+    documentSelector: SCHEMES.flatMap((scheme) => languages().map((language) => ({ scheme, language }))),
     initializationOptions: { marks: true },
     revealOutputChannelOn: RevealOutputChannelOn.Never,
   });
@@ -46,14 +50,26 @@ function goalAt(editor) {
 function activate(context) {
   const marks = new Marks(context);
   const panel = new GoalPanel(context, goalAt);
-  const restart = () => start(context, marks, panel);
+  let [isStarted, hasSeenProof] = [false, false];
+  const restart = () => {
+    isStarted = true;
+    return start(context, marks, panel);
+  };
+  // Most Markdown has no formula, and should cost no server.
+  const notice = (document) => {
+    const hasWork = () => isProof(document) || (languages().includes(document.languageId) && DISPLAY.test(document.getText()));
+    if (!isStarted && hasWork()) restart();
+    if (!hasSeenProof && isProof(document) && settings().get("openGoalPanel")) panel.open();
+    hasSeenProof ||= isProof(document);
+  };
   context.subscriptions.push(
     vscode.commands.registerCommand("proofVerifier.showGoal", () => panel.open()),
     vscode.commands.registerCommand("proofVerifier.restart", restart),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("proofVerifier") && restart()),
+    vscode.workspace.onDidOpenTextDocument(notice),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => notice(document)),
   );
-  if (settings().get("openGoalPanel")) panel.open();
-  restart();
+  vscode.workspace.textDocuments.forEach(notice);
 }
 
 async function deactivate() {

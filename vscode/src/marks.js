@@ -17,7 +17,7 @@ class Marks {
       this.status,
       ...this.styles.map(([, style]) => style),
       vscode.window.onDidChangeVisibleTextEditors(() => this.draw()),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => document.languageId === "proof" && this.draw()),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => this.latest.has(document.uri.toString()) && this.draw()),
       vscode.workspace.onDidCloseTextDocument((document) => this.latest.delete(document.uri.toString())),
     );
   }
