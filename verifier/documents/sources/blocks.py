@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -39,7 +40,7 @@ class Blocks:
         self._words: list[str] = []
         self._formulas: list[Tex] = []
         self._chains: list[Chain] = []
-        self._links = 0
+        self._counts = Counter[str]()
         # The directives in force, by what ends them: the document, a section, the next statement or the next display.
         self._directives: dict[str, list[Directive]] = {"document": [], "section": [], "statement": [], "display": []}
         self._scope = "document"
@@ -49,6 +50,11 @@ class Blocks:
     def document(self, file: str) -> Document:
         self._end_prose()
         return Document(file, tuple(self._blocks), tuple(dict.fromkeys(self.problems)))
+
+    def count(self, what: str, at: Token, number: int = 1) -> None:
+        self._counts[what] += number
+        if self._counts[what] > limits.COUNTS[what]:
+            raise Refusal(at.place, f"the document has too many {what} (the limit is {limits.COUNTS[what]:,})")
 
     def words(self, text: str, at: Token) -> None:
         if self._start is None and text.strip():
@@ -60,13 +66,16 @@ class Blocks:
         if tex.text and max(len(tex.text), len(tex.written)) <= limits.FORMULA_SIZE:
             self.words(f"${tex.text}$", tokens[0])
             self._formulas.append(tex)
-            self._chains += chains_of(rows_of(tokens))
+            self._chains += chains_of(rows_of(tokens)[:1])
 
     def display(self, opening: Token, tokens: Sequence[Token], *, label: str = "", problem: str = "") -> None:
         tex = as_tex(tokens)
         if not (tex.text or problem):  # it only defines macros
             return
+        self.count("displayed formulas", opening)
         self._end_prose()
+        if sum(token.text == "\\\\" for token in tokens) > limits.ROWS:
+            problem = f"the formula has too many rows (the limit is {limits.ROWS})"
         if max(len(tex.text), len(tex.written)) > limits.FORMULA_SIZE:
             tex, problem = Tex(""), f"the formula is too long (the limit is {limits.FORMULA_SIZE:,} characters)"
         own = [(token, each) for token in tokens if token.text[0] == "%" for each in self._read_directive(token)]
@@ -81,9 +90,7 @@ class Blocks:
                 tags=tuple(words_of(tag) for row in rows for tag in row.tags),
                 rows=tuple(as_tex(tokens_of(row.atoms)) for row in rows if tokens_of(row.atoms)),
             )
-        self._links += len(display.links)
-        if self._links > limits.LINKS:
-            raise Refusal(opening.place, f"the document has too many links (the limit is {limits.LINKS:,})")
+        self.count("links", opening, len(display.links))
         self._blocks.append(_under(display, [each for group in self._directives.values() for each in group], own))
         self._directives["display"] = []
         last = (stripped(tokens) or [opening])[-1]
@@ -121,6 +128,7 @@ class Blocks:
                 self._directives["display"].append(each)
 
     def _read_directive(self, comment: Token) -> list[Directive]:
+        self.count("directives", comment)
         try:
             return directives_in(comment, self.expander.expanded)
         except ValueError as error:

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from verifier.documents.sources.atoms import TEXTS, Atom, Kind, rows_of
 from verifier.documents.sources.tokens import REFERENCES, Stream, Token, spelled
 
+_NEARBY = 400  # atoms on either side of a comma or word that bear on what it is
+_SIZE = re.compile(r"\\(left|right|[bB]igg?[lr]?)")
 _BLANKS = (Kind.SPACE, Kind.GAP, Kind.TAB)
 _SIGNS = (Kind.OPERATOR, Kind.RELATION)
 _MAY_BE_ARITHMETIC = (r"\wedge", r"\land", r"\vee", r"\lor")  # the least and the greatest of two numbers
@@ -64,6 +66,35 @@ def formulas_in(words: Sequence[Token]) -> Iterator[list[Atom]]:
 
 
 def clauses_of(atoms: list[Atom]) -> list[Clause]:
+    start, remark = _closing_remark(atoms)
+    clauses = _split(atoms[:start])
+    if remark and relations(remark):
+        first, *rest = _split(remark)
+        clauses += [Clause("for", atoms=first.atoms), *rest]
+    elif remark:
+        clauses.append(Clause("by", tokens_of(remark)))
+    return clauses
+
+
+def _closing_remark(atoms: list[Atom]) -> tuple[int, list[Atom]]:
+    """The start and the inside of a bracket that stands apart at the end of the row, such as `(x > 0)`."""
+    last = max((index for index, atom in enumerate(atoms) if atom.tokens[1:]), default=0)
+    tokens = [token for token in tokens_of(atoms[last:]) if not _SIZE.fullmatch(token.text)]
+    before = [atom for atom in atoms[:last] if atom.kind is not Kind.SPACE and not _SIZE.fullmatch(atom.tokens[0].text)]
+    is_apart = bool(solid(before)) and before[-1].kind in (Kind.GAP, Kind.TAB, Kind.COMMA)
+    if (
+        is_apart
+        and solid(before)[-1].kind not in _SIGNS
+        and tokens
+        and tokens[0].text + tokens[-1].text in ("()", "[]")
+    ):
+        inside = rows_of(tokens[1:-1])[0].atoms
+        if relations(inside) or (solid(inside) and solid(inside)[0].kind is Kind.TEXT):
+            return atoms.index(solid(before)[-1]) + 1, inside
+    return len(atoms), []
+
+
+def _split(atoms: list[Atom]) -> list[Clause]:
     clauses = [Clause()]
     for index, atom in enumerate(atoms):
         clause = clauses[-1]
@@ -73,65 +104,48 @@ def clauses_of(atoms: list[Atom]) -> list[Clause]:
             clauses.append(Clause(atom.meaning))
         elif atom.kind is Kind.COLON:
             clauses.append(Clause("colon"))
-        elif lead := _lead(atom, clause.atoms, atoms[index + 1 : index + 200]):
-            if atom.kind is Kind.TEXT:
-                clauses.append(Clause(lead, atom.tokens))
-            elif remark := _remark(atoms[index + 1 :]):
-                clauses += remark
-                break
-            else:
-                clauses.append(Clause(lead, atoms=[atom] * (atom.kind is Kind.TAB)))
         else:
-            clause.atoms.append(atom)
+            before, after = clause.atoms[-_NEARBY:], atoms[index + 1 : index + _NEARBY]
+            if atom.kind is Kind.TEXT and (lead := _lead_of_words(atom, before, after)):
+                clauses.append(Clause(lead, atom.tokens))
+            elif atom.kind is not Kind.TEXT and _separates(atom, before, after):
+                clauses.append(Clause("comma", atoms=[atom] * (atom.kind is Kind.TAB)))
+            else:
+                clause.atoms.append(atom)
     return clauses
 
 
-def _remark(rest: list[Atom]) -> list[Clause]:
-    """The clauses of a bracket that ends the row, such as `(x > 0)` or `(\\text{Jensen})`."""
-    tokens = [token for token in tokens_of(rest) if not re.fullmatch(r"\\(left|right|[bB]igg?[lr]?)", token.text)]
-    groups = [atom for atom in solid(rest) if len(atom.tokens) > 1]
-    if len(groups) != 1 or not tokens or tokens[0].text not in "([" or tokens[-1].text not in ")]":
-        return []
-    inside = [atom for row in rows_of(tokens[1:-1]) for atom in row.atoms]
-    if any(token.text in "([" for token in tokens[1:2]):
-        return [Clause("by", tokens)]
-    clauses = clauses_of(inside)
-    clauses[0].lead = "for" if relations(clauses[0].atoms) else "by"
-    return clauses
-
-
-def _lead(atom: Atom, before: list[Atom], after: list[Atom]) -> str:
-    """How the clause that starts at this atom is led in, or nothing if the atom is part of the mathematics."""
-    behind, ahead = solid(before[-20:]), solid(after)
-    is_complete = bool(behind) and behind[-1].kind not in _SIGNS
+def _lead_of_words(atom: Atom, before: list[Atom], after: list[Atom]) -> str:
+    """How the clause that these words start is led in, or nothing if they are a symbol, as `\\text{MSE}` is."""
     if atom.tokens[0].text in _MAY_BE_ARITHMETIC and not (relations(before) and relations(after)):
         return ""
-    if atom.kind is Kind.TEXT:
-        words = words_of(atom.tokens)
-        bare = words.lstrip("([,.; ").lower()
-        is_applied = bool(ahead) and (ahead[0].kind in _SIGNS or ahead[0].tokens[0].text in ("_", "^"))
-        for lead, pattern in _LEADS.items():
-            if re.match(rf"({pattern})(?![a-z-])", bare) and not (is_applied and behind and not is_complete):
-                return lead
-        if not bare or words[0] in "([" or any(token.text in REFERENCES for token in atom.tokens):
-            return "by" if bare else "comma"
-        is_applied |= bool(ahead) and ahead[0].tokens[0].text in ("(", "[", r"\left")
-        is_apart = not behind or " " in words or (is_complete and atom.tokens[2:3] != [] and atom.tokens[2].text == " ")
-        return "by" if is_apart and not is_applied and (is_complete or not behind) else ""
-    if not is_complete or not ahead:
-        return ""
+    behind, ahead, words = solid(before), solid(after), words_of(atom.tokens)
+    bare = words.lstrip("([,.; ").lower()
+    is_awaited = bool(behind) and behind[-1].kind in _SIGNS
+    is_operand = bool(ahead) and (ahead[0].kind in _SIGNS or ahead[0].tokens[0].text in ("_", "^"))
+    for lead, pattern in _LEADS.items():
+        if re.match(rf"({pattern})(?![a-z-])", bare) and not (is_awaited and is_operand):
+            return lead
+    if not bare or words[0] in "([" or any(token.text in REFERENCES for token in atom.tokens):
+        return "by" if bare else "comma"
+    is_operand |= bool(ahead) and ahead[0].tokens[0].text in ("(", "[", r"\left")
+    is_apart = not behind or " " in words or spelled(atom.tokens).startswith(atom.tokens[0].text + "{ ")
+    return "by" if is_apart and not (is_operand or is_awaited) else ""
+
+
+def _separates(atom: Atom, before: list[Atom], after: list[Atom]) -> bool:
+    """Whether a comma, a wide space or an `&` stands between two clauses."""
+    behind, ahead = solid(before), solid(after)
+    if not (relations(behind) and ahead) or behind[-1].kind in _SIGNS:
+        return False
+    between = [each.kind for each in [atom, *after[: after.index(ahead[0])]]]
     if atom.kind is Kind.COMMA:
-        is_spaced = any(each.kind in (Kind.GAP, Kind.TAB) for each in after[: after.index(ahead[0])])
-        is_list = not relations(before) or not (is_spaced or relations(after) or _remark(after))
-        is_list |= not is_spaced and _is_item(ahead)
-        return "" if is_list else "comma"
+        return Kind.GAP in between or Kind.TAB in between or (bool(relations(ahead)) and not _is_item(ahead))
     if ahead[0].kind is Kind.RELATION:  # a second column, whose left side stands in a row above
-        tabs = [each for each in [atom, *after[: after.index(ahead[0])]] if each.kind is Kind.TAB]
-        return "comma" if len(tabs) > 1 and relations(before) else ""
-    if ahead[0].kind is Kind.OPERATOR and not (spelled(ahead[0].tokens) == "-" and relations(after)):
-        return ""
-    is_remark = ahead[0].kind is Kind.TEXT or _remark(after)
-    return "comma" if relations(before) and (is_remark or relations(after)) else ""
+        return between.count(Kind.TAB) > 1
+    if ahead[0].kind is Kind.OPERATOR and spelled(ahead[0].tokens) != "-":
+        return False
+    return ahead[0].kind is Kind.TEXT or bool(relations(ahead))
 
 
 def _is_item(ahead: list[Atom]) -> bool:

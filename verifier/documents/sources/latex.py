@@ -134,7 +134,7 @@ class _Reader:
 
     def _is_left_open(self, closing: str) -> bool:
         """TeX allows no empty line in a formula, but authors pass over its complaint if the closing follows."""
-        ahead = "".join(token.text for token in self._stream.waiting[:-2000:-1])
+        ahead = "".join(token.text for token in self._stream.waiting[:-1000:-1])
         following = re.search(r"\\(?:begin|end)\{(?:align|equation|eqnarray|gather|multline)\*?\}|\\[][]", ahead)
         return not following or following[0] != closing
 

@@ -9,6 +9,7 @@ from itertools import accumulate
 from markdown_it import MarkdownIt
 
 from verifier.documents.model import Boundary
+from verifier.documents.sources import limits
 from verifier.documents.sources.blocks import Blocks
 from verifier.documents.sources.definitions import DEFINERS
 from verifier.documents.sources.files import Source
@@ -120,12 +121,14 @@ class _Reader:
     def _opened_display(self, mark: re.Match[str]) -> int:
         text, opening = self._text, self._token(*mark.span())
         closing = mark[0].replace("[", "]").replace(r"\begin", r"\end")
-        last = text.find(closing, mark.end(), mark.end() + 100_000)
+        last = text.find(closing, mark.end(), mark.end() + 2 * limits.FORMULA_SIZE)
         inside = text[mark.end() : max(last, 0)]
         # Words after an empty line, or a dollar sign outside braces, show that the closing found is another's opening.
         if last < 0 or re.search(r"\n[ \t]*\n[ \t]*(?:#|[A-Za-z]+,? [a-z]{2,} [a-z]|[A-Z][a-z]{2,}\b)", inside):
             if "[" not in mark[0]:
                 self._blocks.display(opening, [], problem=f"the formula is not closed by {closing}")
+            elif last < 0:
+                self._blocks.count("displayed formulas", opening)
             return mark.end()
         if "[" in mark[0] and not re.search(r"[=<>\\]", inside):  # brackets that are only escaped
             return mark.end()

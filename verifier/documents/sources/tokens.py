@@ -25,7 +25,7 @@ _TOKEN = re.compile(
       | \\(?:url|href|lstinline)\{[^{}\n]*\} )
     | (?P<comment>%.*)(?:\n[ \t]*+(?!\n))?
     | (?P<blank>\s+)
-    | \\[a-zA-Z@]+ | \\(?s:.) | [a-zA-Z]+ | \#+[1-9] | .""",
+    | \\[a-zA-Z@]+ | \\(?s:.) | [a-zA-Z]+ | \#{1,8}[1-9] | .""",
     re.VERBOSE,
 )
 _ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+")
