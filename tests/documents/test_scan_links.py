@@ -54,6 +54,7 @@ def told(found: list[Link]) -> str:
         (r"H_0: a = b \\ H_1: a > b", "a = b; a > b"),
         (r"a &= b && \text{(Jensen)} \\ &= c \quad \text{by symmetry}", "a = b; b = c"),
         (r"a = b \quad [\text{Fubini}]", "a = b"),
+        (r"a = b, \quad (1) \\ c = d \qquad (2.1a)", "a = b; c = d"),
         (r"a = 2 \quad (b + c)", "a = 2 (b + c)"),
         (r"a = 1{,}000 + f(x, y)", "a = 1{,}000 + f(x, y)"),
     ],
@@ -65,6 +66,10 @@ def test_the_links_of_a_display(body: str, expected: str | None) -> None:
         assert found[0].left.text == "a" and found[0].right == found[1].left
     else:
         assert told(found) == expected
+
+
+def test_a_display_goes_on_from_the_one_just_before() -> None:
+    assert told(list(read_text("$$a = b$$\n$$= c$$ and the rest is $$= d$$", "a.md").links)) == "a = b; b = c; = d"
 
 
 def test_a_row_of_multline_goes_on_with_the_formula() -> None:

@@ -6,6 +6,8 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from msgspec import convert
+
 from verifier.documents.judging.judgement import Judgement
 from verifier.documents.model import Document, Link, Place
 from verifier.options import Options
@@ -28,9 +30,8 @@ class _Store:
         self._is_fresh = not options.cache
 
     def load(self, about: object, shape: type[cache.Value]) -> cache.Value | None:
-        entry = tuple[str, shape]  # type: ignore[valid-type]
-        known = cache.load(cache.key_of(self._program, about), entry, _FOLDER)
-        return known[1] if known and (known[0] == self._run or not self._is_fresh) else None
+        known = cache.load(cache.key_of(self._program, about), tuple[str, object], _FOLDER)
+        return convert(known[1], shape) if known and (known[0] == self._run or not self._is_fresh) else None
 
     def store(self, about: object, value: object) -> None:
         cache.store(cache.key_of(self._program, about), (self._run, value), _FOLDER)

@@ -1,7 +1,5 @@
 """The scan of a LaTeX or Markdown text as diagnostics, as a mark for each line, and as what a hover shows."""
 
-from pathlib import PurePosixPath
-
 from lsprotocol import types as lsp
 
 from report.model import InputError
@@ -11,14 +9,16 @@ from report.text import where
 from verifier.editor.feedback import SOURCE, Mark
 from verifier.editor.text import Text
 
-_LANGUAGES = {"latex": ".tex", "tex": ".tex", "markdown": ".md", "quarto": ".md", "rmd": ".md"}
-_SUFFIXES = {".tex": ".tex", ".ltx": ".tex", ".md": ".md", ".markdown": ".md", ".qmd": ".md", ".rmd": ".md"}
+_FORMATS = {  # by a language's name, or a file's ending
+    **dict.fromkeys(("latex", "tex", "ltx"), ".tex"),
+    **dict.fromkeys(("markdown", "md", "quarto", "qmd", "rmd"), ".md"),
+}
 _MARKS = {"proved": Mark.PROVED, "unread": Mark.OPEN, "open": Mark.OPEN, "suspect": Mark.FALSE}  # the last one wins
 
 
 def format_of(uri: str, language: str) -> str:
     """`.tex` or `.md` for a text to scan, and nothing for a proof. An untitled text or a cell goes by its language."""
-    return _SUFFIXES.get(PurePosixPath(uri).suffix.lower()) or _LANGUAGES.get(language, "")
+    return _FORMATS.get(uri.rpartition(".")[2].lower()) or _FORMATS.get(language, "")
 
 
 class PaperFeedback:

@@ -76,7 +76,7 @@ _KINDS = {
         Kind.COMMA: ", ;",
         Kind.COLON: r": \colon",
         Kind.SPACE: r"\, \; \: \! \> ~ \enspace \thinspace \space",
-        Kind.GAP: r"\quad \qquad \hfill",
+        Kind.GAP: r"\quad \qquad \hfill \eqno",
         Kind.TAB: "&",
     }.items()
     for spelling in each.split()
@@ -94,6 +94,7 @@ _FRAMES = names(r"\ensuremath \lefteqn \shoveleft \shoveright \boxed \Aboxed \ma
 _ALIGNMENT = re.compile(
     r"\\(?:begin|end)\{(split|align(?:ed)?(?:at)?|gather(?:ed)?|multlined?|equation|eqnarray|array)\*?\}"
 )
+_NUMBER = re.compile(r"\(\s*(\d[\d.]*[a-z]?|[A-Z]\.?\d+|\*+|\\star|\\ast|\\dagger)\s*\)")
 _NEW_ROW = ("\\\\", r"\cr", r"\newline")
 
 
@@ -115,7 +116,19 @@ def rows_of(tokens: Sequence[Token]) -> list[Row]:
             rows.append(Row())
         elif not _is_mark(token, stream, row):
             row.atoms.append(_atom(token, stream, row))
+    for row in rows:
+        _move_typed_number(row)
     return rows
+
+
+def _move_typed_number(row: Row) -> None:
+    """An equation's number that is typed out, as in `\\qquad (3)`, is a tag."""
+    ending = [atom for atom in row.atoms[-12:] if atom.kind is not Kind.SPACE][-3:]
+    kinds = [atom.kind for atom in ending]
+    is_apart = len(kinds) == 3 and kinds[0] not in (Kind.OPERATOR, Kind.RELATION) and kinds[1] in (Kind.GAP, Kind.TAB)
+    if is_apart and _NUMBER.fullmatch(spelled(ending[2].tokens)):
+        row.tags.append(ending[2].tokens[1:-1])
+        row.atoms.remove(ending[2])
 
 
 def _skip_position(stream: Stream) -> None:

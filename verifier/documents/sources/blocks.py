@@ -85,7 +85,7 @@ class Blocks:
             rows[-1].labels += [label] * bool(label)
             display = replace(
                 display,
-                chains=chains_of(rows, is_one_formula="multline" in opening.text),
+                chains=self._continued(chains_of(rows, is_one_formula="multline" in opening.text)),
                 labels=tuple(label for row in rows for label in row.labels),
                 tags=tuple(words_of(tag) for row in rows for tag in row.tags),
                 rows=tuple(as_tex(tokens_of(row.atoms)) for row in rows if tokens_of(row.atoms)),
@@ -95,6 +95,14 @@ class Blocks:
         self._directives["display"] = []
         last = (stripped(tokens) or [opening])[-1]
         self._display_end = last.source.place(max(last.end - 1, 0))
+
+    def _continued(self, chains: tuple[Chain, ...]) -> tuple[Chain, ...]:
+        """A display that starts with a relation goes on from the one before, unless words stand between them."""
+        before = self._blocks[-1].links if self._blocks and isinstance(self._blocks[-1], Display) else ()
+        if not (before and chains) or chains[0].links[0].left.text:
+            return chains
+        first, *others = chains[0].links
+        return Chain((replace(first, left=before[-1].right), *others)), *chains[1:]
 
     def boundary(self, boundary: Boundary) -> None:
         self._end_prose()

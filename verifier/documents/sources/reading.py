@@ -14,7 +14,7 @@ from verifier.documents.sources.notebooks import read_notebook
 
 READERS = {
     **dict.fromkeys((".tex", ".ltx"), read_latex),
-    **dict.fromkeys((".md", ".markdown", ".qmd", ".rmd"), read_markdown),
+    **dict.fromkeys((".md", ".markdown", ".qmd", ".rmd", ".txt"), read_markdown),
     ".ipynb": read_notebook,
 }
 
