@@ -9,15 +9,15 @@
 | `neg`, `div`, `pow` | one, two, two | |
 | `call` | the arguments | one of `FUNCTIONS` |
 | `identity`, `zero`, `ones` | | none; the `shape` is that of a matrix or a vector |
-| `matrix` | its `tuple`s of entries, a row each | |
 | `sum`, `prod`, `integral`, `min`, `max`, `sup`, `inf` | variable, domain, body | |
 | `mean` | variable, a symbol of sort `law`, body | |
 | `lim` | variable, target, body | |
 | `deriv`, `grad` | variable, point, body | |
-| `E`, `Var`, `Pr`, `Cov` | one, one, one, two; over the space of the `random` symbols | |
+| `forall`, `integrable`, `summable`, `converges`, `differentiable` | as `sum`, `lim` and `deriv` | |
+| `E`, `Var`, `Pr`, `Cov` | one, one, one, two; for `E` and `Pr` a condition may follow | |
 | `range`, `interval` | the two ends of a set of integers, or of reals | |
-| `set`, `tuple` | the members | |
-| `everything` | | none; the domain of a variable whose range is not written |
+| `set` | the members | |
+| `everything` | | none; all reals or all vectors. A range that is not written is a symbol of sort `set` |
 | `relation` | left, right | `=`, `!=`, `<`, `<=`, `>`, `>=` or `in` |
 | `and`, `or`, `not`, `if` | statements; for `if` the test and the two values | |
 
@@ -27,19 +27,22 @@ row, and a row times a column is a number.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Span = tuple[int, int]
 Sort = Literal["real", "nat", "int", "event", "set", "law"]
 Shape = tuple[str, ...]
+Rank = Literal["number", "column", "row", "matrix"]
 
 BINDERS = frozenset({"sum", "prod", "integral", "min", "max", "sup", "inf", "mean", "lim", "deriv", "grad"})
+BINDERS |= {"forall", "integrable", "summable", "converges", "differentiable"}  # for conditions
 FUNCTIONS = frozenset(
     {"exp", "log", "log2", "sqrt", "abs", "sin", "cos", "tan", "arccos", "arctan", "erf", "Gamma", "floor", "ceil"}
     | {"min", "max", "binomial", "factorial", "ind", "card"}
     | {"transpose", "inverse", "trace", "det", "inner", "norm"}
+    | {"invertible", "finite", "integrable"}
 )
 
 
@@ -57,7 +60,7 @@ class Node:
     tex: str = field(default="", compare=False)  # a symbol as the author writes it, without its args
 
     def with_args(self, *args: Node) -> Node:
-        return replace(self, args=args)
+        return Node(self.op, args, self.name, self.sort, self.shape, self.random, self.span, self.tex)
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, parents first."""
@@ -74,8 +77,58 @@ def number(value: int | str) -> Node:
     return Node("number", name=str(value))
 
 
-def call(name: str, *args: Node) -> Node:
-    return Node("call", args, name)
+def call(name: str, *args: Node, span: Span = (0, 0)) -> Node:
+    return Node("call", args, name, span=span)
+
+
+def joined(op: str, parts: Sequence[Node], span: Span = (0, 0)) -> Node:
+    """A sum, product or conjunction, or its only part."""
+    return parts[0] if len(parts) == 1 else Node(op, tuple(parts), span=span)
+
+
+INFINITY = Node("constant", name="infinity")
+
+
+# The rank of a product of two factors, neither of which is a number.
+PRODUCTS: dict[tuple[Rank, Rank], Rank] = {
+    ("matrix", "matrix"): "matrix",
+    ("matrix", "column"): "column",
+    ("row", "matrix"): "row",
+    ("row", "column"): "number",
+    ("column", "row"): "matrix",
+}
+TRANSPOSED: dict[Rank, Rank] = {"number": "number", "column": "row", "row": "column", "matrix": "matrix"}
+_BY_SIZES: tuple[Rank, ...] = ("number", "column", "matrix")
+
+
+def times(left: Rank, right: Rank) -> Rank | None:
+    return right if left == "number" else left if right == "number" else PRODUCTS.get((left, right))
+
+
+def rank(node: Node) -> Rank:
+    """Whether a value is a number, a column, a row or a matrix. Raises Unread for a product that has no meaning."""
+    match node.op:
+        case "symbol" | "identity" | "zero" | "ones":
+            return _BY_SIZES[len(node.shape)]
+        case "add" | "neg" | "div" | "pow" | "E":
+            return rank(node.args[0])
+        case "if" | "sum" | "prod" | "integral" | "mean" | "lim":
+            return rank(node.args[2])
+        case "deriv" | "grad":
+            variable, body = rank(node.args[0]), rank(node.args[2])
+            return body if variable == "number" else variable if body == "number" else "matrix"
+        case "Var" | "Cov":
+            return "number" if rank(node.args[0]) == "number" else "matrix"
+        case "call" if node.name in ("transpose", "inverse"):
+            return TRANSPOSED[rank(node.args[0])]
+        case "mul":
+            product: Rank | None = "number"
+            for factor in node.args:
+                product = product and times(product, rank(factor))
+            if product is None:
+                raise Unread("the shapes in a product do not fit")
+            return product
+    return "number"
 
 
 def free_symbols(node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Node]:

@@ -1,0 +1,144 @@
+"""Decides which symbols are random. A symbol under a mean is, unless the document treats it as a constant."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+
+from verifier.documents.notation.symbols import Key, Look, Symbols, key_of
+from verifier.documents.notation.tree import BINDERS, Node, Unread, free_symbols
+
+MEANS = frozenset({"E", "Var", "Cov", "Pr", "mean_under"})
+_USUALLY_RANDOM = frozenset(["X", "Y", "Z", "xi", "epsilon", "varepsilon"])
+
+
+class Chance:
+    def __init__(
+        self,
+        symbols: Symbols,
+        trees: Sequence[Node],
+        declared: Collection[Key],
+        constants: Collection[Key],
+        is_matrix: Callable[[Node], bool],
+    ) -> None:
+        self._symbols, self._constants = symbols, constants
+        self._random = set(declared) - set(constants)
+        self._letters: set[str] = set()
+        means = [(tree, found) for tree in trees if (found := [node for node in tree.walk() if node.op in MEANS])]
+        self._matters = any(node.op != "mean_under" for _, found in means for node in found)
+        if not means:
+            return
+        outside = {key_of(symbol) for tree, _ in means for symbol in self._values(tree)}
+        bodies = [body for _, found in means for node in found for body in _bodies(node)]
+        candidates = [list(self._values(body)) for body in bodies]
+        for symbol in (symbol for each in candidates for symbol in each):
+            look = symbols.look(symbol)
+            is_usual = (look.letter in _USUALLY_RANDOM and not is_matrix(symbol)) or "hat" in look.accents
+            if is_usual or key_of(symbol) not in outside:
+                self._add(symbol)
+        for values in sorted(candidates, key=len):
+            if not any(map(self.is_random, values)):
+                for symbol in values:
+                    self._add(symbol)
+        self._spread(trees)
+
+    def _add(self, symbol: Node) -> None:
+        if key_of(symbol) not in self._constants:
+            self._random.add(key_of(symbol))
+
+    def is_random(self, symbol: Node) -> bool:
+        return key_of(symbol) in self._random or symbol.sort == "event"
+
+    def _values(self, node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Node]:
+        """The symbols outside all means that could be random: not functions, indices or ranges."""
+        if node.op in BINDERS:
+            yield from self._values(node.args[2], bound | {node.args[0].name})
+        elif node.op == "symbol":
+            look = self._symbols.look(node)
+            if len(node.args) == look.indices and (node.args or node.name not in bound):
+                yield node
+            for arg in node.args[look.indices :]:
+                yield from self._values(arg, bound)
+        elif node.op not in MEANS:
+            for arg in node.args:
+                yield from self._values(arg, bound)
+
+    def _spread(self, trees: Sequence[Node]) -> None:
+        """What an equation defines from random values is random, and so is the average of some."""
+        equations = [tree.args for tree in trees if tree.name == "=" and tree.args[0].op == "symbol"]
+        defined = [(left, list(self._values(self._absorbed(right)))) for left, right in equations]
+        defined = [(left, values) for left, values in defined if len(left.args) == self._symbols.look(left).indices]
+        count = -1
+        while count != len(self._random):
+            count = len(self._random)
+            for left, values in defined:
+                if any(map(self.is_random, values)):
+                    self._add(left)
+        everyone = {key_of(node): node for tree in trees for node in tree.walk() if node.op == "symbol"}
+        looks = [(node, self._symbols.look(node)) for node in everyone.values()]
+        self._letters = {look.letter for node, look in looks if self.is_random(node)} - {""}
+        for node, look in looks:
+            is_value = len(node.args) == look.indices and node.sort == "real"
+            if is_value and look.letter in self._letters and (look.indices or "bar" in look.accents):
+                self._add(node)
+
+    def marked(self, tree: Node) -> Node:
+        """The formula with its random symbols marked, and each mean under a named law given its variables."""
+        if not self._matters and all(node.op not in MEANS for node in tree.walk()):
+            return tree
+        return self._marked(self._absorbed(tree), frozenset())
+
+    def _marked(self, node: Node, bound: frozenset[str]) -> Node:
+        if node.op == "mean_under":
+            return self._marked(self._mean_over_variables(node, bound), bound)
+        if node.op in BINDERS:
+            variable, domain, body = node.args
+            return node.with_args(variable, self._marked(domain, bound), self._marked(body, bound | {variable.name}))
+        marked = node.with_args(*(self._marked(arg, bound) for arg in node.args))
+        if node.op != "symbol" or (not node.args and node.name in bound) or not self._matters:
+            return marked
+        look = self._symbols.look(node)
+        hides_random = (look.is_strange or "..." in look.mentions) and look.mentions & self._letters
+        return replace(marked, random=True) if self.is_random(node) or (hides_random and not look.of_laws) else marked
+
+    def _mean_over_variables(self, node: Node, bound: frozenset[str]) -> Node:
+        law, body = node.args
+        random = [each for each in free_symbols(body, bound) if self.is_random(each)]
+        if node.name or any(each.args for each in random) or any(each.op in MEANS for each in body.walk()):
+            raise Unread(f"the mean under `{law.tex}` does not say which variables it averages")
+        variables = sorted(set(random), key=lambda each: each.name)
+        for place, variable in reversed(list(enumerate(variables))):
+            identity = law.name, tuple(each.name for each in variables[: place + 1])
+            look = self._symbols.look(law)
+            named = self._symbols.symbol(
+                identity, f"law of {variable.name}", tuple(variables[:place]), look, law.tex, law.span
+            )
+            body = Node("mean", (variable, replace(named, sort="law"), body), span=node.span)
+        return body
+
+    def _absorbed(self, node: Node) -> Node:
+        """Makes `H(X)` a constant, as it depends on the law of X and not on its value."""
+        if node.op in MEANS or not node.args or not self._matters:
+            return node
+        node = node.with_args(*map(self._absorbed, node.args))
+        look = self._symbols.look(node) if node.op == "symbol" else Look()
+        if not look.of_laws:
+            return node
+        laws = tuple(arg if any(map(self._is_variable, free_symbols(arg))) else None for arg in node.args)
+        if not any(laws):
+            return node
+        inside = dict.fromkeys(each for arg in laws if arg for each in free_symbols(arg))
+        names = [each.name for each in inside if self._is_variable(each)]
+        args = [arg for arg, law in zip(node.args, laws, strict=True) if law is None]
+        args += [each for each in inside if not each.args and not self.is_random(each)]
+        wish = " ".join([node.name, *(name for name in names if name not in node.name.split("_"))])
+        tex = f"{node.tex}({', '.join(each.tex for each in inside if self._is_variable(each))})"
+        absorbed = self._symbols.symbol((node.name, laws), wish, tuple(args), replace(look, indices=-1), tex, node.span)
+        return replace(absorbed, shape=node.shape)
+
+    def _is_variable(self, symbol: Node) -> bool:
+        """A small letter, as in `p(x)`, stands for a value."""
+        look = self._symbols.look(symbol)
+        return self.is_random(symbol) and (look.is_capital or "hat" in look.accents)
+
+
+def _bodies(mean: Node) -> tuple[Node, ...]:
+    return mean.args[1:] if mean.op == "mean_under" else mean.args

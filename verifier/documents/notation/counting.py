@@ -1,0 +1,42 @@
+"""Decides which symbols are whole numbers: indices, the limits of sums, sizes, and the arguments of factorials."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from verifier.documents.notation.symbols import Key, Symbols, key_of
+from verifier.documents.notation.tree import Node
+
+
+def counted(node: Node) -> Iterator[Node]:
+    """The symbols that are added or multiplied to make a value that has to be whole."""
+    if node.op == "symbol":
+        yield node
+    elif node.op in ("add", "neg", "mul"):
+        for arg in node.args:
+            yield from counted(arg)
+
+
+class Counting:
+    def __init__(self, symbols: Symbols, trees: Sequence[Node], declared: Collection[Key]) -> None:
+        self._whole = set(declared)
+        continuous: set[Key] = set()
+        for node in (node for tree in trees for node in tree.walk()):
+            wholes: tuple[Node, ...] = ()
+            if node.op == "range" or (node.op == "call" and node.name in ("factorial", "binomial")):
+                wholes = node.args
+            elif node.op == "symbol":
+                indices = node.args[: max(0, symbols.look(node).indices)]
+                wholes = tuple(index for index in indices if index.op != "symbol" or index.name not in "xyz")
+            elif node.op in ("sum", "prod") and node.args[1].op == "range":
+                wholes = node.args[:1]
+            elif node.op in ("integral", "deriv", "grad"):
+                continuous.add(key_of(node.args[0]))
+            self._whole.update(key_of(symbol) for whole in wholes for symbol in counted(whole))
+        self._whole -= continuous
+
+    def marked(self, node: Node) -> Node:
+        if not self._whole:
+            return node
+        node = node.with_args(*map(self.marked, node.args))
+        is_whole = node.op == "symbol" and node.sort == "real" and not node.shape and key_of(node) in self._whole
+        return replace(node, sort="nat") if is_whole else node
