@@ -37,7 +37,8 @@ NEEDED_FOR_TRUTH = {
         have integrable[u ~ G](E[v ~ G](h(u))) by joint_mean(D = G, K = fun u in U: G, f = fun (u, v) in (U, U): h(u))
         qed""",
 }
-OUT_OF_REACH = {"simplex_meaning"}  # no small case evaluates it, though they do the laws that follow from it
+# No small case evaluates these, though they do the laws that follow from them.
+OUT_OF_REACH = {"simplex_meaning", "conditional_means_exist"}
 
 
 def weakenings(axiom: Item) -> Iterator[Item]:

@@ -13,6 +13,9 @@ from verifier.logic.types import BOOL, is_number
 PRIME = 2**61 - 1
 CONNECTIVES = frozenset({"and", "or", "implies", "not"})
 SUMMABLE = "defined foundation.summable"  # the label of the condition on an infinite sum
+CONDITIONING = REFINES, AVERAGES, CONDITIONAL, CHOOSES = tuple(
+    f"defined foundation.{name}" for name in ("refines", "averages_to", "conditional_mean", "chooses_means")
+)
 BINDERS = frozenset({"sum", "mean", "prod"})
 INTEGRAL, INTEGRABLE = "defined foundation.integral_on", "defined foundation.integrable_on"
 INTEGRAL_PARTS = frozenset(f"defined foundation.{name}" for name in ("spread_out", "line_point", "line_speed"))

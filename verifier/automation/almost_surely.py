@@ -11,6 +11,7 @@ from functools import cache
 from msgspec import Struct
 
 from verifier.automation.algebra import (
+    CONDITIONAL,
     CONNECTIVES,
     conjuncts,
     event_of,
@@ -70,7 +71,11 @@ def draw(domain: Term, functions: Sequence[Term], context: Context) -> Draw:
     type_: Type = functions[0].type.args[0]
     if domain.type.kind == "Set":
         return Draw(domain, *context.at_member(domain, type_), context)
-    certain = tuple(_certain_facts(domain, functions, context)) if "certain_consequence" in context.laws else ()
+    certain = tuple(certain_facts(domain, functions, context)) if "certain_consequence" in context.laws else ()
+    if any(CONDITIONAL in operators(each) for each in functions):
+        from verifier.automation.conditioning import worked_out  # which reasons at draws in its turn
+
+        certain += worked_out(domain, functions, certain, context)
 
     def enter() -> Draw:
         point, inner = context.at_member(universe(type_), type_)
@@ -90,7 +95,7 @@ def certain_event(formula: Term) -> Term | None:
     return event_of(formula.args[0]) if is_certainty(formula) else None
 
 
-def _certain_facts(dist: Term, functions: Sequence[Term], context: Context) -> Iterator[Theorem]:
+def certain_facts(dist: Term, functions: Sequence[Term], context: Context) -> Iterator[Theorem]:
     yield from context.remembered(("support", dist), lambda: list(_support(dist, context)))
     for law in known_laws(dist, functions, context):
         yield from _support_by_law(law, context)
@@ -181,7 +186,7 @@ def _support(dist: Term, context: Context) -> Iterator[Theorem]:
         return
     wanted = _any_certainty(dist, context)
     parts = [arg.args[0] if arg.op == "lam" else arg for arg in dist.args]
-    inner = [_certain_facts(each, [], context) for each in parts if each.type.kind == "Dist" and not each.loose]
+    inner = [certain_facts(each, [], context) for each in parts if each.type.kind == "Dist" and not each.loose]
     for given in [(), *((fact,) for facts in inner for fact in facts)]:
         for instance in context.laws.saying(wanted, *(fact.claim for fact in given)):
             if is_certainty(instance.claim.args[1]) and (theorem := context.detach(instance, given, Level.BINDERS)):

@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from verifier.automation import quantifiers, witnesses
 from verifier.automation.algebra import (
     BINDERS,
+    CONDITIONING,
     fingerprint,
     is_independence,
     is_integration,
@@ -54,8 +55,8 @@ def _distinct(values: Iterable[Term]) -> list[Term]:
 @cache
 def _is_unwieldy(defined: Term) -> bool:
     """Whether it unfolds to a number that z3 can do little with, so that its rules should get their turn first."""
-    if is_independence(defined):  # its events would crowd out the means that its rules wait for
-        return True
+    if is_independence(defined) or label(defined) in CONDITIONING:
+        return True  # its events would crowd out the means that its rules wait for
     parts = surface(unfolded(defined, defined.data))
     if parts[0].op == "recursion" and defined.type.kind == "Dist":
         return True

@@ -1,9 +1,11 @@
 """Takes a goal apart by its form, and hands what is left to the methods."""
 
-from verifier.automation.algebra import has_binder, is_summability
+from verifier.automation.algebra import CONDITIONAL, CONDITIONING, REFINES, has_binder, is_summability, label, operators
 from verifier.automation.almost_surely import certain_event, draw
 from verifier.automation.citations import instances
+from verifier.automation.conditioning import with_order
 from verifier.automation.context import Context, Exhausted, Level
+from verifier.automation.determination import by_shape
 from verifier.automation.doors import by_intervals
 from verifier.automation.known_laws import by_known_laws
 from verifier.automation.limits.consequences import by_threshold, from_limits, has_lim
@@ -83,6 +85,8 @@ def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
         return prove_summable(goal, context)
     if notion(goal):
         return by_limits(goal, context, level)
+    if label(goal) == REFINES:
+        return by_shape(goal, context)
     if op == "defined":
         return by_rules(goal, context, min(level, Level.BINDERS), late=False)
     if op == "eq" and args[0].op == "law":
@@ -92,6 +96,8 @@ def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
         found = by_radius(goal, context, level) or by_threshold(goal, context, level)
         return found or (by_rules(goal, context, late=False) if is_exists else None)
     if event := certain_event(goal):
+        if level > Level.GROUND and CONDITIONAL in operators(event):
+            context = with_order(goal, context, level)
         at = draw(args[0].args[0], [event], context)
         theorem = at.lifted(at.context.prove(apply(event, at.point), level))
         return theorem if theorem and theorem.claim is goal else None
@@ -117,7 +123,9 @@ def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
         theorem = inner.prove(apply(args[1], point), level)
         theorem = theorem and context.everywhere(point, args[0], theorem)
         return theorem if not theorem or theorem.claim is goal else context.follows([theorem], goal)
-    if level < Level.FULL and (is_summability(goal) or (op in PROPERTIES and not context.references)):
+    if level < Level.FULL and (
+        is_summability(goal) or label(goal) in CONDITIONING or (op in PROPERTIES and not context.references)
+    ):
         return None
     if context.references:
         context = context.knowing(instances([goal], context), in_focus=True)

@@ -13,7 +13,7 @@ from verifier.elaboration.statements import Result
 from verifier.elaboration.type_expressions import read_type
 from verifier.logic import space
 from verifier.logic.items import HOLE, Assume, Calc, Given, Have, Induction, Obtain, Reference
-from verifier.logic.space import OUTCOME, OUTCOMES, is_random, surely
+from verifier.logic.space import OUTCOME, OUTCOMES, VERSIONS, VERSIONS_NAME, is_random, surely
 from verifier.logic.terms import Term, abstract, make, substitute, unfolded
 from verifier.logic.types import Type, fits
 from verifier.syntax.errors import BadInput
@@ -78,7 +78,9 @@ def reference(scope: Scope, facts: Mapping[str, Fact], citable: Citable, node: N
             chosen[given] = meaning if isinstance(meaning, Sort) else given
     inner, drawn = replace(scope.inner(), phrases=[]), _drawn_from(result)
     arguments = {key: _argument(inner, result.givens[key], expr, chosen, drawn) for key, expr in written.items()}
-    namesakes = {}
+    namesakes: dict[str, Term | Type] = {}
+    if scope.has_space and any(isinstance(each, Given) and each.variable is VERSIONS for each in result.item.header):
+        namesakes[VERSIONS_NAME] = VERSIONS
     for key, given in result.givens.items():
         if key not in written and key in ours.names:
             with suppress(BadInput):  # a namesake of another type is no candidate

@@ -9,7 +9,7 @@ from typing import Any, TypeGuard
 from lark import Token
 from msgspec import Struct, field
 
-from verifier.elaboration import sorts, statements, templates, unknown_names
+from verifier.elaboration import sorts, statements, templates, unknown_names, versions
 from verifier.elaboration.citations import Citable, Fact
 from verifier.elaboration.expressions import Elaborator
 from verifier.elaboration.instances import instance
@@ -247,6 +247,7 @@ class _Reader(Struct):
         elif reason.note:
             heading.notes.append(reason.note)
         sheet = self.own.settings.get("sheet")
+        header = versions.in_header(block.scope, list(heading.entries), shows)
         item = Item(
             name=str(name),
             kind=str(kind),
@@ -254,9 +255,9 @@ class _Reader(Struct):
             span=self.source.span(name),
             in_foundation=self.in_foundation,
             repair=str(repair) if repair else None,
-            header=tuple(heading.entries),
+            header=header,
             shows=shows,
-            proof=proof,
+            proof=versions.in_proof(block.scope, header, proof),
             source=None if pitfall else heading.source,
             notes=tuple(heading.notes),
             instances=tuple(heading.instances),
@@ -302,6 +303,7 @@ class _Reader(Struct):
                     heading.entries[fact := _fact(block, node)] = None
                     block.facts |= {fact.name: fact} if fact.name else {}
         heading.facts = dict(block.facts)
+        heading.entries = dict.fromkeys(versions.in_header(block.scope, list(heading.entries)))
         # A setting's instance serves as long as it has a value for every given.
         heading.instances = [
             each for each in heading.instances if len(each.carriers) + len(each.values) == len(heading.givens)

@@ -179,7 +179,8 @@ FUNCTIONS: dict[str, tuple[range, Callable[..., Value]]] = {
     "len": (_ONE, lambda scope, entries: Value(make("len", scope.of_kind("Seq", entries).term), NAT)),
     "uniform": (_ONE, _uniform),
     "bernoulli": (_ONE, _bernoulli),
-    "independent": (range(2, 13), probability.independent_of),
+    "independent": (range(2, 13), partial(probability.of_values, "independent")),
+    "determines": (_TWO, partial(probability.of_values, "determines")),
     "iid": (_TWO, _iid),
     "simplex": (_ONE, _simplex),
 }

@@ -18,11 +18,13 @@ from verifier.elaboration.scope import Scope, Value, components, tuple_of
 from verifier.elaboration.sorts import BOOL, REAL
 from verifier.elaboration.templates import as_one_variable, of_foundation
 from verifier.logic import forms
-from verifier.logic.space import CHANCE, OUTCOME, OUTCOMES, is_random, surely
+from verifier.logic.space import CHANCE, OUTCOME, OUTCOMES, VERSIONS, information, is_random, surely
 from verifier.logic.terms import Term, abstract, make, number, substitute
 from verifier.printing.printer import show
 from verifier.syntax.precedence import is_bar, node
 from verifier.syntax.tree import Expr
+
+_NO_MEAN = "takes the mean of {}, which may not be integrable"
 
 
 class Draw:
@@ -73,7 +75,7 @@ def _draw(scope: Scope, binders: Sequence[Expr], form: Expr) -> tuple[Draw, Scop
 
 def _integrable(scope: Scope, draw: Draw, body: Term, written: Expr) -> Term:
     """The mean, which must exist."""
-    scope.require(draw.make("integrable", body), written, "takes the mean of {}, which may not be integrable")
+    scope.require(draw.make("integrable", body), written, _NO_MEAN)
     return draw.make("mean", body)
 
 
@@ -81,11 +83,16 @@ def mean(scope: Scope, expr: Expr) -> Value:
     """E and Pr, each with or without a condition after a bar."""
     draw, inner = _draw(scope, expr.args[:-1], expr)
     written, given = expr.args[-1].args if is_bar(expr.args[-1]) else (expr.args[-1], None)
-    event = _event(inner, given) if given else None
+    known = _condition(inner, given, expr) if given else None
+    event = known.term if known and known.sort == BOOL else None
     guarded = inner.inner()
     body = Value(guarded.statement(written), BOOL) if expr.text == "Pr" else guarded.value(written)
     inner.charge(guarded.conditions, lambda test: forms.implies(event, test) if event else test)
     scope.charge(inner.conditions, draw.almost_surely)
+    if known and not event:
+        if expr.text == "Pr":
+            return _given_value(scope, forms.indicator(body.term), known, written)
+        return of_each(scope, body, written, lambda entry, x: _given_value(entry, x, known, written))
 
     def conditioned(term: Term) -> Value:
         return Value(forms.divide(term, draw.probability(event)) if event else term, REAL)
@@ -103,18 +110,28 @@ def mean(scope: Scope, expr: Expr) -> Value:
     return value
 
 
-def _event(scope: Scope, given: Expr) -> Term:
+def _condition(scope: Scope, given: Expr, form: Expr) -> Value:
+    """What follows the bar: a statement, or a random value."""
     value = scope.value(given)
-    if value.sort != BOOL:
-        advice = f"conditioning on a value is not supported; condition on a statement, such as {show(given)} = ..."
-        raise scope.error(given, f"expected a statement, but {show(given)} has type {value.sort}: {advice}")
-    return value.term
+    if value.sort != BOOL and (len(form.args) > 1 or not is_random(value.term)):
+        fault = "this form names its draw" if len(form.args) > 1 else f"{show(given)} is not random"
+        advice = f"condition on a statement, such as {show(given)} = ..., or on a `random` value, as in E[X | Y]"
+        raise scope.error(given, f"{show(given)} has type {value.sort}, and {fault}: {advice}")
+    return value
+
+
+def _given_value(scope: Scope, body: Term, known: Value, written: Expr) -> Value:
+    """The conditional mean of a number at the outcome."""
+    function = abstract(OUTCOME, body)
+    scope.require(make("integrable", CHANCE, function), written, _NO_MEAN)
+    parts = CHANCE, VERSIONS, function, information(abstract(OUTCOME, known.term)), OUTCOME
+    return of_foundation(scope, "conditional_mean", parts, written)
 
 
 def _random(scope: Scope, expr: Expr) -> tuple[Draw, Value]:
     draw, inner = _draw(scope, expr.args[:-1], expr)
     if is_bar(expr.args[-1]):
-        raise scope.error(expr.args[-1], f"only E and Pr take a condition after a bar, and {expr.text} does not")
+        raise scope.error(expr.args[-1], f"only E, Pr and Var take a condition after a bar, and {expr.text} does not")
     body = inner.value(expr.args[-1])
     scope.charge(inner.conditions, draw.almost_surely)
     return draw, body
@@ -129,12 +146,22 @@ def _several(scope: Scope, expr: Expr) -> tuple[Draw, list[Value]]:
 
 
 def variance(scope: Scope, expr: Expr) -> Value:
-    draw, body = _random(scope, expr)
-    written, two = expr.args[-1], number(2)
-    centre = _integrable(scope, draw, scope.numeric(body, written).term, written)
+    written, given = expr.args[-1].args if is_bar(expr.args[-1]) else (expr.args[-1], None)
+    draw, body = _random(scope, expr._replace(args=(*expr.args[:-1], written)))
+    inner = _draw(scope, expr.args[:-1], expr)[1] if given else scope.inner()
+    known = _condition(inner, given, expr) if given else None
+    if given and known and known.sort == BOOL:
+        raise scope.error(given, f"Var takes a random value after a bar, and {show(given)} is a statement")
+    scope.charge(inner.conditions, draw.almost_surely)
+
+    def averaged(scope: Scope, x: Term) -> Term:
+        return _given_value(scope, x, known, written).term if known else _integrable(scope, draw, x, written)
+
+    centre, two = averaged(scope, scope.numeric(body, written).term), number(2)
     fault = "takes the variance of {}, whose square may not be integrable"
     scope.require(draw.make("integrable", make("pow", body.term, two)), written, fault)
-    return Value(draw.make("mean", make("pow", forms.minus(body.term, centre), two)), REAL)
+    # The centred square is then integrable too, so its condition is dropped.
+    return Value(averaged(scope.inner(), make("pow", forms.minus(body.term, centre), two)), REAL)
 
 
 def covariance(scope: Scope, expr: Expr) -> Value:
@@ -212,10 +239,20 @@ def independent(scope: Scope, expr: Expr) -> Value:
     return Value(make("independent", *parts), BOOL)
 
 
-def independent_of(scope: Scope, *arguments: Expr) -> Value:
-    """`independent(X, Y, ...)`."""
+def of_values(word: str, scope: Scope, *arguments: Expr) -> Value:
+    """`independent(X, Y, ...)` or `determines(Y, X)`."""
     listed = node("tuple", "", arguments, arguments[0], arguments[-1])
-    return _mutually_independent(scope, listed._replace(kind="operator", text="independent", args=(listed,)))
+    form = listed._replace(kind="operator", text=word, args=(listed,))
+    return (determines if word == "determines" else _mutually_independent)(scope, form)
+
+
+def determines(scope: Scope, expr: Expr) -> Value:
+    """The second value is almost surely a function of the first."""
+    if expr.args[-1].kind != "tuple" or len(expr.args[-1].args) != 2:
+        raise scope.error(expr.args[-1], "write determines(Y, X), or determines[x ~ D](a, b)")
+    draw, values = _several(scope, expr)
+    parts = (information(draw.function(each.term)) for each in values)
+    return of_foundation(scope, "refines", (draw.dist, *parts), expr)
 
 
 def _mutually_independent(scope: Scope, expr: Expr) -> Value:
@@ -289,6 +326,7 @@ OPERATORS = {
     "integrable": integrable,
     "law": law,
     "independent": independent,
+    "determines": determines,
     "weighted": weighted,
     "product": product,
 }

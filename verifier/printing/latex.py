@@ -148,7 +148,7 @@ class _Latex(Printer):
                 return self._integral(args[0].args[0], args[0].args[-1], args[-1]), SUM
             case "operator", "tends" | "bigO" if args[-1].kind == "tuple":
                 return self._asymptotic(expr.text, self.listed(args[:-1]), *args[-1].args[:2]), OPEN
-            case "operator", word if len(args) == 1 or word in ("Cov", "independent"):
+            case "operator", word if len(args) == 1 or word in ("Cov", "independent", "determines"):
                 draws = f"_{{{self.listed(args[:-1])}}}" if len(args) > 1 else ""
                 return self.symbol(word).strip() + draws + self.enclosed(self.listed(entries(expr)), "[]"), ATOM
             case "operator", word:

@@ -28,7 +28,7 @@ from verifier.syntax.tree import (
 Layout = tuple[str, int]  # a text, and how tightly it holds together
 
 _PRINTED = {word: symbols.split()[0] for word, symbols in SYMBOLS.items()}
-_LISTING = ("inner", "tends", "bigO", "Cov")  # operators with several bodies
+_LISTING = ("inner", "tends", "bigO", "Cov", "determines")  # operators with several bodies
 
 
 class Printer:
@@ -77,7 +77,9 @@ class Printer:
             case "operator":
                 body = self.listed(entries(expr))
                 if len(args) == 1:
-                    return symbol(word) + self.enclosed(body, "()" if word == "independent" else "[]"), ATOM
+                    return symbol(word) + self.enclosed(
+                        body, "()" if word in ("independent", "determines") else "[]"
+                    ), ATOM
                 return f"{symbol(word)}[{self.listed(args[:-1])}]({body})", ATOM
             case "binder":
                 return f"{self.listed(args[:-1])} {symbol(word)} {show(args[-1], RELATION + 1)}", ATOM

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from verifier.logic import forms
 from verifier.logic.forms import MINUS_ONE, ONE, ZERO
-from verifier.logic.space import CHANCE, OUTCOME, OUTCOMES, is_random
+from verifier.logic.space import CHANCE, OUTCOME, OUTCOMES, informant, is_random
 from verifier.logic.terms import Term, abstract, free_variables, make, number, variable
 from verifier.logic.types import BOOL, Type
 from verifier.printing.wording import APART, FAMILY, Wording, primed, shown_name, tupled
@@ -67,7 +67,7 @@ class Reader:
         if op in _SPECIAL and (special := _SPECIAL[op](self, term)):
             return special
         if op == "defined" and term.data in (APART, FAMILY):
-            return self._apart(*args[1:]) if term.data == APART else self._family(*args[1:])
+            return self._apart("independent", *args[1:]) if term.data == APART else self._family(*args[1:])
         if op == "defined":
             return self._defined(term.data, *args[1:])
         if op in _INFIX:
@@ -87,6 +87,10 @@ class Reader:
         if full_name == "foundation.product_law":
             places = make("range", forms.ONE, args[0])
             return self._operator("product", places, *self.opened(args[1], places))
+        if full_name == "foundation.refines" and (first := informant(args[1])) and (second := informant(args[2])):
+            return self._apart("determines", args[0], first, second)
+        if full_name == "foundation.conditional_mean" and args[0] is CHANCE and (known := informant(args[3])):
+            return self._given_value(args[2], known, args[4])
         if name != full_name and name in _ALONG_A_WAY:
             return self._limit(name, *args)
         if full_name == "foundation.convex_function" and args[2].op == "universe":
@@ -314,9 +318,22 @@ class Reader:
     def _of_both(self, word: str, dist: Term, point: Term, *parts: Term) -> Expr:
         return Expr("operator", word, (*self.binders(point, dist), Expr("tuple", "", tuple(map(self.read, parts)))))
 
-    def _apart(self, dist: Term, first: Term, second: Term) -> Expr:
+    def _apart(self, word: str, dist: Term, first: Term, second: Term) -> Expr:
         point, value = self.opened(first, dist, second)
-        return self._of_both("independent", dist, point, value, forms.apply(second, point))
+        return self._of_both(word, dist, point, value, forms.apply(second, point))
+
+    def _given_value(self, function: Term, known: Term, outcome: Term) -> Expr:
+        """`E[X | Y]`, `Pr[A | Y]` or `Var[X | Y]`, applied to the outcome if that has a name."""
+        self._names.setdefault(OUTCOME.data, [shown_name(OUTCOME.data)])
+        word, body = "E", forms.apply(function, OUTCOME)
+        if body.op == "ite" and body.args[1:] == (ONE, ZERO):
+            word, body = "Pr", body.args[0]
+        elif body.op == "pow" and body.args[1] is number(2) and body.args[0].op == "add":
+            value, centre = body.args[0].args[0], _negated(body.args[0].args[1])
+            if centre and centre.data == "foundation.conditional_mean" and informant(centre.args[4]) is known:
+                word, body = ("Var", value) if centre.args[3] is abstract(OUTCOME, value) else (word, body)
+        whole = Expr("operator", word, (_infix("|", self.read(body), self.read(forms.apply(known, OUTCOME))),))
+        return whole if outcome is OUTCOME else Expr("call", "", (whole, self.read(outcome)))
 
     def _equation(self, term: Term) -> Expr | None:
         left, right = term.args

@@ -12,6 +12,7 @@ from msgspec import Struct, structs
 
 from verifier.logic.forms import FALSE, ONE, TRUE
 from verifier.logic.items import Given, Item, Span
+from verifier.logic.space import VERSIONS
 from verifier.logic.terms import Term, substitute, subterms
 from verifier.logic.types import Type
 from verifier.printing.wording import Wording
@@ -102,7 +103,7 @@ class SmallCases:
     def __init__(self, item: Item, prove: Prover = no_prover) -> None:
         """`prove` is asked about hypotheses over infinite sets that evaluation leaves open for a given function."""
         self.item, self._wording, self._prove = item, Wording.of(item), cache(prove)
-        self._givens = [entry.variable for entry in item.header if isinstance(entry, Given)]
+        self._givens = [e.variable for e in item.header if isinstance(e, Given) and e.variable is not VERSIONS]
         self._header = pose(FALSE, item.hypotheses, self._givens)
         self._scopes: dict[object, list[Case]] = {}
         self._doubting: dict[tuple[Term, ...], Examples] = {}

@@ -8,7 +8,7 @@ from flint import fmpq, fmpz
 
 from verifier.logic.terms import Term
 from verifier.small_cases.analysis import forms, laws
-from verifier.small_cases.evaluation import probability
+from verifier.small_cases.evaluation import conditioning, probability
 from verifier.small_cases.evaluation.numbers import Number
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
 from verifier.small_cases.evaluation.symbolic import Truth, call, compare, negate
@@ -71,6 +71,9 @@ BY_MEANING: dict[str, Callable[..., Value]] = {
     "foundation.erf": lambda _, x: call("erf", x),
     "foundation.independent_values": lambda w, dist, *variables: probability.independent(w, dist, variables),
     "foundation.independent_family": probability.independent_family,
+    "foundation.refines": conditioning.refines,
+    "foundation.chooses_means": conditioning.chooses_means,
+    "foundation.conditional_mean": conditioning.conditional_mean,
 }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache, partial
 
 from verifier.logic.forms import apply, fresh
+from verifier.logic.space import VERSIONS
 from verifier.logic.terms import Term, abstract
 from verifier.logic.types import BOOL, Type, is_number
 from verifier.small_cases.analysis import forms
@@ -13,6 +14,7 @@ from verifier.small_cases.evaluation import listing, quantifiers, universes
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.curves import is_formula
 from verifier.small_cases.evaluation.numbers import Unknown, rational, tame
+from verifier.small_cases.evaluation.conditioning import BY_AVERAGING
 from verifier.small_cases.evaluation.operators import OPERATORS
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
 from verifier.small_cases.evaluation.symbolic import Truth, choose, every, negate, some, unspecified
@@ -84,6 +86,8 @@ def _bound_indices(term: Term) -> tuple[int, ...]:
 
 @cache
 def _compile(term: Term) -> Code:
+    if term is VERSIONS:
+        return lambda _world, _bound: BY_AVERAGING
     if term.op == "var":
         return lambda world, _: world.values[term]
     if term.op == "bound":

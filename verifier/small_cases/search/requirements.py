@@ -10,6 +10,7 @@ from flint import fmpq
 from msgspec import Struct
 
 from verifier.logic.forms import TRUE, ZERO, apply, member, negation, universe
+from verifier.logic.space import VERSIONS
 from verifier.logic.terms import Term, free_variables, make, subterms, variable
 from verifier.logic.types import Type, is_number, type_variables
 from verifier.small_cases.evaluation.definitions import OF_ANALYSIS
@@ -92,7 +93,7 @@ def conjuncts(formula: Term) -> Iterator[Term]:
 
 @cache
 def variables_of(term: Term) -> tuple[Term, ...]:
-    return tuple(free_variables([term]))
+    return tuple(var for var in free_variables([term]) if var is not VERSIONS)
 
 
 @cache
