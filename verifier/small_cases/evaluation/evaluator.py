@@ -12,9 +12,9 @@ from verifier.logic.types import BOOL, Type, is_number
 from verifier.small_cases.analysis import forms
 from verifier.small_cases.evaluation import listing, quantifiers, universes
 from verifier.small_cases.evaluation.budget import Budget
+from verifier.small_cases.evaluation.conditioning import BY_AVERAGING
 from verifier.small_cases.evaluation.curves import is_formula
 from verifier.small_cases.evaluation.numbers import Unknown, rational, tame
-from verifier.small_cases.evaluation.conditioning import BY_AVERAGING
 from verifier.small_cases.evaluation.operators import OPERATORS
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
 from verifier.small_cases.evaluation.symbolic import Truth, choose, every, negate, some, unspecified
