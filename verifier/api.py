@@ -1,4 +1,4 @@
-"""The Python API. Bad input is listed in the report's `errors`; `explain`, `exercise` and `grade` raise UnusableInput.
+"""The Python API. Bad input is listed in the report's `errors`; a function with no report raises UnusableInput.
 
 The parser and the solvers are imported inside the functions, because a cached report needs neither.
 """
@@ -156,6 +156,14 @@ def scan_text(text: str, *, file: str = "<text>.md", folder: Path | None = None,
     from verifier.documents.sources.reading import read_text
 
     return scanning.scan([read_text(text, file, folder)], options)
+
+
+def draft(file: Target, *, only: str | None = None, options: Options = _DEFAULTS) -> str:
+    """A document's theorems as `.proof` text to finish; with `only`, the one that has that label."""
+    from verifier.documents import drafting
+    from verifier.documents.sources.reading import read_file
+
+    return drafting.draft(read_file(Path(file)), only, options)
 
 
 def notebook_html(report: Report) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from verifier import api
-from verifier.cli.outputs import guarding, output_option, write
+from verifier.cli.outputs import create, guarding, output_option, refuse_existing, write
 from verifier.cli.shared import print_blocks, print_errors, running_options, with_progress
 from verifier.options import Options
 
@@ -42,4 +42,25 @@ def scan(files: tuple[str, ...], as_json: bool, details: bool, html: Path | None
     return found.exit_code
 
 
-COMMANDS = [scan]
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--only", metavar="LABEL", help="Draft just the result with this label.")
+@output_option("--output", "-o", help="The file to write, or - to print. Unless given, FILE with the ending .proof.")
+@running_options
+def draft(file: Path, only: str | None, output: Path | None, **settings: Any) -> int:
+    """Write a document's theorems and their chains as a .proof file to finish. No file is ever replaced."""
+    output = output or file.with_suffix(".proof")
+    is_printed = str(output) == "-"
+    if not is_printed:
+        refuse_existing(output)
+    with with_progress(Options(**settings)) as options:
+        text = api.draft(file, only=only, options=options)
+    if is_printed:
+        click.echo(text, nl=False)
+    else:
+        create(output, text.encode(errors="replace"))
+        click.echo(f"Wrote {click.format_filename(output)}. Compare it with the paper, then check it.")
+    return 0
+
+
+COMMANDS = [scan, draft]

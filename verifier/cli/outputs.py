@@ -43,11 +43,25 @@ def refuse_clashes(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> No
     existing = [path for path in paths if os.path.exists(path)]
     for path in existing:
         if is_proof_name(path.name) or is_proof_name(real(path).name):
-            raise _refusal(path, "this exists and will not be replaced; choose another name")
+            refuse_existing(path)
     for source in inputs if existing else ():
         for path in existing:
             if _is_same(path, source):
                 raise _refusal(path, "this is an input and will not be replaced; choose another name")
+
+
+def refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise _refusal(path, "this exists and will not be replaced; choose another name")
+
+
+def create(path: Path, data: bytes) -> None:
+    """Writes a file that must be new."""
+    try:
+        with path.open("xb") as stream:
+            stream.write(data)
+    except OSError as error:
+        raise _refusal(path, f"cannot write the file: {error.strerror}") from None
 
 
 def write(path: Path, data: bytes) -> None:

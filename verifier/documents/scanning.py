@@ -45,7 +45,7 @@ def _error(problem: Problem) -> report.InputError:
     return report.InputError(place.file, at, in_cell + problem.message)
 
 
-def _position(place: Place) -> Position:
+def position_of(place: Place) -> Position:
     return Position(place.file, place.line, place.column, place.cell)
 
 
@@ -59,7 +59,9 @@ def _passages(document: Document, found: dict[int, ScannedLink]) -> Iterator[Pas
             links = [found[id(link)] for link in block.links if id(link) in found]
             if block.problem:
                 nothing = Side("", "")
-                links = [ScannedLink(_position(block.place), nothing, nothing, nothing, "unread", reason=block.problem)]
+                links = [
+                    ScannedLink(position_of(block.place), nothing, nothing, nothing, "unread", reason=block.problem)
+                ]
             rows = r" \\ ".join(row.text for row in block.rows)
             yield Passage(
                 "display", rf"\begin{{array}}{{l}} {rows} \end{{array}}" if block.rows[1:] else rows, (*links,)
@@ -74,7 +76,7 @@ def _passages(document: Document, found: dict[int, ScannedLink]) -> Iterator[Pas
 
 def _scanned(link: Link, answer: Judgement | Lost) -> ScannedLink:
     sign = Side(on_one_line(link.sign), ":=" if link.defines else _SIGNS.get(link.relation, link.relation))
-    bare = ScannedLink(_position(link.place), _side(link.left), sign, _side(link.right), "open")
+    bare = ScannedLink(position_of(link.place), _side(link.left), sign, _side(link.right), "open")
     if isinstance(answer, Lost):
         return replace(bare, reason=answer.reason, fault=answer.traceback)
     witness = answer.witness
@@ -84,7 +86,7 @@ def _scanned(link: Link, answer: Judgement | Lost) -> ScannedLink:
         reading=answer.reading,
         conditions=answer.conditions,
         uses=tuple(
-            Equation(_position(use.place), use.label, on_one_line(use.written), use.reading) for use in answer.uses
+            Equation(position_of(use.place), use.label, on_one_line(use.written), use.reading) for use in answer.uses
         ),
         witness=witness.values if witness else None,
         sides=(witness.left, witness.right) if witness else None,
