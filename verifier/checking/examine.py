@@ -147,7 +147,7 @@ def _witness(found: Found | None) -> Witness | None:
     if found is None:
         return None
     relevant = tuple(
-        Value(each.name, found.values[each.name], each.table, each.is_distribution, each.decisive)
+        Value(each.name, each.listed or found.values[each.name], each.table, each.is_distribution, each.decisive)
         for each in found.relevant or ()
     )
     return Witness(dict(found.values), found.sides, relevant or None, found.reason)

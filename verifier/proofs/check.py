@@ -5,15 +5,17 @@ from msgspec.structs import replace
 from verifier.automation.context import Referee
 from verifier.kernel.certify import certify
 from verifier.logic import items
+from verifier.logic.forms import FALSE
 from verifier.logic.foundation import Foundation
 from verifier.logic.items import Item
 from verifier.printing.printer import in_words_of
 from verifier.printing.wording import Wording
 from verifier.proofs.header import closed, define, header_of
 from verifier.proofs.outcome import ProofOutcome
+from verifier.proofs.rays import far_apart
 from verifier.proofs.steps import KnownFacts, Line
 
-_FOR_A_CONTRADICTION = 600  # a fifth of a step's budget, since most hypotheses have none
+_FOR_A_GUESS = 600  # a fifth of a step's budget, for a contradiction that is unlikely to be there
 
 
 def check_item(
@@ -58,11 +60,14 @@ def _checked(
 def contradiction(item: Item, foundation: Foundation) -> tuple[Item, ...] | None:
     """The items used, if the hypotheses are proved to contradict each other."""
     block = header_of(item, foundation).continued()
-    line = Line(block.search, "assume", item.span, 0, budget=_FOR_A_CONTRADICTION)
-    theorem = closed(line.refute(block.scope), block)
+    stated = [fact.formula for fact in block.scope.facts if fact.stated]
+
+    theorem = None if item.in_foundation else far_apart(stated, block.search)
+    if not (theorem and theorem.hypotheses <= set(stated)):
+        line = Line(block.search, "assume", item.span, 0, budget=_FOR_A_GUESS if item.in_foundation else None)
+        theorem = closed(line.refute(block.scope), block)
     block.search.answers.close()
-    stated = {fact.formula for fact in block.scope.facts if fact.stated}
-    return _in_order(theorem.uses) if theorem.hypotheses <= stated else None
+    return _in_order(theorem.uses) if theorem.claim is FALSE and theorem.hypotheses <= set(stated) else None
 
 
 def _in_order(uses: frozenset[Item]) -> tuple[Item, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -14,12 +15,13 @@ from verifier.logic.forms import FALSE, ONE, TRUE
 from verifier.logic.items import Given, Item, Span
 from verifier.logic.space import VERSIONS
 from verifier.logic.terms import Term, substitute, subterms
-from verifier.logic.types import Type
+from verifier.logic.types import Type, type_variables
 from verifier.printing.wording import Wording
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.evaluator import World
 from verifier.small_cases.evaluation.notation import show
 from verifier.small_cases.evaluation.numbers import PRECISION, Unknown, fraction, is_rational
+from verifier.small_cases.evaluation.objectives import layout_of
 from verifier.small_cases.evaluation.random_numbers import RandomNumbers
 from verifier.small_cases.search.case import Case
 from verifier.small_cases.search.case_repair import Effort, light_effort, thorough_effort
@@ -45,6 +47,7 @@ FINE_PRECISION = 8192  # bits, for a claim that the usual precision leaves open
 # The steps of a search. One second is about 1.5 million.
 THOROUGH, BRIEF = 2_000_000, 150_000
 LONG = 3_000_000  # steps, for an evaluation that is made only once
+_ARRAY = re.compile(r"\b(Vec|Mat)\(")
 
 
 class _Searched(Struct, frozen=True):
@@ -206,7 +209,8 @@ class SmallCases:
         if not (found := trial.finding):
             return trial
         with ctx.workprec(found.precision):
-            witness = describe(found.case, found.shown, self._wording.at(line), found.claim, found.hypotheses)
+            wording = self._wording.at(line)
+            witness = describe(found.case, found.shown, wording, found.claim, found.hypotheses, self._indices)
         return replace(trial, counterexample=witness)
 
     def fails_at(self, trial: Trial, claim: Term) -> bool:
@@ -220,6 +224,18 @@ class SmallCases:
         """In one of the item's few models. There is no search, and no witness to show."""
         with ctx.workprec(PRECISION):
             return self._try_lightly(pose(claim, assumptions))[0] is not None
+
+    @cached_property
+    def _indices(self) -> set[Type]:
+        """The types that index vectors: those in a given of a `Vec` or `Mat` type, or in a function of a vector."""
+        arrays = (
+            entry.variable.type
+            for entry in self.item.header
+            if isinstance(entry, Given) and isinstance(entry.variable, Term) and _ARRAY.search(entry.text)
+        )
+        layouts = filter(None, (layout_of(var.type) for var in self._header.variables))
+        found = {index for each in (*arrays, *(it.space for it in layouts)) for index in type_variables(each)}
+        return found - {var.type.args[0] for var in self._header.variables if var.type.kind == "Dist"}
 
     @cached_property
     def _authored(self) -> list[Case]:

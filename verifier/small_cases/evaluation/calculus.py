@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from msgspec import Struct
 
+from verifier.logic.types import REAL
+from verifier.small_cases.evaluation.curves import Sloped
 from verifier.small_cases.evaluation.functions import pi
 from verifier.small_cases.evaluation.numbers import Number, Unknown
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
@@ -17,7 +19,9 @@ from verifier.small_cases.evaluation.symbolic import (
     is_inner,
     substitute,
     subtract,
+    unspecified,
 )
+from verifier.small_cases.evaluation.values import Rule, Table
 
 
 class _Approach(Struct):
@@ -87,6 +91,8 @@ class _Jet(Varying):
 
 def slope_at(world: Surroundings, function: Value, point: Number) -> tuple[Truth, Number]:
     """Whether the function is differentiable at the point, and its derivative if so. Raises Unknown."""
+    if isinstance(function, Sloped):
+        return function.is_smooth(world, point), function.slope(world, point)
     x = world.fresh_symbol("Real")
     graph = world.explore(lambda: function.at(world, x), boolean=False)
     if type(graph) is Expr and graph.quantified:
@@ -102,3 +108,28 @@ def slope_at(world: Surroundings, function: Value, point: Number) -> tuple[Truth
     left, value = limits(-1), function.at(world, point)
     agreements = ((left.value, value), (right.value, value), (left.slope, right.slope))
     return every(compare("eq", a, b) for a, b in agreements), right.slope
+
+
+def is_differentiable(world: Surroundings, function: Value, point: Value) -> Truth:
+    """For a function of a vector: true away from every kink, and false if it has no slope along some line."""
+    if isinstance(function, Sloped):
+        return function.is_smooth(world, point)
+    indices = world.members(world.universe(point.domain))
+    start = [point.at(world, index) for index in indices]
+
+    def at(entries: list[Number]) -> Number:
+        return function.at(world, Table(point.domain, indices, entries, entries[-1]))
+
+    symbols = [world.fresh_symbol("Real", place) for place in range(len(indices))]
+    graph, approach = world.explore(lambda: at(symbols), boolean=False), _Approach(world, 1)
+    if type(graph) is not Expr or not graph.quantified:
+        moving = {x.args[0]: _Jet(approach, entry, 1) for x, entry in zip(symbols, start, strict=True)}
+        value = substitute(graph, moving, world.budget)
+        if not approach.met_kink and not (type(value) is Expr and value.vague):
+            return True
+
+    def along(axis: int) -> Rule:
+        return Rule(REAL, lambda _, t: at([entry + t if place == axis else entry for place, entry in enumerate(start)]))
+
+    partials = every(slope_at(world, along(axis), 0)[0] for axis in range(len(indices)))
+    return partials if len(indices) == 1 else every((partials, unspecified(True)))

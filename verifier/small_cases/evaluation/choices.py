@@ -164,6 +164,13 @@ class Builder:
     def _function(self, domain: Type, result: Type, at: Address) -> Value:
         listed = self._listed(domain)
         if listed is not None:
+            if (
+                result is REAL
+                and domain.kind == "Pair"
+                and domain.args[0] is domain.args[1]
+                and is_plain(tuple(listed))
+            ):
+                self._shape_a_matrix(at, self._listed(domain.args[0]) or ())
             results = [self.build(result, address) for address in self._entries(at, listed, result)]
             return Table(domain, listed, results, results[-1])
         naturals = [path for owner, path in self.choices.naturals if owner is domain]
@@ -236,6 +243,12 @@ class Builder:
                     mask = masks[row] = masks.get(row) or self.rng.stripe()
                     self.choices.numbers.setdefault(address, levels[(mask & (column - 1)).bit_count() % 2])
         return addresses
+
+    def _shape_a_matrix(self, at: Address, indices: Sequence[Value]) -> None:
+        """Often a square table is drawn symmetric, definite, orthogonal or the like, which few tables are by chance."""
+        addresses = [(*at, ("key", key)) for key in product(indices, repeat=2)]
+        if self.rng and len(indices) > 1 and addresses[0] not in self.choices.numbers and self.rng.chance(0.6):
+            self.choices.numbers.update(zip(addresses, self.rng.matrix(len(indices)).entries(), strict=True))
 
     def _number_type(self, type_: Type) -> Type | None:
         whole = self.world.universe(type_)

@@ -8,12 +8,12 @@ from msgspec import Struct
 
 from verifier.logic.types import Type
 from verifier.small_cases.evaluation.numbers import Number
-from verifier.small_cases.evaluation.surroundings import Surroundings
+from verifier.small_cases.evaluation.surroundings import Surroundings, Value
 from verifier.small_cases.evaluation.symbolic import Truth, call, choose, compare, every, some
 from verifier.small_cases.evaluation.values import Rule
 
 
-def _absolute(x: Number) -> Number:
+def absolute(x: Number) -> Number:
     return choose(compare("le", 0, x), x, x * -1)
 
 
@@ -32,13 +32,13 @@ _AFFINE: tuple[tuple[str, Callable[[Number], Number]], ...] = (("x", lambda x: x
 CURVES = (
     Shape(_AFFINE),
     Shape((("x^2", lambda x: x * x), *_AFFINE)),
-    Shape((("abs(x)", _absolute), *_AFFINE)),
+    Shape((("abs(x)", absolute), *_AFFINE)),
     Shape((("x^3", lambda x: x * x * x), *_AFFINE)),
     Shape((("exp(x)", lambda x: call("exp", x)), _AFFINE[1])),
     Shape((("2^x", lambda x: call("pow", 2, x)), _AFFINE[1])),
     Shape((("(1/2)^x", lambda x: call("pow", fmpq(1, 2), x)), _AFFINE[1])),
     Shape((("ind(x > 0)", lambda x: choose(compare("lt", 0, x), 1, 0)), _AFFINE[1])),
-    Shape((("(1 / (1 + abs(x)))", lambda x: call("inv", _absolute(x) + 1)), _AFFINE[1])),
+    Shape((("(1 / (1 + abs(x)))", lambda x: call("inv", absolute(x) + 1)), _AFFINE[1])),
 )
 
 
@@ -75,10 +75,10 @@ ON_THE_LINE = (
     _shifted("ind(x = 0)", lambda x: _indicator(compare("eq", x, 0))),
     _shifted("(if x = 0 then 0 else 1 / x)", lambda x: choose(compare("eq", x, 0), 0, _over(1, x))),
     _shifted("ind(0 <= x <= 1)", lambda x: _indicator(compare("le", 0, x), compare("le", x, 1))),
-    _shifted("exp(-abs(x))", lambda x: call("exp", _absolute(x) * -1)),
-    _shifted("(1 / (1 + abs(x)))", lambda x: _over(1, _absolute(x) + 1)),
+    _shifted("exp(-abs(x))", lambda x: call("exp", absolute(x) * -1)),
+    _shifted("(1 / (1 + abs(x)))", lambda x: _over(1, absolute(x) + 1)),
     _shifted("x^2", lambda x: x * x),
-    _shifted("abs(x)", _absolute),
+    _shifted("abs(x)", absolute),
     _shifted(
         "(if 0 < x <= 1 then 1 / sqrt(x) else 0)",
         lambda x: choose(every((compare("lt", 0, x), compare("le", x, 1))), _over(1, call("sqrt", x)), 0),
@@ -108,9 +108,20 @@ FAMILIES: tuple[tuple[str, Callable[[Number, Number], Number]], ...] = (
 
 
 class Formula(Rule):
-    """One of FAMILIES."""
+    """A function with its notation."""
 
     text: str
+
+
+class Family(Formula):
+    """One of FAMILIES."""
+
+
+class Sloped(Formula):
+    """A function of a number or a vector that knows its own derivative or gradient."""
+
+    slope: Callable[[Surroundings, Value], Value]
+    is_smooth: Callable[[Surroundings, Value], Truth]
 
 
 class Argument(Struct, frozen=True):
@@ -129,24 +140,24 @@ def family(index: int, domain: Type, arguments: Sequence[Argument], place: int) 
 
     def at(*point: Number) -> Number:
         outside = some(compare("lt", x, 0) for x, each in zip(point, arguments, strict=True) if each.is_natural)
-        return choose(outside, 0, formula(point[place] if is_natural else _absolute(point[place]), point[1 - place]))
+        return choose(outside, 0, formula(point[place] if is_natural else absolute(point[place]), point[1 - place]))
 
     text = text if is_natural else re.sub(r"\bn\b", "abs(n)", text)
     first, second = (each.text for each in arguments)
     if domain.kind == "Pair":
-        return Formula(domain, lambda _, z: at(*z), f"fun ({', '.join(names)}) in ({first}, {second}): {text}")
+        return Family(domain, lambda _, z: at(*z), f"fun ({', '.join(names)}) in ({first}, {second}): {text}")
     text = f"fun {names[0]} in {first}: fun {names[1]} in {second}: {text}"
-    return Formula(domain, lambda _, a: Rule(arguments[1].type, lambda _w, b: at(a, b)), text)
+    return Family(domain, lambda _, a: Rule(arguments[1].type, lambda _w, b: at(a, b)), text)
 
 
 def on_all_integers(shape: Shape) -> Shape:
     """A sequence, mirrored."""
     text, part = shape.parts[0]
-    return _shifted(text.replace("x", "abs(x)"), lambda n: part(_absolute(n)))
+    return _shifted(text.replace("x", "abs(x)"), lambda n: part(absolute(n)))
 
 
 def is_formula(value: object) -> bool:
-    return isinstance(value, Formula) or (isinstance(value, Curve) and value.of_analysis)
+    return isinstance(value, Family) or (isinstance(value, Curve) and value.of_analysis)
 
 
 class Curve(Rule):

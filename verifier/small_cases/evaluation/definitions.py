@@ -7,13 +7,18 @@ from math import gcd, lcm
 from flint import fmpq, fmpz
 
 from verifier.logic.terms import Term
+from verifier.logic.types import REAL
 from verifier.small_cases.analysis import forms, laws
 from verifier.small_cases.evaluation import conditioning, probability
+from verifier.small_cases.evaluation.calculus import is_differentiable
+from verifier.small_cases.evaluation.curves import Sloped
+from verifier.small_cases.evaluation.matrices import OF_MATRICES
 from verifier.small_cases.evaluation.numbers import Number
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
 from verifier.small_cases.evaluation.symbolic import Truth, call, compare, negate
-from verifier.small_cases.evaluation.values import Rule, Table
+from verifier.small_cases.evaluation.values import FiniteSet, Rule, Table
 
+_MOST_ENTRIES = 64
 ON_INTEGERS: dict[str, Callable[..., Value | None]] = {
     "foundation.mod": lambda a, b: a % abs(b) if b else None,
     "foundation.divides": lambda a, b: b % a == 0 if a else b == 0,
@@ -62,6 +67,8 @@ _OF_ANALYSIS: dict[str, Callable[..., Value]] = {
 OF_ANALYSIS = {f"foundation.{name}": _with_bodies(form) for name, form in _OF_ANALYSIS.items()}
 BY_MEANING: dict[str, Callable[..., Value]] = {
     **OF_ANALYSIS,
+    **OF_MATRICES,
+    "foundation.differentiable_at": is_differentiable,
     "foundation.normal": laws.normal,
     "foundation.exponential": laws.exponential,
     "foundation.laplace": laws.laplace,
@@ -80,6 +87,9 @@ BY_MEANING: dict[str, Callable[..., Value]] = {
 def value_of(world: Surroundings, term: Term, function: Value, *arguments: Value) -> Value:
     if meaning := BY_MEANING.get(term.data):
         return meaning(world, *arguments)
+    if term.data == "foundation.gradient" and isinstance(f := arguments[0], Sloped):
+        world.require(f.is_smooth(world, arguments[1]))
+        return f.slope(world, arguments[1])
     if all(type(each) in (int, fmpq) for each in arguments):
         if term.data == "foundation.rational":
             return True
@@ -90,4 +100,13 @@ def value_of(world: Surroundings, term: Term, function: Value, *arguments: Value
         return _WHILE_MOVING[term.data](*arguments)
     for argument in arguments:
         function = function.at(world, argument)
-    return function
+    return _listed(world, function) if term.type.kind == "Fun" and term.type.args[1] is REAL else function
+
+
+def _listed(world: Surroundings, entries: Value) -> Value:
+    """A small vector or matrix is worked out once, or each factor of a product would multiply the work."""
+    indices = world.universe(entries.domain)
+    if isinstance(entries, Table) or not isinstance(indices, FiniteSet) or len(indices.members) > _MOST_ENTRIES:
+        return entries
+    results = [entries.at(world, index) for index in indices.members]
+    return Table(entries.domain, indices.members, results, results[-1])

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from verifier.logic.forms import apply, fresh
 from verifier.logic.space import VERSIONS
-from verifier.logic.terms import Term, abstract
+from verifier.logic.terms import Term, abstract, number
 from verifier.logic.types import BOOL, Type, is_number
 from verifier.small_cases.analysis import forms
 from verifier.small_cases.evaluation import listing, quantifiers, universes
@@ -16,6 +16,7 @@ from verifier.small_cases.evaluation.conditioning import BY_AVERAGING
 from verifier.small_cases.evaluation.curves import is_formula
 from verifier.small_cases.evaluation.numbers import Unknown, rational, tame
 from verifier.small_cases.evaluation.operators import OPERATORS
+from verifier.small_cases.evaluation.samples import ignores_order, sorted_samples
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
 from verifier.small_cases.evaluation.symbolic import Truth, choose, every, negate, some, unspecified
 from verifier.small_cases.evaluation.universes import Carriers
@@ -89,15 +90,24 @@ def _compile(term: Term) -> Code:
     if term is VERSIONS:
         return lambda _world, _bound: BY_AVERAGING
     if term.op == "var":
-        return lambda world, _: world.values[term]
+        return partial(_value_of_variable, term)
     if term.op == "bound":
         index = term.data
         return lambda _, bound: bound[index]
     if term.op == "num":
         constant = rational(term.data)
         return lambda _world, _bound: constant
+    if (
+        term.op == "pow"
+        and term.args[1] is number(2)
+        and term.args[0].op == "sqrt"
+        and _is_square_sum(term.args[0].args[0])
+    ):
+        return _compile(term.args[0].args[0])  # a squared norm stays rational, and has a slope at 0
     args = [_compile(arg) for arg in term.args]
     code = NOT_STRICT[term.op](term, *args) if term.op in NOT_STRICT else _strict(term, args)
+    if term.op == "mean" and ignores_order(term):
+        code = _over_sorted_samples(_compile(term.args[0].args[0]), _compile(term.args[0].args[1]), args[1])
     if term.op == "forall" and (bounded := _bounded_function(term)):
         code = _or_unbounded(code, *map(_compile, bounded))
     if term.type is BOOL and term.op not in ("and", "or", "implies", "not", "true", "false"):
@@ -105,6 +115,19 @@ def _compile(term: Term) -> Code:
     elif is_number(term.type) and term.op not in ("add", "mul", "ite"):
         code = _as_number(code)
     return _remembered(term, code) if not term.loose or term.op in _LOOPS else code
+
+
+def _value_of_variable(var: Term, world: World, _: Bound) -> Value:
+    try:
+        return world.values[var]
+    except KeyError:  # a table remembers the arguments that it was asked at, which may be functions from another case
+        raise Unknown from None
+
+
+def _is_square_sum(term: Term) -> bool:
+    if term.op == "sum" and term.args[1].op == "lam":
+        return _is_square_sum(term.args[1].args[0])
+    return term.op == "pow" and term.args[1] is number(2)
 
 
 def _strict(term: Term, args: Sequence[Code]) -> Code:
@@ -116,6 +139,14 @@ def _strict(term: Term, args: Sequence[Code]) -> Code:
         left, right = args
         return lambda world, bound: operator(world, term, left(world, bound), right(world, bound))
     return lambda world, bound: operator(world, term, *[arg(world, bound) for arg in args])
+
+
+def _over_sorted_samples(dist: Code, draws: Code, body: Code) -> Code:
+    def run(world: World, bound: Bound) -> Value:
+        samples = sorted_samples(world, dist(world, bound), draws(world, bound))
+        return samples.mean(world, partial(body(world, bound).at, world))
+
+    return run
 
 
 def _bounded_function(term: Term) -> tuple[Term, Term] | None:

@@ -33,7 +33,7 @@ def show_type(type_: Type, naturals: Sequence[Path] = ()) -> str:
 def show_number(x: Number) -> str:
     """Exact where that is readable, and otherwise the first digits, marked as such."""
     if isinstance(x, Combination):
-        return _show_sum(x.summands())
+        return show_sum(x.summands())
     if not is_rational(x) or bits(x) > MAX_BITS:
         return _approximately(x, 6)
     places = next((n for n in range(MAX_BITS) if 10**n % x.denominator == 0), 0) if x.denominator % 10 == 0 else 0
@@ -146,7 +146,7 @@ def _show_function(world: Surroundings, value: Value, type_: Type, depth: int) -
 
 
 def _show_curve(curve: Curve, domain: str) -> str:
-    body = _show_sum(curve.terms)
+    body = show_sum(curve.terms)
     if not curve.of_analysis:
         return f"fun x in {domain}: {body}"
     if body == curve.terms[0][1] and body.startswith("(") and body.endswith(")"):
@@ -155,7 +155,7 @@ def _show_curve(curve: Curve, domain: str) -> str:
     return re.sub(r"\bx\b", "n", text) if domain == "Nat" else text
 
 
-def _show_sum(terms: Sequence[tuple[Number, str]]) -> str:
+def show_sum(terms: Sequence[tuple[Number, str]]) -> str:
     text = ""
     for coefficient, factor in terms:
         if not is_rational(coefficient):

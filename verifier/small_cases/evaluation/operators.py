@@ -37,6 +37,7 @@ from verifier.small_cases.evaluation.values import (
     Described,
     FiniteSet,
     Opaque,
+    Prefix,
     Rule,
     Table,
     equal,
@@ -139,7 +140,9 @@ def _supremum(world: Surroundings, term: Term, domain: Value, function: Value) -
 
 
 def _recursion(world: Surroundings, term: Term, rule: Value, otherwise: Value, n: Number) -> Value:
-    values: list[Value] = []
+    # The values so far are kept for the next call, unless they may hold on one branch only.
+    is_shared = not (world.provisos or term.args[0].loose or term.args[1].loose)
+    values: list[Value] = world.sequences.setdefault(term.args[:2], []) if is_shared else []
     # A vector is listed at each step, or reading one entry would compute every earlier step again for each entry.
     is_vector = term.type.kind == "Fun" and isinstance(world.universe(term.type.args[0]), FiniteSet)
 
@@ -158,9 +161,9 @@ def _recursion(world: Surroundings, term: Term, rule: Value, otherwise: Value, n
         return Table(term.type.args[0], points, results, results[-1])
 
     def up_to(last: int) -> Value:
-        for k in range(len(values), last):
+        for k in range(len(values), last + 1):
             values.append(value_at(k))
-        return value_at(last)
+        return values[last] if last >= 0 else value_at(last)
 
     if type(n) is Expr and world.moving and is_number(term.type):
         return in_closed_form(world, rule, n, up_to)
@@ -168,8 +171,16 @@ def _recursion(world: Surroundings, term: Term, rule: Value, otherwise: Value, n
 
 
 def _sequence(world: Surroundings, _: Term, length: Number, function: Value) -> Value:
+    if type(length) is Expr and length.symbols and not length.vague:
+        return Prefix(length, function)
     world.budget.spend(max(integer(length), 0))
     return tuple(function.at(world, i) for i in range(1, integer(length) + 1))
+
+
+def _length(_world: Surroundings, _: Term, sequence: Value) -> Number:
+    if isinstance(sequence, Prefix):
+        return choose(compare("le", 0, sequence.length), sequence.length, 0)
+    return sequence.length if isinstance(sequence, Opaque) else len(sequence)
 
 
 def _entry(world: Surroundings, _: Term, sequence: Value, index: Number) -> Value:
@@ -251,7 +262,7 @@ OPERATORS: dict[str, Callable[..., Any]] = {
     "sup": _supremum,
     "recursion": _recursion,
     "seq": _sequence,
-    "len": lambda w, _, sequence: sequence.length if isinstance(sequence, Opaque) else len(sequence),
+    "len": _length,
     "at": _entry,
     "mean": lambda w, _, dist, body: dist.mean(w, lambda x: body.at(w, x)),
     "integrable": lambda w, _, dist, body: probability.integrable(w, dist, partial(body.at, w)),

@@ -83,6 +83,8 @@ def check_type(world: Surroundings, type_: Type, body: Body) -> Finding:
         first, second = type_.args
         truth, x = check_type(world, first, lambda x: check_type(world, second, lambda y: body((x, y)))[0])
         return truth, ((x, check_type(world, second, lambda y: body((x, y)))[1]) if truth is False else None)
+    if world.thorough and type_.kind == "Fun" and _is_vector(world, type_):
+        return _check_vectors(world, type_, body)
     anything = Opaque(world.fresh_symbol("Bool").args[0])
     formula = world.explore(lambda: body(anything), boolean=True)
     if formula is True:

@@ -1,9 +1,9 @@
 """Seeded draws of numbers that favour edge values."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from verifier.small_cases.evaluation.numbers import Number
 
@@ -27,6 +27,7 @@ class RandomNumbers:
         self.formulas = 0.0  # the chance that a function on numbers is one of those kept for claims of analysis
         self.tails = 0.0  # the chance that a distribution on numbers has infinite support
         self.landmarks: Sequence[Number] = ()  # irrational numbers that are worth a try
+        self.palettes: Sequence[Sequence[Number]] = _PALETTES
         self._palette: Sequence[Number] = _SIGNED
         self._density = 0.5
         self._stripes = 0
@@ -41,7 +42,7 @@ class RandomNumbers:
         return options[self.below(len(options))]
 
     def new_palette(self) -> None:
-        self._palette = self.pick(_PALETTES)
+        self._palette = self.pick(self.palettes)
         self._density = self.pick((0.5, 0.5, 0.5, 0.25, 0.8, 1.0))
 
     def bit(self) -> int:
@@ -84,3 +85,25 @@ class RandomNumbers:
         if not any(raw):
             raw[self.below(count)] = 1
         return [fmpq(weight, sum(raw)) for weight in raw]
+
+    def matrix(self, size: int) -> fmpq_mat:
+        """One that is symmetric, semidefinite, definite, orthogonal, a projection, triangular or stochastic."""
+
+        def table(rows: int, entry: Callable[[int, int], Number]) -> fmpq_mat:
+            return fmpq_mat([[entry(i, j) for j in range(size)] for i in range(rows)])
+
+        one, drawn = table(size, lambda i, j: int(i == j)), table(size, lambda _i, _j: self.pick((0, 1, 1, -1, 2)))
+        row = table(1, lambda _, j: self.pick((0, 1, -1, 2)) if j else 1)
+        onto_line, skew = row.transpose() * row / (row * row.transpose())[0, 0], drawn - drawn.transpose()
+        shapes: tuple[Callable[[], fmpq_mat], ...] = (
+            lambda: drawn + drawn.transpose(),
+            lambda: drawn.transpose() * drawn,
+            lambda: drawn.transpose() * drawn + one,
+            lambda: row.transpose() * row,
+            lambda: table(size, lambda i, j: self.pick(_POSITIVE) * (i == j)),
+            lambda: self.pick((onto_line, one - onto_line)),
+            lambda: self.pick((one - 2 * onto_line, (one - skew) * (one + skew).inv())),  # by Cayley's transform
+            lambda: table(size, lambda i, j: drawn[i, j] * (i <= j)),
+            lambda: fmpq_mat([self.weights(size) for _ in range(size)]),
+        )
+        return shapes[self.pick((0, 0, 1, 1, 2, 2, *range(len(shapes))))]()

@@ -26,6 +26,7 @@ class Surroundings(ABC):
         self.thorough = thorough  # whether a quantifier is worth many samples and a call to z3
         self.consulted = 0  # a result that moved this count holds on the present branch only
         self.moving = 0  # how many limits, series and integrals are being written out in symbols
+        self.sequences: dict[object, list[Value]] = {}  # the first values of each recursion
         self._answers: dict[int, bool] = {}
         self.provisos: list[list[Truth]] = []  # one list for each `explore` that is under way
 

@@ -154,6 +154,8 @@ def call(function: str, *args: Number) -> Number:
             return _binomial(*args)
         if function == "pow" and _is_shifted(args[1]) and is_rational(args[0]) and args[0] > 0:
             return call("pow", args[0], args[1].args[0]) * call("pow", args[0], args[1].args[1])
+        if function == "sqrt" and type(x := args[0]) is Expr and x.op == "mul" and x.args[0] is x.args[1]:
+            return choose(compare("le", 0, x.args[0]), x.args[0], x.args[0] * -1)
         if isinstance(args[0], Varying):
             return args[0].through(function)
         return _node(function, args)

@@ -15,6 +15,7 @@ from msgspec import Struct
 
 from verifier.logic.types import INT, Type, type_variables
 from verifier.small_cases.evaluation.numbers import Number, Unknown, is_rational
+from verifier.small_cases.evaluation.piecewise_linear import Cell, cells
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
 from verifier.small_cases.evaluation.symbolic import (
     Truth,
@@ -197,6 +198,26 @@ class Opaque(Structure):
     __len__ = __iter__ = __getitem__ = __getattr__ = _refuse
 
 
+class Prefix(Opaque):
+    """The first values of a function, as a sequence whose length is a symbol."""
+
+    def __init__(self, length: Number, entries: Value) -> None:
+        self.length, self.entries = length, entries
+
+
+def _same_prefix(world: Surroundings, a: Value, b: Value) -> Truth:
+    """They are equal if they end before the first place where the functions differ."""
+    if not (isinstance(a, Prefix) and isinstance(b, Prefix) and a.length is b.length):
+        return unspecified(True)
+    place = world.fresh_symbol("Int")
+    same = world.explore(lambda: equal(world, a.entries.at(world, place), b.entries.at(world, place)), boolean=True)
+    for cell, truth in cells(same, place, world.budget, Cell(0, None)):
+        if truth is not True:
+            first = cell.low if cell.is_point else fmpq(cell.low or 0).floor() + fmpq(1)
+            return some((compare("lt", a.length, first), truth is not False and unspecified(True)))
+    return True
+
+
 def is_plain(value: Value) -> bool:
     try:
         hash(value)
@@ -242,6 +263,8 @@ def equal(world: Surroundings, a: Value, b: Value) -> Truth:
     if is_rational(a) and is_rational(b):
         return bool(a == b)
     world.budget.spend(4)
+    if isinstance(a, Prefix) or isinstance(b, Prefix):
+        return _same_prefix(world, a, b)
     if isinstance(a, Opaque) or isinstance(b, Opaque):
         opaque, other = (a, b) if isinstance(a, Opaque) else (b, a)
         return symbol((opaque.name, other), "Bool") if is_plain(other) else unspecified(True)

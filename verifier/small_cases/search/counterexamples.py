@@ -19,6 +19,8 @@ from verifier.small_cases.evaluation.values import Described
 from verifier.small_cases.search.case import Case, carrier
 from verifier.small_cases.search.case_repair import NUMBERS, REALS, Effort
 from verifier.small_cases.search.equations import solutions
+from verifier.small_cases.search.fitting import dimensions, fitted
+from verifier.small_cases.search.large_samples import large_samples, sample_size
 from verifier.small_cases.search.requirements import Requirements, is_endless, types_of, variables_of
 
 _EVERYTHING: tuple[Kind, ...] = (*NUMBERS, "bit")
@@ -27,6 +29,7 @@ _WANDER_STEPS = 10_000
 _LEAST_STEPS = 16_000  # of a stage at the smallest sizes, where most counterexamples are: enough for one call to z3
 # For each size: the share of the budget for drawn cases, and for z3.
 _SHARES = {1: (5, 5), 2: (10, 8), 3: (12, 8), 4: (10, 8), 5: (3, 3), 6: (6, 2), 8: (3, 0)}
+_FITTING = {1: 200, 2: 120}  # the share for textbook functions, in each dimension
 
 
 class CounterexampleSearch:
@@ -98,6 +101,13 @@ class CounterexampleSearch:
         has_size = types or any(var.type.args or var.type is INT for var in variables)
         if self._starts:
             yield 2, 12, self._around_starts()
+        # Where functions must be convex or smooth, drawn ones seldom are, and these stages get most of the steps.
+        for dimension in dimensions(self.problem):
+            yield (
+                2,
+                20 if self.problem.is_of_analysis else _FITTING[dimension],
+                fitted(self.problem, self.effort, dimension),
+            )
         for scale, (drawing, solving) in _SHARES.items():
             if has_size or scale <= 2:
                 yield scale, drawing, self._draws(12 * min(scale, 4))
@@ -110,6 +120,8 @@ class CounterexampleSearch:
                 yield 2, 10, self._larger_counts()
         yield 2, 10, self._if_none_met(solutions(self.problem, self.effort, self._dice))
         yield 2, 6, self._if_none_met(self._all_small_integers())
+        if size := sample_size(self.problem.claim):
+            yield 2, 30, large_samples(self.problem, size, self.effort)
         yield 2, 5, self._draws(100, wildness=0.7)
         yield 2, 6, self._descents()
         yield 2, 4, self._larger_carriers()

@@ -18,6 +18,7 @@ from verifier.printing.wording import tupled
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.evaluator import World
 from verifier.small_cases.search.clauses import Call, Rule, call_in, clauses_of, leaves_of, rules_in
+from verifier.small_cases.search.iterates import by_induction, with_updates
 from verifier.small_cases.search.requirements import Requirements, conjuncts, is_endless, pose, types_of
 
 Prover = Callable[[Term, tuple[Term, ...]], bool]  # whether the kernel has the claim from the facts
@@ -31,6 +32,7 @@ def no_prover(_claim: Term, _facts: tuple[Term, ...]) -> bool:
 
 def without_definitions(problem: Requirements, prove: Prover = no_prover, *, bounds: bool = False) -> Requirements:
     """With `x = log(2)`, `forall x: f(x) = x + 1` and recurrences put in. With `bounds`, `f(x) >= x^2` too."""
+    problem = with_updates(problem)
     while simpler := (
         _by_equation(problem)
         or _by_rules(problem, prove, ("eq",))
@@ -145,14 +147,21 @@ def _with_rules(problem: Requirements, shape: Call, rules: Sequence[Rule], prove
             side = rule.clause.atom.args[rule.is_left]
             kept.append(rule.clause.closed(_is_whole(side)))
     used, one_step = {rule.clause for rule in rules}, shape.function(body(head))
+
+    def inductive(requirement: Term) -> Term:
+        if not recursive or len(shape.leaves) > 1:
+            return requirement
+        guard = abstract(shape.leaves[0], forms.disjunction(rule.guard for rule in recursive))
+        return by_induction(requirement, head, shape.function(body(rest)), guard)
+
     for requirement in problem.requirements:
         clauses = clauses_of(requirement) if head.data in requirement.variables else ()
         if not used.isdisjoint(clauses):
-            kept += [clause.closed() for clause in clauses if clause not in used]
+            kept += [inductive(clause.closed()) for clause in clauses if clause not in used]
         elif _is_invariant(requirement, head, one_step, plain, prove):
             kept.append(substitute(requirement, {head: rest}))
         else:
-            kept.append(requirement)
+            kept.append(inductive(requirement))
     return defined(problem, {head: value}, kept)
 
 
@@ -262,6 +271,16 @@ def _calls_are_earlier(shape: Call, position: int, done: dict[Term, Term], term:
             implies(guard, inner)
             for guard, x in ((test, a), (make("not", test), b))
             if (inner := within(x)) is not TRUE
+        ]
+    elif term.op == "recursion":  # another sequence, whose rule is used at n and at the numbers from 0 to n
+        rule, otherwise, n = term.args
+        k = forms.fresh(INT, term, name="k")
+        inner = within(apply(rule, k))
+        parts = [
+            substitute(inner, {k: n}),
+            forms.forall(k, make("range", ZERO, n), inner),
+            within(otherwise),
+            within(n),
         ]
     else:
         domain = term.args[0] if term.op in ("sum", "prod", "max", "forall", "filter", "image") else None

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 
 from msgspec import Struct, structs
 
 from verifier.logic.forms import FALSE
 from verifier.logic.terms import Term, substitute
 from verifier.logic.types import Type, is_number
-from verifier.small_cases.evaluation.budget import Budget
+from verifier.small_cases.evaluation.budget import Budget, OutOfSteps
+from verifier.small_cases.evaluation.numbers import Unknown
 from verifier.small_cases.evaluation.random_numbers import RandomNumbers
 from verifier.small_cases.search.case import Case
 from verifier.small_cases.search.case_repair import REALS, Effort, light_effort, thorough_effort
 from verifier.small_cases.search.counterexamples import CounterexampleSearch
 from verifier.small_cases.search.definitions import Prover, defined, without_definitions
+from verifier.small_cases.search.fitting import dimensions, fitted
 from verifier.small_cases.search.guesses import guesses
 from verifier.small_cases.search.requirements import Requirements, is_endless, pose
 
@@ -83,6 +87,8 @@ class Examples:
     @cached_property
     def _found(self) -> tuple[_Approach, list[Case]]:
         plain = self._narrowed(self._hypotheses, _PLAIN)
+        if self._search and (textbook := _fitted(plain)):
+            return _PLAIN, [*self._easy[:1], *textbook]
         if self._easy or not self._search:
             return _PLAIN, self._easy
         bounding = _Approach(bounds=True)
@@ -104,6 +110,18 @@ def _drawn(problem: Requirements) -> list[Case]:
         start = effort.drawn(problem, rng)
         case = start and effort.met(start, problem.requirements, rng, 12)
         if case and len(found := [*found, case]) == _MOST:
+            break
+    return found
+
+
+def _fitted(problem: Requirements) -> list[Case]:
+    """One in each dimension."""
+    found: list[Case] = []
+    for dimension in dimensions(problem):
+        effort = thorough_effort(_STEPS_BEFORE_GUESSING)
+        with suppress(OutOfSteps, Unknown):
+            found += islice(filter(None, fitted(problem, effort, dimension)), 1)
+        if not found:
             break
     return found
 

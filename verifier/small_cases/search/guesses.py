@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import islice, product
 
 from verifier.logic import forms
-from verifier.logic.forms import ZERO, apply
+from verifier.logic.forms import ZERO
 from verifier.logic.terms import Term, abstract, make, number, variable
 from verifier.logic.types import REAL, Type, is_number
 from verifier.small_cases.search.clauses import call_in, clauses_of
@@ -36,14 +36,6 @@ def _options(type_: Type) -> list[Term]:
     if is_number(x.type) and domain.kind != "Int" and result is REAL:
         away_from_zero = make("ite", forms.equal(x, ZERO), ZERO, make("inv", x))
         bodies = [make("mul", half, make("pow", x, number(2))), *(make("mul", _SCALE, y) for y in (x, away_from_zero))]
-    elif x.type.kind == "Fun" and x.type.args[1] is REAL:
-        index = variable("i#guess", x.type.args[0])
-        entry = apply(x, index)
-        if result is REAL:
-            squares = make("sum", forms.universe(index.type), abstract(index, make("pow", entry, number(2))))
-            bodies = [make("mul", half, squares), ZERO]
-        elif result is x.type:
-            bodies = [abstract(index, make("mul", _SCALE, entry)), abstract(index, ZERO), x]
     return [abstract(point, body) for body in bodies]
 
 

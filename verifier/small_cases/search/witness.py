@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
@@ -49,8 +49,12 @@ def describe(
     wording: Wording,
     false_claim: Term | None = None,
     hypotheses: Sequence[Term] = (),
+    indices: Collection[Type] = (),
 ) -> Witness:
-    """The values of `shown`, and of the bound variables at which the claim fails, under the author's names."""
+    """The values of `shown`, and of the bound variables at which the claim fails, under the author's names.
+
+    Functions from the types in `indices` to the numbers are shown as vectors and matrices.
+    """
     story = _Story(case, [entry for entry in shown if not is_opened(entry)], wording)
     sides, relation, reason, atom = None, None, None, false_claim
     with story.world.budget.at_most(STEPS // 2), suppress(Unknown):
@@ -67,7 +71,7 @@ def describe(
     if not (false_claim and atom):
         return Witness(texts, sides, relation)
     whole, failing = tupled([false_claim, *story.points]), tupled([atom, *story.differing])
-    needed = relevant(story.world, case.definitions, names, whole, failing, hypotheses)
+    needed = relevant(story.world, case.definitions, names, whole, failing, hypotheses, indices)
     return Witness(texts, sides, relation, needed, reason)
 
 

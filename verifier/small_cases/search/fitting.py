@@ -1,0 +1,212 @@
+"""Cases for hypotheses about all vectors: textbook functions, with constants and points that fit them.
+
+Each variable takes one of a few candidates, chosen by backtracking, and a formula is only probed on the way. The
+choice is then changed so as to bring the claim closer to failing. A case comes out only once every requirement has
+evaluated to true in it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import combinations, count
+
+from verifier.logic.forms import FALSE
+from verifier.logic.space import OUTCOMES
+from verifier.logic.terms import Term
+from verifier.logic.types import INT, REAL, is_number
+from verifier.small_cases.evaluation.objectives import OBJECTIVES, is_vector
+from verifier.small_cases.evaluation.random_numbers import RandomNumbers
+from verifier.small_cases.evaluation.surroundings import Value
+from verifier.small_cases.search.candidates import (
+    Candidate,
+    from_the_textbook,
+    plain_values,
+    spaces_in,
+    textbook_values,
+)
+from verifier.small_cases.search.case import Case, carrier
+from verifier.small_cases.search.case_repair import Effort
+from verifier.small_cases.search.martingales import follows_the_past
+from verifier.small_cases.search.probing import Probe, slack
+from verifier.small_cases.search.requirements import Requirements, variables_of
+
+Choice = dict[Term, Candidate]
+_COUNTED = 12  # cases that are confirmed though the claim seems to hold in them
+_FRESH = 2  # those of them for which a hypothesis about all points may be evaluated anew
+_STARTS = 60
+
+
+def dimensions(problem: Requirements) -> tuple[int, ...]:
+    """Those worth trying: none, unless it speaks of all vectors, of a function at all points, or of a martingale."""
+    has_vectors = any(is_vector(each) for formula in problem.against for each in spaces_in(formula))
+    if has_vectors or follows_the_past(problem):
+        return 1, 2
+    return (1,) if any(var.type.kind == "Fun" for var in from_the_textbook(problem)) else ()
+
+
+def fitted(problem: Requirements, effort: Effort, dimension: int) -> Iterator[Case | None]:
+    """Cases that meet the requirements, with None for a try that failed."""
+    yield from _Fitting(problem, effort, dimension).cases()
+
+
+class _Fitting:
+    def __init__(self, problem: Requirements, effort: Effort, dimension: int) -> None:
+        self._problem, self._effort, self._rng = problem, effort, RandomNumbers(dimension, 2)
+        indices = {each.args[0] for formula in problem.against for each in spaces_in(formula) if is_vector(each)}
+        self._carriers = {type_: carrier(dimension if type_ in indices else 2) for type_ in problem.types}
+        if follows_the_past(problem):
+            self._carriers[OUTCOMES] = carrier(4 if indices or dimension == 1 else 8)
+        self._functions = sorted(from_the_textbook(problem), key=_rank)
+        self._candidates = {var: textbook_values(var, problem, self._carriers) for var in self._functions}
+        for var in sorted((var for var in problem.variables if var not in self._candidates), key=_rank):
+            self._candidates[var] = plain_values(var, problem, self._carriers, effort)
+        self._order = list(self._candidates)
+        # A requirement is probed as soon as its last variable has a value, and the cheap ones first.
+        self._due: dict[Term | None, list[Term]] = {var: [] for var in (None, *self._order)}
+        for each in sorted(problem.requirements, key=lambda each: bool(spaces_in(each))):
+            self._due[max(variables_of(each), key=self._order.index, default=None)].append(each)
+        self._partners: dict[Term, Term] = {}  # each function that has turned out to be the gradient of another
+        self._points: dict[object, list[Value]] = {}
+        self._seems: dict[Hashable, bool] = {}
+        self._confirmed: set[Hashable] = set()
+        self._slacks: dict[Hashable, float] = {}
+        self._counted = 0
+
+    def cases(self) -> Iterator[Case | None]:
+        first = self._candidates[self._order[0]] if self._order else []
+        for turn in range(_STARTS if first and all(self._passes(each, {}) for each in self._due[None]) else 0):
+            wishes = {var: self._wish(var, turn) for var in self._order}
+            if self._functions:  # each function in turn leads
+                leading = [each for each in first if each.objective and not each.is_gradient]
+                leading = leading if self._order[0].type.args[-1] is REAL or self._partners else first
+                wishes[self._order[0]] = (leading or first)[turn % len(leading or first)]
+            choice = self._chosen(wishes, pinned=self._order[0] if self._functions else None)
+            yield None if choice is None else self._case(choice)
+            if turn >= len(OBJECTIVES) and not self._slacks:  # nothing fits
+                return
+            if choice and self._problem.claim.op in ("le", "lt"):
+                yield from self._climb(choice)
+
+    def _wish(self, var: Term, turn: int) -> Candidate:
+        """At first, 1 for each number and 2 for each count."""
+        among = self._candidates[var]
+        if is_number(var.type) and self._rng.chance(0.5 if turn else 1):
+            return next(each for each in among if each.value == (2 if var.type is INT else 1))
+        return among[self._rng.below(5 if var.type is INT else len(among)) if turn else 0]
+
+    def _climb(self, choice: Choice) -> Iterator[Case | None]:
+        """Moves one variable at a time, a number for as long as that brings the claim closer to failing."""
+        for var in reversed(self._order[bool(self._functions) :]):
+            among = self._candidates[var]
+            for way in (-1, 1) if var not in self._partners else ():
+                for _ in count():
+                    place = among.index(choice[var]) + way if is_number(var.type) else self._rng.below(len(among))
+                    moved = self._chosen({**choice, var: among[place]}, var) if 0 <= place < len(among) else None
+                    if not moved or self._slack(moved) >= self._slack(choice):
+                        break
+                    yield self._case(choice := moved)
+                    if self._slack(choice) < 0:
+                        return
+
+    def _chosen(self, wishes: Choice, pinned: Term | None) -> Choice | None:
+        """A choice in which every requirement seems true. It keeps the wish for `pinned`, and others where it can."""
+        choice: Choice = {}
+
+        def blame(depth: int) -> set[Term] | None:
+            """None if the choice was completed, and else the earlier variables that stand in the way."""
+            if depth == len(self._order):
+                return None
+            var = self._order[depth]
+            blamed = {self._partners[var]} if var in self._partners else set()
+            for candidate in [wishes[var]] if var is pinned else self._options(var, wishes[var], choice):
+                choice[var] = candidate
+                failed = next((each for each in self._due[var] if not self._passes(each, choice)), None)
+                causes = set(variables_of(failed)) if failed else blame(depth + 1)
+                if causes is None or var not in causes:
+                    return causes
+                blamed |= causes - {var}
+            return blamed
+
+        with self._effort.budget.at_most(self._effort.each // 2):
+            return choice if blame(0) is None else None
+        return None
+
+    def _options(self, var: Term, wish: Candidate, choice: Choice) -> Sequence[Candidate]:
+        among = self._candidates[var]
+        if is_number(var.type):  # the nearest that fits is the tightest
+            return sorted(among, key=lambda each: abs(among.index(each) - among.index(wish)))
+        earlier = self._order[: self._order.index(var)]
+        sources = [self._partners[var]] if var in self._partners else [f for f in earlier if self._are_linked(f, var)]
+        slopes = [each for each in among for f in sources if _is_gradient(each, choice[f])]
+        return slopes if var in self._partners else list(dict.fromkeys([*slopes, wish, *among]))
+
+    def _are_linked(self, f: Term, g: Term) -> bool:
+        return f in self._functions and any({f.data, g.data} <= each.variables for each in self._problem.requirements)
+
+    def _key(self, formula: Term, choice: Choice) -> Hashable:
+        self._effort.budget.spend(3)
+        return formula, *(choice[var] for var in variables_of(formula))
+
+    def _probe(self, formula: Term, choice: Choice) -> Probe:
+        self._effort.budget.spend(20)
+        values = {var: choice[var].value for var in variables_of(formula)}
+        return Probe(self._carriers, values, self._effort.budget, self._points)
+
+    def _passes(self, formula: Term, choice: Choice) -> bool:
+        if (key := self._key(formula, choice)) not in self._seems:
+            truth = self._probe(formula, choice).truth(formula, self._effort.each)
+            self._effort.budget.spend(100 * (truth is None))  # if the steps ran out, nothing was learnt
+            self._seems[key] = bool(truth)
+        return self._seems[key]
+
+    def _slack(self, choice: Choice) -> float:
+        claim = self._problem.claim
+        if (key := self._key(claim, choice)) not in self._slacks:
+            self._slacks[key] = 1
+            with self._effort.attempt():
+                self._slacks[key] = slack(self._probe(claim, choice), claim)
+        return self._slacks[key]
+
+    def _case(self, choice: Choice) -> Case | None:
+        """With every requirement true, if it is worth finding that out."""
+        keys = {each: self._key(each, choice) for each in self._problem.requirements}
+        known = {each for each, key in keys.items() if key in self._confirmed}
+        is_cheap = all(each in known for each in keys if spaces_in(each))
+        if self._slack(choice) >= 0 and self._counted >= (_COUNTED if is_cheap else _FRESH):
+            return None
+        case = _as_case(choice, Case(self._carriers, passed=known))
+        for requirement, key in keys.items():
+            if not self._effort.truth(case, requirement):
+                self._seems[key] = False
+                return None
+            self._confirmed.add(key)
+        self._counted += self._problem.claim is not FALSE
+        for f, g in combinations(self._functions, 2):
+            if _is_gradient(choice[g], choice[f]) and self._are_linked(f, g):
+                self._partners.setdefault(g, f)
+        return case
+
+
+def _as_case(choice: Mapping[Term, Candidate], start: Case) -> Case:
+    return Case(
+        start.carriers,
+        {var: each.value for var, each in choice.items()},
+        {var: each.drawn for var, each in choice.items() if each.drawn},
+        {var: each.text for var, each in choice.items() if each.text},
+        passed=start.passed,
+    )
+
+
+def _is_gradient(g: Candidate, f: Candidate) -> bool:
+    """A function without a round or a sample is the mean of those that differ from it by noise."""
+    if not (g.objective and f.objective and g.is_gradient) or f.is_gradient:
+        return False
+    return f.objective in (g.objective, g.objective.without_noise)
+
+
+def _rank(var: Term) -> int:
+    """Objectives come before sets, and those before maps. Numbers come last, to be fitted to all the rest."""
+    result = var.type
+    while result.kind == "Fun" and not (result is not var.type and is_vector(result)):
+        result = result.args[1]
+    return (4 if var.type is REAL else 3) if is_number(var.type) else {"Real": 0, "Set": 1}.get(result.kind, 2)
