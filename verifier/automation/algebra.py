@@ -18,6 +18,11 @@ CONDITIONING = REFINES, AVERAGES, CONDITIONAL, CHOOSES = tuple(
 )
 BINDERS = frozenset({"sum", "mean", "prod"})
 INTEGRAL, INTEGRABLE = "defined foundation.integral_on", "defined foundation.integrable_on"
+GRADIENT, HAS_GRADIENT, DIFFERENTIABLE, CONVEX, AFFINE = (
+    f"defined foundation.{name}"
+    for name in ("gradient", "is_gradient", "differentiable_at", "convex_function", "affine_function")
+)
+BY_SHAPE = DIFFERENTIABLE, CONVEX, AFFINE  # shown by the rules for the shape of the function
 INTEGRAL_PARTS = frozenset(f"defined foundation.{name}" for name in ("spread_out", "line_point", "line_speed"))
 
 

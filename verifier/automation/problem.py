@@ -10,6 +10,9 @@ from verifier.automation import quantifiers, witnesses
 from verifier.automation.algebra import (
     BINDERS,
     CONDITIONING,
+    CONVEX,
+    DIFFERENTIABLE,
+    GRADIENT,
     fingerprint,
     is_independence,
     is_integration,
@@ -57,6 +60,8 @@ def _is_unwieldy(defined: Term) -> bool:
     """Whether it unfolds to a number that z3 can do little with, so that its rules should get their turn first."""
     if is_independence(defined) or label(defined) in CONDITIONING:
         return True  # its events would crowd out the means that its rules wait for
+    if label(defined) in (CONVEX, DIFFERENTIABLE, GRADIENT):  # each speaks of all vectors
+        return True
     parts = surface(unfolded(defined, defined.data))
     if parts[0].op == "recursion" and defined.type.kind == "Dist":
         return True

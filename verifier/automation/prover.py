@@ -1,12 +1,22 @@
 """Takes a goal apart by its form, and hands what is left to the methods."""
 
-from verifier.automation.algebra import CONDITIONAL, CONDITIONING, REFINES, has_binder, is_summability, label, operators
+from verifier.automation.algebra import (
+    BY_SHAPE,
+    CONDITIONAL,
+    CONDITIONING,
+    REFINES,
+    has_binder,
+    is_summability,
+    label,
+    operators,
+)
 from verifier.automation.almost_surely import certain_event, draw
 from verifier.automation.citations import instances
 from verifier.automation.conditioning import with_order
 from verifier.automation.context import Context, Exhausted, Level
 from verifier.automation.determination import by_shape
 from verifier.automation.doors import by_intervals
+from verifier.automation.gradients import by_gradients
 from verifier.automation.known_laws import by_known_laws
 from verifier.automation.limits.consequences import by_threshold, from_limits, has_lim
 from verifier.automation.limits.goals import by_limits
@@ -62,11 +72,8 @@ def prove(goal: Term, context: Context, level: Level) -> Theorem | None:
 
 def _as_cited(goal: Term, context: Context, level: Level) -> Theorem | None:
     """For a goal that is word for word what a cited result gives, before it is taken apart."""
-    if (
-        level < Level.FULL
-        or not context.references
-        or not (goal.op in ("and", "integrable", "forall") or certain_event(goal) or is_summability(goal))
-    ):
+    has_parts = label(goal) in ("and", "integrable", "forall", *BY_SHAPE) or certain_event(goal) or is_summability(goal)
+    if level < Level.FULL or not context.references or not has_parts:
         return None
     with context.limited():
         facts = instances([goal], context)
@@ -127,6 +134,8 @@ def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
         is_summability(goal) or label(goal) in CONDITIONING or (op in PROPERTIES and not context.references)
     ):
         return None
+    if level < Level.FULL and label(goal) in BY_SHAPE:  # where its rules fail, only a fact can help
+        level = Level.GROUND
     if context.references:
         context = context.knowing(instances([goal], context), in_focus=True)
     theorem = _by_methods(goal, context, level)
@@ -139,6 +148,8 @@ def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
 def _by_methods(goal: Term, context: Context, level: Level) -> Theorem | None:
     if has_lim(goal) and (valued := from_limits(goal, context, level)):  # before it is unfolded to no purpose
         return valued
+    if by_calculus := next(filter(None, by_gradients(goal, context, level)), None):
+        return by_calculus
     attempt = Attempt(goal, context, level)
     theorem = next(filter(None, attempt.ground()), None)
     if theorem or level == Level.GROUND or context.is_refuted(goal):

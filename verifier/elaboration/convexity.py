@@ -1,5 +1,7 @@
 """Convexity, gradients and p-norms, on the line or on vectors. What each means is a definition in the foundation."""
 
+from functools import reduce
+
 from verifier.elaboration import sorts, templates, vectors
 from verifier.elaboration.binders import require_finite
 from verifier.elaboration.relations import domain_of, infinite_sign
@@ -8,6 +10,8 @@ from verifier.elaboration.sorts import NUMBERS, REAL, Sort
 from verifier.logic import forms
 from verifier.logic.terms import Term, abstract, make, number
 from verifier.syntax.tree import Expr
+
+DIFFERENTIAL = {"differentiable": "differentiable_at", "grad": "gradient", "has_gradient": "is_gradient"}
 
 
 def _space(scope: Scope, sort: Sort, written: Expr) -> Sort:
@@ -32,15 +36,24 @@ def _mixing(scope: Scope, space: Sort) -> Term:
     return abstract(t, abstract(x, abstract(y, abstract(index, mixed(forms.apply(x, index), forms.apply(y, index))))))
 
 
-def convex(word: str, scope: Scope, written: Expr, region: Expr | None = None) -> Value:
-    """`convex(K)`, or `convex` or `concave` of a function, which need only be defined on the set if one is given."""
+def convex(word: str, scope: Scope, written: Expr, region: Expr | None = None, mix: Expr | None = None) -> Value:
+    """`convex(K)`, or `convex`, `concave` or `affine` of a function, which need only be defined on the set given.
+
+    On a type variable a third argument says how to mix two points, so that one law serves numbers and vectors.
+    """
     first = domain_of(scope, written) if written.kind == "tuple" else scope.open_value(written)
     if first.sort.kind == "Set" and word == "convex" and not region:
         mixing = _mixing(scope, _space(scope, first.sort.args[0], written))
         return templates.of_foundation(scope, "convex_set", [mixing, first.term], written)
     if first.sort.kind != "Fun":
         raise scope.mismatch(written, first.sort, "a function")
-    space = _space(scope, first.sort.args[0], written)
+    if not mix:
+        space = _space(scope, first.sort.args[0], written)
+        mixing = _mixing(scope, space)
+    elif (space := first.sort.args[0]).kind == "Var":
+        mixing = scope.expect(mix, reduce(lambda rest, each: sorts.compound("Fun", each, rest), [space] * 3 + [REAL]))
+    else:
+        raise scope.error(mix, f"{word} takes a function and a set, and no more")
     f, domain = scope.convert(first, sorts.compound("Fun", space, REAL), written), sorts.members(space)
     if region:
         domain = scope.convert(domain_of(scope, region, space), sorts.compound("Set", space), region)
@@ -48,16 +61,18 @@ def convex(word: str, scope: Scope, written: Expr, region: Expr | None = None) -
     if word == "concave":
         point = scope.variable("x", space.type)
         f = abstract(point, forms.negative(forms.apply(f, point)))
-    return templates.of_foundation(scope, "convex_function", [_mixing(scope, space), f, domain], written)
+    name = "affine_function" if word == "affine" else "convex_function"
+    return templates.of_foundation(scope, name, [mixing, f, domain], written)
 
 
-def on_vectors(word: str, scope: Scope, function: Value, written: Expr, at: Expr) -> Value:
-    """`differentiable(f, x)` and `grad(f, x)`, where f need only be defined around x."""
+def on_vectors(word: str, scope: Scope, function: Value, written: Expr, at: Expr, *slope: Expr) -> Value:
+    """`differentiable(f, x)`, `grad(f, x)` and `has_gradient(f, x, g)`, where f need only be defined around x."""
     space = _space(scope, function.sort.args[0], written)
     f, x = scope.convert(function, sorts.compound("Fun", space, REAL), written), scope.expect(at, space)
     require_finite(scope, sorts.members(space.args[0]), at, "differentiates in every entry of")
     scope.charge(function.pointwise, lambda test: templates.of_foundation(scope, "holds_around", [x, test], at).term)
-    return templates.of_foundation(scope, "gradient" if word == "grad" else "differentiable_at", [f, x], written)
+    arguments = [f, x, *(scope.expect(each, space) for each in slope)]
+    return templates.of_foundation(scope, DIFFERENTIAL[word], arguments, written)
 
 
 def norm(scope: Scope, written: Expr, order: Expr | None = None) -> Value:

@@ -68,10 +68,10 @@ def _binomial(scope: Scope, n: Expr, k: Expr) -> Value:
     return Value(make("binomial", top, _whole(scope, k, "binomial", natural=False)), NAT)
 
 
-def _calculus(op: str, scope: Scope, written: Expr, at: Expr) -> Value:
+def _calculus(op: str, scope: Scope, written: Expr, at: Expr, *slope: Expr) -> Value:
     function = scope.open_value(written)
-    if op in ("differentiable", "grad") and function.sort.kind == "Fun" and function.sort.args[0].kind == "Fun":
-        return convexity.on_vectors(op, scope, function, written, at)
+    if op in convexity.DIFFERENTIAL and function.sort.kind == "Fun" and function.sort.args[0].kind == "Fun":
+        return convexity.on_vectors(op, scope, function, written, at, *slope)
     f = scope.convert(function, sorts.compound("Fun", REAL, REAL), written)
     x = scope.number(at).term
 
@@ -84,8 +84,9 @@ def _calculus(op: str, scope: Scope, written: Expr, at: Expr) -> Value:
     scope.charge(function.pointwise, near)
     if op == "continuous":
         return templates.of_foundation(scope, "continuous_at", [f, x], written)
-    if op == "differentiable":
-        return Value(make(op, f, x), BOOL)
+    if op in ("differentiable", "has_gradient"):
+        values = (forms.equal(make("deriv", f, x), scope.number(each).term) for each in slope)
+        return Value(forms.conjunction([make("differentiable", f, x), *values]), BOOL)
     scope.require(make("differentiable", f, x), written, "differentiates {}, which may not be differentiable there")
     return Value(make("deriv", f, x), REAL)
 
@@ -167,8 +168,9 @@ FUNCTIONS: dict[str, tuple[range, Callable[..., Value]]] = {
     "binomial": (_TWO, _binomial),
     "factorial": (_ONE, _factorial),
     "deriv": (_TWO, partial(_calculus, "deriv")),
+    "has_gradient": (range(3, 4), partial(_calculus, "has_gradient")),
     "grad": (_TWO, partial(_calculus, "grad")),
-    **{word: (range(1, 3), partial(convexity.convex, word)) for word in ("convex", "concave")},
+    **{word: (range(1, 4), partial(convexity.convex, word)) for word in ("convex", "concave", "affine")},
     "differentiable": (_TWO, partial(_calculus, "differentiable")),
     "continuous": (_TWO, partial(_calculus, "continuous")),
     "subsets": (range(1, 3), _subsets),

@@ -25,13 +25,17 @@ _BINDING = frozenset({"sum", "prod", "max", "sup", "image", "weighted", "integra
 # The definitions of the foundation that have a notation, with its word.
 _OVER_A_SET = {"summable": "summable", "integral_on": "integral", "integrable_on": "integrable"}
 _OVER_A_SET |= {"almost_everywhere": "almost_everywhere"}
-_BY_ANOTHER_WORD = {  # with the number of leading arguments that the notation supplies
-    "foundation.continuous_at": ("continuous", 0),
-    "foundation.differentiable_at": ("differentiable", 0),
-    "foundation.gradient": ("grad", 0),
-    "foundation.convex_set": ("convex", 1),
-    "foundation.convex_function": ("convex", 1),
-    "foundation.p_norm": ("norm", 0),
+_BY_ANOTHER_WORD = {
+    "foundation.continuous_at": "continuous",
+    "foundation.differentiable_at": "differentiable",
+    "foundation.is_gradient": "has_gradient",
+    "foundation.gradient": "grad",
+    "foundation.p_norm": "norm",
+}
+_CONVEXITY = {
+    "foundation.convex_set": "convex",
+    "foundation.convex_function": "convex",
+    "foundation.affine_function": "affine",
 }
 _ALONG_A_WAY = frozenset({"tends", "tends_to_infinity", "converges", "lim", "bigO", "eventually"})
 
@@ -93,10 +97,10 @@ class Reader:
             return self._given_value(args[2], known, args[4])
         if name != full_name and name in _ALONG_A_WAY:
             return self._limit(name, *args)
-        if full_name == "foundation.convex_function" and args[2].op == "universe":
-            args = args[:2]
-        word, unwritten = _BY_ANOTHER_WORD.get(full_name, (name, 0))
-        return self._call(word, *args[unwritten:])
+        if full_name in _CONVEXITY and args[0].op == "lam":  # the usual way to mix two points goes unsaid
+            is_everywhere = len(args) == 3 and args[2].op == "universe"
+            return self._call(_CONVEXITY[full_name], *args[1 : len(args) - is_everywhere])
+        return self._call(_BY_ANOTHER_WORD.get(full_name, name), *args)
 
     def _limit(self, word: str, domain: Term, way: Term, function: Term, *others: Term) -> Expr:
         point, body = self.opened(function, domain, way, *others)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from verifier.automation.algebra import (
     BINDERS,
+    HAS_GRADIENT,
     conjuncts,
     is_arithmetic,
     is_certainty,
@@ -136,8 +137,9 @@ def _solutions(goal: Term, context: Context, moving: Moving) -> Iterator[Theorem
     )
     if not all(map(is_blank, goal.args[goal.op == "defined" :])):
         ways = context.laws.book.concluding(goal, "backward", *(() if notion(goal) else ("structural",)))
+        level = Level.BINDERS if label(goal) == HAS_GRADIENT else Level.GROUND  # as for a sum inside a logarithm
         for way in (each for each in ways if _speaks_of(each.patterns[0], goal)):
-            found = (_restated(each, goal, context) for each in _applied(way, goal, context, moving, Level.GROUND))
+            found = (_restated(each, goal, context) for each in _applied(way, goal, context, moving, level))
             yield from filter(fits, filter(None, found))
     if notion(goal):
         from verifier.automation.limits.goals import solved  # which uses the rules in its turn
@@ -174,7 +176,8 @@ def _at_every_point(goal: Term, context: Context, moving: Moving) -> Theorem | N
     inner = apply(body, at.point)
     may_vary = any(var.type.kind == "Fun" for var in unknowns_in(inner))
     if may_vary:  # an unknown function of the point is, at this point, an unknown value
-        inner = make(inner.op, *(unknown("value", arg.type) if is_blank(arg) else arg for arg in inner.args))
+        args = [unknown("value", arg.type) if is_blank(arg) else arg for arg in inner.args]
+        inner = make(inner.op, *args, of=inner.data)
     return at.lifted(solution(inner, at.context, moving if may_vary else (*moving, at.point)))
 
 
@@ -198,7 +201,7 @@ def stated(goal: Term, context: Context) -> list[Theorem]:
 
 def _applied(way: Way, goal: Term, context: Context, moving: Moving, level: Level) -> Iterator[Theorem]:
     """The part of the rule's conclusion that matches the goal, for each way to prove the rule's hypotheses."""
-    for first in matches(way.patterns[0], goal, Binding()):
+    for first in matches(way.patterns[0], goal, Binding(), composed="composed" in way.words):
         context.spend(0)
         try:
             for binding, proved in _bindings(way, goal, first, (), context, moving):

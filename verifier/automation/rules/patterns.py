@@ -74,16 +74,22 @@ def _filled(pattern: Term, values: tuple[Term | None, ...], types: tuple[tuple[T
     return substitute(pattern, known, chosen)
 
 
-def matches(pattern: Term, target: Term, binding: Binding, *, reorder: bool = False) -> list[Binding]:
-    """The ways to extend the binding so that the pattern is the target. `reorder` also regroups sums and products."""
+def matches(
+    pattern: Term, target: Term, binding: Binding, *, reorder: bool = False, composed: bool = False
+) -> list[Binding]:
+    """The ways to extend the binding so that the pattern is the target. `reorder` also regroups sums and products.
+
+    With `composed`, the h in h(u(x)) is the function that the target applies.
+    """
     try:
-        return list(_Matcher(reorder, 0).match(pattern, target, binding))
+        return list(_Matcher(reorder, composed, 0).match(pattern, target, binding))
     except IllFormed:
         return []
 
 
 class _Matcher(Struct, frozen=True):
     reorder: bool
+    composed: bool
     depth: int  # how many binders are open
 
     def match(self, pattern: Term, target: Term, known: Binding) -> Iterator[Binding]:
@@ -95,8 +101,8 @@ class _Matcher(Struct, frozen=True):
             yield from self._blank(pattern, target, known)
         elif pattern.op == "lam":
             ours, theirs = (variable(f"x{_BOUND}{self.depth}", each.type.args[0]) for each in (pattern, target))
-            inner, typed = _Matcher(self.reorder, self.depth + 1), known.typed(pattern.type, target.type)
-            yield from inner.match(apply(pattern, ours), apply(target, theirs), typed)
+            inner = _Matcher(self.reorder, self.composed, self.depth + 1)
+            yield from inner.match(apply(pattern, ours), apply(target, theirs), known.typed(pattern.type, target.type))
         elif pattern.op == "mul" and pattern.args[0] is ONE:
             yield from self._arithmetic(pattern.args[1], target, known)
         elif is_arithmetic(pattern) or pattern.op in ("inv", "pow"):
@@ -146,6 +152,9 @@ class _Matcher(Struct, frozen=True):
         open_ = next((part for part in parts if unknowns_in(part)), None)
         if open_ is None:
             yield from _abstracted(head, [known.filled(each) for each in arguments], target, known)
+        elif self.composed:
+            is_composition = target.op == "app" and target.args[1].op != "var"
+            yield from self._each([head, *arguments], target.args, known) if is_composition else ()
         elif is_blank(open_) and open_.args:  # as in f(g(x)): one of them must first be found elsewhere
             yield known
         else:
