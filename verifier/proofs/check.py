@@ -10,7 +10,7 @@ from verifier.logic.foundation import Foundation
 from verifier.logic.items import Item
 from verifier.printing.printer import in_words_of
 from verifier.printing.wording import Wording
-from verifier.proofs.header import closed, define, header_of
+from verifier.proofs.header import Header, closed, define, header_of
 from verifier.proofs.outcome import ProofOutcome
 from verifier.proofs.rays import far_apart
 from verifier.proofs.steps import KnownFacts, Line
@@ -25,16 +25,14 @@ def check_item(
     strict: bool = False,
     referee: Referee | None = None,
     budget: int | None = None,
+    header: Header | None = None,
 ) -> ProofOutcome:
-    """The referee and the budget can only end a search early. They have no say in the shared header."""
+    """The referee and the budget can only end a search early. They have no say in the header, which may be given."""
     with in_words_of(Wording.of(item)):
-        return _checked(item, foundation, strict, referee, budget)
+        return _checked(item, header or header_of(item, foundation), strict, referee, budget)
 
 
-def _checked(
-    item: Item, foundation: Foundation, strict: bool, referee: Referee | None, budget: int | None
-) -> ProofOutcome:
-    header = header_of(item, foundation)
+def _checked(item: Item, header: Header, strict: bool, referee: Referee | None, budget: int | None) -> ProofOutcome:
     block, shows = header.continued(), item.shows
     block.search.referee, block.budget = referee, budget
     line = block.line("shows", shows.span, text=shows.text, in_statement=True)

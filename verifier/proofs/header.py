@@ -32,7 +32,7 @@ class Header(Struct, frozen=True, eq=False):
     def continued(self) -> Block:
         """A copy with a search of its own, so that no result depends on what else was checked."""
         block = self.block
-        return Block(block.search.continued(), list(block.lines), block.scope, FALSE, list(block.closers))
+        return Block(block.search.continued(), list(block.lines), block.scope, FALSE, list(block.closers), block.budget)
 
 
 def closed(theorem: Theorem, block: Block) -> Theorem:
@@ -53,8 +53,9 @@ def define(block: Block, line: Line, formula: items.Formula, after: object) -> d
 
 
 @cache
-def _no_header(foundation: Foundation, laws: frozenset[str], rules: tuple[Item, ...]) -> Header:
-    return Header(Block(Search(Laws(foundation, laws, rules), prove), [], KnownFacts(), FALSE), {}, object())
+def _no_header(foundation: Foundation, laws: frozenset[str], rules: tuple[Item, ...], budget: int | None) -> Header:
+    search = Search(Laws(foundation, laws, rules), prove)
+    return Header(Block(search, [], KnownFacts(), FALSE, budget=budget), {}, object())
 
 
 @cache
@@ -87,9 +88,9 @@ def _meaning(before: object, entry: items.Header, part: items.Formula | None) ->
     return before if isinstance(entry, items.Let) else (before, entry)
 
 
-def header_of(item: Item, foundation: Foundation) -> Header:
+def header_of(item: Item, foundation: Foundation, budget: int | None = None) -> Header:
     """A hypothesis that has no meaning where it stands is tried again after the others, and then part by part."""
-    header = _no_header(foundation, foundation.usable_by(item), item.rules)
+    header = _no_header(foundation, foundation.usable_by(item), item.rules, budget)
     pending: list[tuple[int, items.Formula | None]] = [(place, None) for place in range(len(item.header))]
     places: list[int] = []  # for each line, that of its entry
     forced = False

@@ -1,0 +1,67 @@
+"""Looks for evidence that a false link is a slip: an edit that mends it, and a point at which it fails."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from verifier.documents.judging.equations import Attempt
+from verifier.documents.judging.judgement import Repair, Witness
+from verifier.documents.judging.points import Points
+from verifier.documents.judging.repairs import edits
+from verifier.documents.judging.trees import relation
+from verifier.documents.judging.values import NoValue, Point, shown
+from verifier.documents.model import Link, Tex
+from verifier.documents.notation.tree import Node
+
+SLIGHT = ("sign", "number", "factor", "negation")
+MOST_SPELLED = 4  # edits that evaluation favours, for one attempt
+
+
+def mending(
+    link: Link, attempt: Attempt, kinds: Sequence[str], holds: Callable[[Node], bool | None]
+) -> Iterator[tuple[Repair, Link]]:
+    """The edits after which the link holds, each in every way that it might be written, with the link as edited."""
+    left, right = attempt.claim.args
+    found = 0
+    for kind in kinds:
+        for name, side, other in (("right", right, left), ("left", left, right)):
+            tex, other_tex = (link.right, link.left) if name == "right" else (link.left, link.right)
+            for edit in edits(side, other, [kind], other_tex.text):
+                if not holds(relation(other, "=", edit.side)):
+                    continue
+                for start, end, new, words in edit.spellings(tex.text):
+                    edited = Tex.plain(tex.text[:start] + new + tex.text[end:])
+                    repair = Repair(words, name, start, end, new, tex.edited(start, end, new))  # type: ignore[arg-type]
+                    yield repair, replace(link, right=edited) if name == "right" else replace(link, left=edited)
+                found += 1
+                if found == MOST_SPELLED:
+                    return
+
+
+def counterexample(attempt: Attempt, points: Points, *true: Node) -> Witness | None:
+    """At numbers that read well, if some do, and where the given claims are true."""
+    points = points.renewed()
+    plain = (points.point(seed, "plain", square=seed % 2 == 1) for seed in range(30))
+    others = (points.point(seed, style) for style in ("", "signed") for seed in range(14))
+    for point in (each for some in (plain, others) for each in some):
+        refutes = point.holds(attempt.claim) is False and points.meets(point) and all(map(point.holds, true))
+        if refutes and (witness := witness_at(attempt, point)):
+            return witness
+    return None
+
+
+def witness_at(attempt: Attempt, point: Point) -> Witness | None:
+    point = point.changed()  # it has drawn nothing that the link does not need
+    try:
+        left, right = (shown(point.value(side)) for side in attempt.claim.args)
+    except NoValue:
+        return None
+    values: dict[str, str] = {}
+    drawn = sorted(point.drawn.values(), key=lambda each: (len(each[1]), each[0].name, each[2]))
+    for symbol, args, outcome, value in (each for each in drawn if each[0].tex):
+        name = symbol.tex + (f"({', '.join(map(shown, args))})" if args else "")
+        values[name] = f"{values[name]}, {shown(value)}" if outcome > 0 and name in values else shown(value)
+    if any(outcome > 0 for _, _, outcome, _ in drawn):
+        values[r"\Pr"] = "0.25, 0.125, 0.625"
+    return Witness(values, left, right) if left != right or attempt.claim.name != "=" else None

@@ -1,0 +1,110 @@
+"""What evaluation says of one reading of a link: the ways in which it may follow, before any proof is tried."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+from verifier.documents.judging import inequalities, rows
+from verifier.documents.judging.equations import Attempt, Fact, attempts
+from verifier.documents.judging.points import Points
+from verifier.documents.judging.trees import symbols
+from verifier.documents.judging.values import Point
+from verifier.documents.judging.writing import Plan
+from verifier.documents.notation.tree import Node
+
+_BY_CASES = ("abs", "sqrt", "min", "max", "ind")
+
+
+class Inquiry:
+    def __init__(
+        self,
+        claim: Node,
+        points: Points,
+        offered: Callable[[], list[Fact]],
+        above: Callable[[], Sequence[Fact]],
+        is_sound: Callable[[Fact], bool],
+        most: int,
+    ) -> None:
+        """`above` gives the equations of the rows before, and `most` limits the attempts with equations put in."""
+        self.claim, self.points, self._most = claim, points, most
+        self._offered, self._above, self.is_sound = offered, above, is_sound
+        self.false: list[Attempt] = []  # those met so far
+        self.solved: list[tuple[Fact, list[Point]]] = []  # the rows above that do not give it, with points on them
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        return self._offered()
+
+    @cached_property
+    def truth(self) -> bool | None:
+        """As it stands."""
+        return self.points.truth(self.claim)
+
+    def outright(self) -> Iterator[Plan]:
+        if self.truth and self.claim.name == "=":
+            yield self._plan(Attempt(self.claim))
+
+    def from_facts(self) -> Iterator[Plan]:
+        if self.claim.name in inequalities.ORDERS:
+            yield from self._ordered()
+        elif self.claim.name == "=" and not self.truth:
+            yield from self._rewritten()
+            self.points.renewed()
+            yield from self._from_above()
+            yield from self._in_range()
+        elif self.truth and not symbols(self.claim):
+            yield self._plan(Attempt(self.claim))
+
+    def _plan(self, attempt: Attempt, *premises: Fact) -> Plan:
+        return Plan(self.claim, attempt, self.points, [(each, each.claim) for each in premises], self.points.supposed)
+
+    def _rewritten(self) -> Iterator[Plan]:
+        found: list[set[Fact]] = []
+        for attempt in attempts(self.claim, self.facts, self._most):
+            used, truth = {rule.fact for rule in attempt.rules}, self.points.truth(attempt.claim)
+            if self.points.effort.left < 0:
+                return
+            if truth is False:
+                self.false.append(attempt)
+            elif truth and not any(each <= used for each in found) and all(map(self.is_sound, used)):
+                found.append(used)
+                yield self._plan(self._shortened(attempt))
+
+    def _shortened(self, attempt: Attempt) -> Attempt:
+        """Without the equations that it does not need."""
+        for spare in attempt.rules if len(attempt.rules) > 1 else ():
+            shorter = Attempt(self.claim)
+            for rule in (rule for rule in attempt.rules if rule is not spare):
+                shorter = shorter.with_rule(rule) or shorter
+            attempt = shorter if self.points.truth(shorter.claim) else attempt
+        return attempt
+
+    def _from_above(self) -> Iterator[Plan]:
+        own = symbols(self.claim)
+        for fact in self._above():
+            if own <= symbols(fact.claim) and self.points.truth(fact.claim) is False:
+                points = rows.solutions(fact.claim, self.claim, self.points)
+                if len(points) > 1 and all(point.holds(self.claim) for point in points) and self.is_sound(fact):
+                    yield replace(self._plan(Attempt(self.claim), fact), point=points[0])
+                elif points:
+                    self.solved.append((fact, points))
+
+    def _in_range(self) -> Iterator[Plan]:
+        """An equation with a root, an absolute value or a limit may need an inequality between its numbers."""
+        own = symbols(self.claim)
+        if any(part.op == "lim" or part.name in _BY_CASES for part in self.claim.walk()):
+            bounds = (each for each in self.facts if each.claim.name in inequalities.ORDERS and not each.links)
+            for fact in islice((each for each in bounds if set() < symbols(each.claim) <= own), 3):
+                points = Points(self.claim, self.points.symmetric, [*self.points.supposed, fact.claim])
+                if points.truth(self.claim):
+                    yield Plan(self.claim, Attempt(self.claim), points, [(fact, fact.claim)], self.points.supposed)
+
+    def _ordered(self) -> Iterator[Plan]:
+        tried = list(attempts(self.claim, self.facts, self._most // 3))
+        for attempt in dict.fromkeys([tried[0], *sorted(tried, key=lambda each: len(each.odd))[:2]]):
+            for plan in islice(inequalities.plans(self.claim, attempt, self.facts, self.points), 2):
+                if all(map(self.is_sound, plan.facts)):
+                    yield replace(plan, conditions=[*self.points.supposed, *plan.conditions])

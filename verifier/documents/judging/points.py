@@ -1,0 +1,67 @@
+"""The points at which one link is evaluated."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from verifier.documents.judging.values import MOST_WORK, Effort, Point
+from verifier.documents.notation.tree import Node
+
+SEEDS = 14  # tried in search of points where a link is defined
+AGREEING = 3  # points at which a link must hold before the prover is asked
+
+
+class Points:
+    def __init__(self, claim: Node, symmetric: frozenset[str], supposed: Sequence[Node] = ()) -> None:
+        """Only points that meet what is `supposed` count."""
+        names = Counter(name for part in claim.walk() for name in part.shape if name)
+        self._names = [name for name, _ in names.most_common()]
+        self.symmetric, self.supposed, self._claim = symmetric, supposed, claim
+        self._has_cases = any(part.op in ("Pr", "if") or part.name in ("ind", "min", "max") for part in claim.walk())
+        self.effort = Effort()
+        self._made: dict[tuple[int, bool], Point] = {}
+
+    def point(
+        self, seed: int, style: str = "", *, square: bool = False, positive: frozenset[str] = frozenset()
+    ) -> Point:
+        """Unless it is `square`, the commonest dimension is larger than the others."""
+        size = 2 if style == "plain" and seed < 20 else 3 + (seed % 3 == 1)
+        sizes = {"": size} | {name: size - (place > 0 and not square) for place, name in enumerate(self._names)}
+        style = style or ("positive" if seed < SEEDS // 2 else "wide")
+        return Point(seed, style, self.effort, self.symmetric, positive, sizes)
+
+    def defined(self, claim: Node) -> Iterator[tuple[Point, bool]]:
+        """The points at which the claim has a value, with that value."""
+        for seed in range(SEEDS):
+            for square in (False, True) if len(self._names) > 1 else (False,):
+                if (seed, square) not in self._made:
+                    self._made[seed, square] = self.point(seed, square=square)
+                point = self._made[seed, square]
+                truth = point.holds(claim)
+                if truth is not None and self.meets(point):
+                    yield point, truth
+                    break
+            else:
+                if point.is_stuck and seed > 0:
+                    return
+
+    def renewed(self) -> Points:
+        """For another search, with work of its own to spend."""
+        self.effort.left = MOST_WORK
+        return self
+
+    def meets(self, point: Point) -> bool:
+        return all(point.holds(each) is not False for each in self.supposed)
+
+    def truth(self, claim: Node) -> bool | None:
+        """None if no point gives it a value."""
+        held = None
+        for _, held in islice(self.defined(claim), SEEDS if self._has_cases else AGREEING):
+            if not held:
+                break
+        return held
+
+    def without_symmetry_of(self, name: str) -> Points:
+        return Points(self._claim, self.symmetric - {name}, self.supposed)
