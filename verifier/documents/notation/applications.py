@@ -21,7 +21,7 @@ from verifier.documents.notation.atoms import (
     starts_factor,
 )
 from verifier.documents.notation.symbols import Look
-from verifier.documents.notation.tree import Node, Span, Unread, call, joined, number
+from verifier.documents.notation.tree import Node, Rank, Span, Unread, call, joined, number
 from verifier.documents.notation.usage import head_of, is_argument_list, script_items
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ _BUILT_IN = {name: name for name in _SAME.split()}
 _BUILT_IN |= {"ln": "log", "tr": "trace", "Tr": "trace", "Det": "det"}
 _USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "G", "phi", "varphi", "psi", "Phi", "Psi", "ell", "Gamma"])
 _DENSITIES = frozenset(["p", "q", "P", "pi"])
+_VALUES: dict[str, Rank] = {"vec": "column", "vech": "column", "diag": "matrix", "Diag": "matrix", "adj": "matrix"}
 ARGUMENTS = ("()", "[]", r"\{\}")
 
 
@@ -66,7 +67,7 @@ def _is_constant(parser: Parser, atom: Atom) -> bool:
     if head_of(atom) in parser.declared or atom.base in parser.bound or (atom.sup and is_mark(atom.sup)):
         return False
     if atom.base == "pi":
-        return "pi" in parser.usage.named_constants or not parser.choices.likelier("pi")
+        return "pi" in parser.usage.named_constants or not parser.usage.pi_varies
     if atom.sup:
         return not parser.is_transposition(atom.sup[0]) and (spelling(atom.sup) != "2" or _is_euler(parser))
     return _is_euler(parser)
@@ -129,7 +130,7 @@ def symbol(
     parser: Parser, atom: Atom, args: tuple[Node, ...] = (), pattern: str = "", look: Look | None = None
 ) -> Node:
     """The symbol that a name stands for, without its exponent. Its indices come before the given args."""
-    items = script_items(atom.sub)
+    items = parser.usage.items(atom)
     varying = [parser.usage.is_index(atom, items, place) for place in range(len(items))]
     indices = [parser.expression(item) for item, varies in zip(items, varying, strict=True) if varies]
     labels = [() if varies else item for item, varies in zip(items, varying, strict=True)]
@@ -140,7 +141,7 @@ def symbol(
     primes = 0 if atom.primes == 1 and parser.usage.primes_transpose else atom.primes
     parts = atom.base, *map(spelling, labels), "^" + spelling(mark), "'" * primes, pattern
     mentions = letters_in(tuple(each for label in labels for each in label))
-    look = look or Look()
+    look = look or Look(prefers=_usual_rank(parser, atom) if not args else None)
     look = replace(
         look,
         letter=atom.text,
@@ -158,7 +159,14 @@ def symbol(
     return parser.symbols.symbol(parts, " ".join(parts), (*indices, *args), look, tex, (atom.start, end))
 
 
-def applied(parser: Parser, atom: Atom, bracket: Atom, prefers: str = "") -> Node:
+def _usual_rank(parser: Parser, atom: Atom) -> Rank | None:
+    if atom.font == "bf":
+        return "matrix" if atom.text[0].isupper() else "column"
+    is_usual = atom.text in ("I", "Sigma", "Lambda") and len(atom.sub) <= 1 and atom.font != "bb"
+    return "matrix" if is_usual and parser.usage.knows_matrices else None
+
+
+def applied(parser: Parser, atom: Atom, bracket: Atom, prefers: Rank | None = None) -> Node:
     inside, span = bracket.rows[0], (atom.start, bracket.end)
     if atom.text in ("O", "o", "Theta", "Omega") and not atom.sub and not is_argument_list(inside):
         raise parser.unread((atom, bracket), "is asymptotic notation, which has no one value")
@@ -173,7 +181,7 @@ def applied(parser: Parser, atom: Atom, bracket: Atom, prefers: str = "") -> Nod
     return parser.scripted(with_power(parser, atom, node, bracket.end), bracket, atom.start)
 
 
-def _unknown_applied(parser: Parser, atom: Atom, inside: Row, span: Span, prefers: str) -> Node:
+def _unknown_applied(parser: Parser, atom: Atom, inside: Row, span: Span, prefers: Rank | None) -> Node:
     pieces, signs = split(inside, SEPARATORS | RELATIONS)
     if atom.primes and not signs and not parser.usage.primes_transpose:
         function = atom._replace(primes=0)
@@ -184,11 +192,11 @@ def _unknown_applied(parser: Parser, atom: Atom, inside: Row, span: Span, prefer
     if (known := standard.known(parser, atom, args, pattern, span)) is not None:
         return known
     of_laws = is_density or "given" in signs or atom.font in ("rm", "op", "cal", "bb") or atom.text == "Sigma"
-    look = Look(mentions=mentions, of_laws=of_laws, prefers=prefers)
+    look = Look(mentions=mentions, of_laws=of_laws, prefers=prefers or _VALUES.get(atom.text))
     return replace(symbol(parser, atom, args, pattern, look), span=span)
 
 
-def unknown_function(parser: Parser, name: str, inside: Row, span: Span, prefers: str = "") -> Node:
+def unknown_function(parser: Parser, name: str, inside: Row, span: Span, prefers: Rank | None = None) -> Node:
     args, pattern, mentions = _arguments(parser, *split(inside, SEPARATORS | RELATIONS), labelled=False)
     look = Look(mentions=mentions, prefers=prefers)
     return parser.symbols.symbol((name, pattern), f"{name} {pattern}", args, look, name, span)
@@ -204,12 +212,13 @@ def _arguments(
     args: list[Node] = []
     pattern: list[str] = []
     mentions: frozenset[str] = frozenset()
-    for piece, sign in zip(pieces, [*signs, ""], strict=True):
+    for before, piece, sign in zip(["", *signs], pieces, [*signs, ""], strict=True):
         try:
             if any(atom.is_sign("...") for atom in piece):
                 raise Unread
             args.append(parser.expression(piece))
-            pattern.append(piece[0].text if labelled and len(piece) == 1 and piece[0].kind == "letter" else "")
+            is_label = labelled and before not in RELATIONS and len(piece) == 1 and piece[0].kind == "letter"
+            pattern.append(piece[0].text + "_" * len(args[-1].args) if is_label else "")
         except Unread:
             pattern.append("~" + spelling(piece))
             # The members that dots stand for depend on all that their neighbours do.

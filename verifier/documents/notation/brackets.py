@@ -38,7 +38,9 @@ def bracketed(parser: Parser, atom: Atom) -> Node:
         return calculus.evaluated(parser, parser.expression(inside), atom)
     if atom.text == "||":
         is_set = len(inside) == 1 and (inside[0].font == "cal" or inside[0].is_bracket(r"\{\}"))
-        node = call("card", domain(parser, inside)) if is_set else call("bars", parser.expression(inside))
+        capitals = any(each.text[:1].isupper() and each.text not in "XYZ" for each in inside if each.kind == "letter")
+        name = "capital_bars" if capitals and parser.usage.knows_matrices else "bars"
+        node = call("card", domain(parser, inside)) if is_set else call(name, parser.expression(inside))
         return parser.scripted(replace(node, span=span), atom)
     if atom.text in _ROUNDINGS:
         return parser.scripted(call(_ROUNDINGS[atom.text], parser.expression(inside), span=span), atom)
@@ -46,7 +48,7 @@ def bracketed(parser: Parser, atom: Atom) -> Node:
         return parser.scripted(call("ind", parser.statement(inside), span=span), atom)
     if atom.text in ("[]", "()") and has_sign(inside, ","):
         listed = applications.unknown_function(parser, "list", inside, span, "column")
-        return parser.scripted(call("transpose", listed, span=span) if atom.text == "[]" else listed, atom)
+        return parser.scripted(call("list", listed, span=span) if atom.text == "[]" else listed, atom)
     return parser.scripted(parser.expression(inside), atom)
 
 
@@ -73,7 +75,11 @@ def _norm(parser: Parser, atom: Atom) -> Node:
         return call("norm", inside, span=span)
     if kind in ("infinity", "p", "q") or kind.isdigit():
         return call("norm", inside, parser.expression(atom.sub), span=span)
-    return call("frobenius", inside, span=span) if kind == "F" else _subscripted(parser, "norm", (inside,), atom)
+    if kind == "F":
+        return call("frobenius", inside, span=span)
+    if len(atom.sub) == 1 and atom.sub[0].kind == "letter" and kind[0].isupper() and atom.sub[0].font in ("", "bf"):
+        return call("weighted_norm", inside, parser.expression(atom.sub), span=span)
+    return _subscripted(parser, "norm", (inside,), atom)
 
 
 def _subscripted(parser: Parser, name: str, args: tuple[Node, ...], atom: Atom) -> Node:
@@ -124,7 +130,8 @@ def domain(parser: Parser, row: Row) -> Node:
     atom, span = row[0], (row[0].start, row[-1].end)
     is_whole_set = not atom.sub and (not atom.sup or (atom.text == "R" and not has_sign(atom.sup, "+")))
     if len(row) == 1 and atom.base in _NUMBER_SETS and is_whole_set:
-        return _NUMBER_SETS[atom.base]
+        members = "" if not atom.sup else "matrices" if has_sign(atom.sup, ("times",)) else "vectors"
+        return replace(_NUMBER_SETS[atom.base], name=members)
     if len(row) == 1 and atom.kind == "bracket" and atom.is_plain and not has_sign(atom.rows[0], (":", "given")):
         members = split(atom.rows[0], ",")[0]
         elided = [len(member) == 1 and member[0].is_sign("...") for member in members]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from verifier.documents.notation import applications, brackets, operators
 from verifier.documents.notation.atoms import INTEGRALS, Atom, Cursor, Row, spelling, split, starts_factor
 from verifier.documents.notation.symbols import Look
-from verifier.documents.notation.tree import BINDERS, Node, Span, Unread, call, free_variables, joined, number
+from verifier.documents.notation.tree import BINDERS, Node, Rank, Span, Unread, call, free_variables, joined, number
 
 if TYPE_CHECKING:
     from verifier.documents.notation.parser import Parser
@@ -209,7 +209,8 @@ def gradient(parser: Parser, cursor: Cursor) -> Node:
     function = cursor.take()
     if not function.is_name or function.font == "op":
         raise parser.unread((nabla, *cursor.row[cursor.at - 1 : cursor.at]), "does not say what varies")
-    accent, prefers = ("grad", "column") if order == "1" else ("hessian", "matrix")
+    prefers: Rank = "column" if order == "1" else "matrix"
+    accent = "grad" if order == "1" else "hessian"
     function = function._replace(start=nabla.start, accents=(*function.accents, accent))
     if cursor.peek().is_bracket("()"):
         return applications.applied(parser, function, cursor.take(), prefers)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 from verifier.documents.notation.symbols import Key, Look, Symbols, key_of
-from verifier.documents.notation.tree import BINDERS, Node, Unread, free_symbols
+from verifier.documents.notation.tree import BINDERS, Node, free_symbols
 
 MEANS = frozenset({"E", "Var", "Cov", "Pr", "mean_under"})
 _USUALLY_RANDOM = frozenset(["X", "Y", "Z", "xi", "epsilon", "varepsilon"])
@@ -17,28 +17,41 @@ class Chance:
         trees: Sequence[Node],
         declared: Collection[Key],
         constants: Collection[Key],
+        parameters: Collection[Key],
         is_matrix: Callable[[Node], bool],
     ) -> None:
         self._symbols, self._constants = symbols, constants
         self._random = set(declared) - set(constants)
         self._letters: set[str] = set()
-        means = [(tree, found) for tree in trees if (found := [node for node in tree.walk() if node.op in MEANS])]
-        self._matters = any(node.op != "mean_under" for _, found in means for node in found)
+        means = [(tree, found) for tree in trees if (found := list(_means(tree, frozenset())))]
+        self._matters = bool(means)
+        self._drawn = {node.args[0].name for tree in trees for node in tree.walk() if node.op == "mean"}
         if not means:
             return
-        outside = {key_of(symbol) for tree, _ in means for symbol in self._values(tree)}
-        bodies = [body for _, found in means for node in found for body in _bodies(node)]
-        candidates = [list(self._values(body)) for body in bodies]
-        for symbol in (symbol for each in candidates for symbol in each):
+        outside = {key_of(symbol) for tree, _ in means for symbol in self._values(tree)} | set(parameters)
+        bodies = [(body, bound) for _, found in means for node, bound in found for body in _bodies(node)]
+        candidates = [(list(self._values(body, bound)), body) for body, bound in bodies]
+        for symbol in (symbol for values, _ in candidates for symbol in values):
             look = symbols.look(symbol)
-            is_usual = (look.letter in _USUALLY_RANDOM and not is_matrix(symbol)) or "hat" in look.accents
-            if is_usual or key_of(symbol) not in outside:
+            if (look.letter in _USUALLY_RANDOM and not is_matrix(symbol)) or "hat" in look.accents:
                 self._add(symbol)
-        for values in sorted(candidates, key=len):
-            if not any(map(self.is_random, values)):
-                for symbol in values:
+        for values, _ in candidates:
+            # Where capitals are random, small letters are their values.
+            has_capital = any(self.is_random(each) and symbols.look(each).is_capital for each in values)
+            for symbol in values:
+                if key_of(symbol) not in outside and (symbols.look(symbol).is_capital or not has_capital):
                     self._add(symbol)
         self._spread(trees)
+        for values, body in sorted(candidates, key=lambda each: len(each[0])):
+            if not any(map(self.is_random, values)):  # something must be
+                functions = [each for each in free_symbols(body) if len(each.args) > symbols.look(each).indices]
+                processes = [each for each in functions if symbols.look(each).letter[:1].isupper()]
+                for symbol in (processes if all(map(self._is_time, values)) else None) or values or functions:
+                    self._add(symbol)
+        self._spread(trees)
+
+    def _is_time(self, symbol: Node) -> bool:
+        return self._symbols.look(symbol).letter in ("s", "t", "i", "j", "k", "n", "A", "B")
 
     def _add(self, symbol: Node) -> None:
         if key_of(symbol) not in self._constants:
@@ -93,7 +106,7 @@ class Chance:
             variable, domain, body = node.args
             return node.with_args(variable, self._marked(domain, bound), self._marked(body, bound | {variable.name}))
         marked = node.with_args(*(self._marked(arg, bound) for arg in node.args))
-        if node.op != "symbol" or (not node.args and node.name in bound) or not self._matters:
+        if node.op != "symbol" or (not node.args and node.name in bound):
             return marked
         look = self._symbols.look(node)
         hides_random = (look.is_strange or "..." in look.mentions) and look.mentions & self._letters
@@ -101,9 +114,13 @@ class Chance:
 
     def _mean_over_variables(self, node: Node, bound: frozenset[str]) -> Node:
         law, body = node.args
-        random = [each for each in free_symbols(body, bound) if self.is_random(each)]
+        free = list(free_symbols(body, bound))
+        random = [each for each in free if each.name in self._drawn] or list(filter(self.is_random, free))
         if node.name or any(each.args for each in random) or any(each.op in MEANS for each in body.walk()):
-            raise Unread(f"the mean under `{law.tex}` does not say which variables it averages")
+            # Averaging over some of what is random is conditioning on the rest.
+            rest = self._symbols.symbol(("given", law.name), f"given {law.name}", (), self._symbols.look(law), law.tex, law.span)
+            self._add(rest)
+            return Node("E", (body, rest), span=node.span)
         variables = sorted(set(random), key=lambda each: each.name)
         for place, variable in reversed(list(enumerate(variables))):
             identity = law.name, tuple(each.name for each in variables[: place + 1])
@@ -138,6 +155,14 @@ class Chance:
         """A small letter, as in `p(x)`, stands for a value."""
         look = self._symbols.look(symbol)
         return self.is_random(symbol) and (look.is_capital or "hat" in look.accents)
+
+
+def _means(node: Node, bound: frozenset[str]) -> Iterator[tuple[Node, frozenset[str]]]:
+    """Each mean over the unnamed space, with the variables that are bound around it."""
+    if node.op in MEANS:
+        yield node, bound
+    for arg in node.args:
+        yield from _means(arg, bound | {node.args[0].name} if node.op in BINDERS else bound)
 
 
 def _bodies(mean: Node) -> tuple[Node, ...]:

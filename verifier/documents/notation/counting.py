@@ -1,10 +1,10 @@
-"""Decides which symbols are whole numbers: indices, the limits of sums, sizes, and the arguments of factorials."""
+"""Decides which symbols are whole numbers: indices, the limits of sums, and the arguments of factorials."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from verifier.documents.notation.symbols import Key, Symbols, key_of
-from verifier.documents.notation.tree import Node
+from verifier.documents.notation.tree import Node, number
 
 
 def counted(node: Node) -> Iterator[Node]:
@@ -17,22 +17,24 @@ def counted(node: Node) -> Iterator[Node]:
 
 
 class Counting:
+    """For one section, as the `t` of `x_t` may be a fraction in the next."""
+
     def __init__(self, symbols: Symbols, trees: Sequence[Node], declared: Collection[Key]) -> None:
         self._whole = set(declared)
-        continuous: set[Key] = set()
+        fractions: set[Key] = set()
         for node in (node for tree in trees for node in tree.walk()):
             wholes: tuple[Node, ...] = ()
             if node.op == "range" or (node.op == "call" and node.name in ("factorial", "binomial")):
                 wholes = node.args
             elif node.op == "symbol":
                 indices = node.args[: max(0, symbols.look(node).indices)]
-                wholes = tuple(index for index in indices if index.op != "symbol" or index.name not in "xyz")
+                wholes = tuple(index for index in indices if index.name not in ("x", "y", "z"))
             elif node.op in ("sum", "prod") and node.args[1].op == "range":
                 wholes = node.args[:1]
-            elif node.op in ("integral", "deriv", "grad"):
-                continuous.add(key_of(node.args[0]))
+            elif _is_continuous(node):
+                fractions.add(key_of(node.args[0]))
             self._whole.update(key_of(symbol) for whole in wholes for symbol in counted(whole))
-        self._whole -= continuous
+        self._whole -= fractions
 
     def marked(self, node: Node) -> Node:
         if not self._whole:
@@ -40,3 +42,11 @@ class Counting:
         node = node.with_args(*map(self.marked, node.args))
         is_whole = node.op == "symbol" and node.sort == "real" and not node.shape and key_of(node) in self._whole
         return replace(node, sort="nat") if is_whole else node
+
+
+def _is_continuous(node: Node) -> bool:
+    """Whether the node shows that its first arg takes values between the integers."""
+    if node.op == "relation":
+        is_member = node.name == "in" and node.args[1].op in ("interval", "everything")
+        return is_member or (node.name in ("<", "<=") and node.args[1] == number(1))
+    return node.op in ("integral", "deriv", "grad")

@@ -13,13 +13,13 @@ from verifier.documents.notation.tree import Shape, Unread
 class Declaration(NamedTuple):
     tex: str  # in which the atom stands
     atom: Atom
-    role: str  # number, constant, integer, function, vector, matrix, symmetric or random
+    role: str  # number, constant, integer, function, vector, matrix, symmetric, random, or parameter (of a law)
     shape: Shape = ()
 
 
 _MATH = r"\$[^$]+\$"
 _LIST = rf"{_MATH}(?:(?:,| and|, and) {_MATH})*"
-_NOUN = r"matri(?:x|ces)|vectors?|(?<=random )variables?|constants?|functions?|integers?|scalars?|numbers?|structure"
+_NOUN = r"matri(?:x|ces)|vectors?|(?<=random )variables?|constants?|functions?|integers?|scalars?|numbers?|(?<=covariance )structure"
 _LINKING = (
     r"of|with|for|in|on|to|from|and|or|that|which|whose|where|is|are|be|the|an?|following|by|as|if|let|then|given|when"
 )
@@ -32,6 +32,7 @@ _AFTER = re.compile(
 _SIZED = re.compile(rf"(?P<about>\$[^$]+\\times[^$]+\$ )(?P<noun>(?:[a-z]+ ){{1,2}})(?P<names>{_LIST})")
 _SYMMETRIC = re.compile("symmetric|covariance|precision|correlation|definite")
 _ROLES = {"mat": "matrix", "vec": "vector", "con": "constant", "fun": "function", "int": "integer", "sca": "number"}
+_ROLES["str"] = "matrix"  # a covariance structure
 
 
 def in_prose(text: str) -> Iterator[Declaration]:
@@ -96,6 +97,9 @@ def in_formula(tex: str, row: Row) -> Iterator[Declaration]:
         target = row[place + 1]
         if sign.is_sign("sim"):
             yield from (Declaration(tex, atom, "random") for atom in _ending(row[:place]))
+            for law in row[place + 2 : place + 3]:
+                parameters = (atom for inside in law.rows for atom in inside if atom.kind == "letter")
+                yield from (Declaration(tex, atom._replace(sup=()), "parameter") for atom in parameters)
         elif sign.is_sign(":") and place == 1 and has_sign(row, ("to",)) and row[0].is_name:
             yield Declaration(tex, row[0], "function")
         elif sign.is_sign("in") and target.font == "bb":

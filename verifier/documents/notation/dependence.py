@@ -1,7 +1,7 @@
 """Keeps a symbol under a sum, a mean or a derivative when it depends on the variable without showing it."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from verifier.documents.notation.symbols import Key, Symbols, key_of
@@ -11,85 +11,92 @@ _NOISE = ("epsilon", "varepsilon")
 _ENDLESS = (INFINITY, Node("neg", (INFINITY,)))
 
 
+def definitions(trees: Iterable[Node]) -> Iterator[Node]:
+    return (tree for tree in trees if (tree.op, tree.name) == ("relation", "=") and tree.args[0].op == "symbol")
+
+
+def lasting_definitions(trees: Sequence[Node]) -> list[Node]:
+    """Those that hold in every section, as their symbol has no other."""
+    counts = Counter(key_of(tree.args[0]) for tree in set(definitions(trees)))
+    return [tree for tree in definitions(trees) if counts[key_of(tree.args[0])] == 1]
+
+
 class Dependence:
-    def __init__(self, symbols: Symbols, trees: Sequence[Node]) -> None:
+    def __init__(self, symbols: Symbols, trees: Sequence[Node], lasting: Sequence[Node]) -> None:
         self._symbols = symbols
         self._sources: defaultdict[Key, set[Key]] = defaultdict(set)  # what each symbol's definitions are made of
-        self._defined: defaultdict[Key, set[str]] = defaultdict(set)  # and the variables that they leave free
         self._derived: defaultdict[Key, set[str]] = defaultdict(set)  # from `dy/dx`
-        for tree in trees:
-            if tree.op == "relation" and tree.name == "=" and tree.args[0].op == "symbol":
-                self._note_definition(*tree.args)
-            for node in tree.walk():
-                variable, _, body = node.args if node.op in ("deriv", "grad") else (node, node, Node(""))
-                if body.op == "symbol" and variable.name not in free_variables(body):
-                    self._derived[key_of(body)].add(variable.name)
+        derivatives = [node for tree in trees for node in tree.walk() if node.op in ("deriv", "grad")]
+        for variable, _, body in (node.args for node in derivatives):
+            if body.op == "symbol" and variable.name not in free_variables(body):
+                self._derived[key_of(body)].add(variable.name)
+        self._parameters = {key_of(node.args[1]) for node in derivatives}  # each varies while the others stay
+        self._trees, self._lasting = trees, lasting
 
-    def _note_definition(self, left: Node, right: Node) -> None:
-        parts = list(free_symbols(right))
-        if any(self._symbols.look(each).letter in _NOISE for each in right.args if right.op == "add"):
-            return  # `y = X \beta + \varepsilon` is a model of data, which stay as they are when the parameters vary
-        shown = free_variables(left) | self._symbols.look(left).mentions
-        if any(key_of(each) == key_of(left) for each in parts) or (right.op == "symbol" and not right.args):
-            return  # a recursion, or the solution of an equation
-        self._defined[key_of(left)] |= free_variables(right) - shown
-        self._sources[key_of(left)] |= {key_of(each) for each in parts if each.args or each.name not in shown}
+    def _note_definitions(self) -> None:
+        for left, right in (tree.args for tree in definitions([*self._trees, *self._lasting])):
+            parts = {key_of(each) for each in free_symbols(right)}
+            # `y = X \beta + \varepsilon` is a model of data, which stay as they are when the parameters vary.
+            is_model = right.op == "add" and any(self._symbols.look(each).letter in _NOISE for each in right.args)
+            is_solution = right.op == "symbol" and not right.args
+            if not (is_model or is_solution or key_of(left) in parts | self._parameters):
+                self._sources[key_of(left)] |= parts - {(name, 0) for name in free_variables(left)}
+        self._trees = self._lasting = ()
 
-    def _depends(self, symbol: Node, name: str) -> bool:
-        key = key_of(symbol)
-        if name in self._symbols.look(symbol).mentions or name in self._derived.get(key, ()):
+    def _depends(self, symbol: Node, variable: Node) -> bool:
+        key, name = key_of(symbol), variable.name
+        if name in self._symbols.look(symbol).mentions:
             return True
-        if (name, 0) in self._reach((name, 0), key):  # the variable is itself defined from the symbol
-            return False
-        return any(name in self._defined.get(each, ()) for each in self._reach(key))
+        if name in free_variables(symbol) or name in self._derived.get(key, ()):
+            return name not in free_variables(symbol)
+        # If the variable is itself defined from the symbol, the equations are a change of variables.
+        return key != (name, 0) and (name, 0) in self._reach(key) and key not in self._reach((name, 0))
 
-    def _reach(self, key: Key, through: Key | None = None) -> set[Key]:
+    def _reach(self, key: Key) -> set[Key]:
         seen, waiting = {key}, [key]
         while waiting:
             fresh = self._sources.get(waiting.pop(), set()) - seen
             seen |= fresh
             waiting += fresh
-        return seen if through is None or through in seen else set()
+        return seen
 
     def shown(self, tree: Node) -> Node:
         """The formula with each such symbol applied to the variables that it hides."""
-        hidden: defaultdict[Key, dict[str, Node]] = defaultdict(dict)
         binders = [node for node in tree.walk() if node.op in BINDERS]
         if not binders:
             return tree
-        variables = {node.args[0].name for node in binders}
+        self._note_definitions()
+        hidden: defaultdict[Key, dict[str, Node]] = defaultdict(dict)
         for node in binders:
-            variable, _, body = node.args
-            inside = [each for each in free_symbols(body) if variable.name not in free_variables(each)]
-            inside = [
-                each for each in inside if each.args or each.name not in variables or each.name in self._all_derived()
-            ]
-            found = [each for each in inside if self._depends(each, variable.name)]
-            if not found and node.op in ("deriv", "grad", "mean") and variable.name not in free_variables(body):
-                found = [each for each in inside if node.op != "mean" and each.sort == "real"]
-            for symbol in found:
-                hidden[key_of(symbol)][variable.name] = variable
+            for symbol in self._hiding(node, tree):
+                hidden[key_of(symbol)][node.args[0].name] = node.args[0]
         return _evaluated(self._applied(tree, hidden, frozenset()))
 
-    def _all_derived(self) -> Collection[str]:
-        return {name for name, count in self._derived if not count}
+    def _hiding(self, binder: Node, tree: Node) -> list[Node]:
+        variable, _, body = binder.args
+        inside = [each for each in free_symbols(body) if key_of(each) != key_of(variable)]
+        found = [each for each in inside if self._depends(each, variable)]
+        if binder.op == "mean":  # an estimate depends on the sample
+            found += [each for each in inside if "hat" in self._symbols.look(each).accents]
+        if found or variable.name in free_variables(body):
+            return found
+        if binder.op == "mean":  # of what is never seen outside it, something must vary
+            everywhere, here = (Counter(map(key_of, free_symbols(each))) for each in (tree, body))
+            return [each for each in inside if each.sort == "real" and everywhere[key_of(each)] <= here[key_of(each)]]
+        return [each for each in inside if each.sort == "real"] if binder.op in ("deriv", "grad") else []
 
     def _applied(self, node: Node, hidden: dict[Key, dict[str, Node]], bound: frozenset[str]) -> Node:
         if node.op in BINDERS:
             variable, domain, body = node.args
-            inside = self._applied(body, hidden, bound | {variable.name})
-            return node.with_args(
-                variable, domain if domain == variable else self._applied(domain, hidden, bound), inside
-            )
+            domain = domain if domain == variable else self._applied(domain, hidden, bound)
+            return node.with_args(variable, domain, self._applied(body, hidden, bound | {variable.name}))
         node = node.with_args(*(self._applied(arg, hidden, bound) for arg in node.args))
         if node.op != "symbol" or key_of(node) not in hidden or (not node.args and node.name in bound):
             return node
         extra = tuple(replace(variable, span=node.span) for _, variable in sorted(hidden[key_of(node)].items()))
-        identity = key_of(node), tuple(each.name for each in extra)
-        lifted = self._symbols.symbol(
-            identity, node.name, (*node.args, *extra), self._symbols.look(node), node.tex, node.span
-        )
-        return replace(node, name=lifted.name, args=lifted.args)
+        identity, look = (key_of(node), tuple(each.name for each in extra)), self._symbols.look(node)
+        applied = self._symbols.symbol(identity, node.name, (*node.args, *extra), look, node.tex, node.span)
+        return replace(node, name=applied.name, args=applied.args)
 
 
 def _evaluated(node: Node) -> Node:

@@ -93,6 +93,8 @@ def _ranges(parser: Parser, atom: Atom, cursor: Cursor) -> tuple[list[tuple[Node
     domain: Node | None = None
     if signs == ["="] and atom.sup:
         domain = Node("range", (parser.expression(sides[1]), parser.expression(atom.sup)))
+    elif atom.sup and not signs:
+        domain = Node("range", (number(1), parser.expression(atom.sup)))
     elif atom.sup:
         raise parser.unread((atom,))
     elif signs == ["in"]:

@@ -21,7 +21,7 @@ from verifier.documents.notation.atoms import (
     starts_factor,
 )
 from verifier.documents.notation.symbols import Look, Symbols
-from verifier.documents.notation.tree import INFINITY, Node, Span, Unread, call, joined, number
+from verifier.documents.notation.tree import INFINITY, Node, Rank, Span, Unread, call, joined, number
 from verifier.documents.notation.usage import Head, Heads, Usage, script_items
 
 _UNKNOWN_OPERATIONS = ("kron", "circ", "odot", "and", "or", "minus")
@@ -82,7 +82,7 @@ class Parser:
         while cursor.peek().is_sign(*_UNKNOWN_OPERATIONS):
             name = cursor.take().text
             operands = node, self.product(cursor)
-            node = self.symbols.unknown(name, operands, cursor.since(start), "matrix" if name == "kron" else "")
+            node = self.symbols.unknown(name, operands, cursor.since(start), "matrix" if name == "kron" else None)
         return Node("neg", (node,), span=cursor.since(first)) if negative else node
 
     def product(self, cursor: Cursor) -> Node:
@@ -195,7 +195,7 @@ class Parser:
         counts = not atom.font and (("T", False) in self.usage.heads.alone or "T" in self.usage.limits)
         return atom.is_sign("top") or (atom.kind == "letter" and atom.text == "T" and not counts)
 
-    def strange(self, row: Row, prefers: str = "") -> Node:
+    def strange(self, row: Row, prefers: Rank | None = None) -> Node:
         """A part that is not understood, as an unknown value that depends on every letter in it."""
         look = Look(mentions=letters_in(row), prefers=prefers, is_strange=True)
         span = row[0].start, row[-1].end

@@ -112,9 +112,7 @@ def mean(parser: Parser, body: Node, law: Row, span: Span) -> Node:
         name = parser.symbols.symbol(
             ("law", spelling(law)), "law " + spelling(law), (), look, parser.written(law), span
         )
-        is_time = (
-            (len(law) == 1 and law[0].text.islower()) or has_sign(law, ("+", "-", "given")) or law[0].font == "cal"
-        )
+        is_time = has_sign(law, ("+", "-", "given")) or (len(law) == 1 and law[0].base in ("t", "k", "n", "s", "F_cal"))
         return Node("mean_under", (replace(name, sort="law"), body), "past" if is_time else "", span=span)
     for place, variable in reversed(list(enumerate(variables))):
         identity, wish = ("law", spelling(law), place), f"law of {variable.name}"

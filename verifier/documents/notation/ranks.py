@@ -8,10 +8,11 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
-from verifier.documents.notation.symbols import Key, Look, Symbols, key_of
+from verifier.documents.notation.symbols import Key, Symbols, key_of
 from verifier.documents.notation.tree import TRANSPOSED, Node, Rank, Unread, number, times
 
 N: Rank = "number"
@@ -29,6 +30,9 @@ _CAPITAL_AS_NUMBER = 2.6
 _CALLS: dict[str, list[Option]] = {
     "transpose": [(TRANSPOSED[each], (each,), _ODD if each == N else 0) for each in RANKS],
     "bars": [(N, (N,), 0), (N, (M,), 0), (N, (C,), 3)],
+    "capital_bars": [(N, (M,), 0), (N, (N,), 1.5), (N, (C,), 3)],
+    "weighted_norm": [(N, (C, M), 0), (N, (C, N), 0.5), (N, (M, N), 1), (N, (N, N), 2)],
+    "list": [(R, (C,), 0), (C, (C,), 0.5)],
     "det": [(N, (M,), 0), (N, (N,), _ODD)],
     "trace": [(N, (M,), 0), (N, (N,), 2)],
     "norm": [(N, (C,), 0), (N, (R,), 1), (N, (M,), 1), (N, (N,), _ODD)],
@@ -44,7 +48,7 @@ _OPTIONS: dict[str, list[Option]] = {
     "deriv": [*((each, (N, N, each), 0) for each in RANKS), (C, (C, C, N), 0), (M, (M, M, N), 0), (M, (C, C, C), 1)],
     "grad": [(N, (N, N, N), 2), (C, (C, C, N), 0), (M, (M, M, N), 0), (M, (C, C, C), 0)],
 }
-_LINEAR = frozenset({"transpose", "det", "trace", "norm", "frobenius", "inner"})
+_LINEAR = frozenset({"transpose", "det", "trace", "norm", "frobenius", "inner", "capital_bars", "weighted_norm", "list"})
 
 
 class Belief(NamedTuple):
@@ -69,17 +73,17 @@ class Ranked:
             arg.choose(each, chosen)
 
 
+def _cost(ranked: Ranked, rank: Rank) -> float:
+    return ranked.best[rank][0] if rank in ranked.best else inf
+
+
 def is_linear(node: Node, symbols: Symbols) -> bool:
     """Whether the notation of this one node speaks of vectors or matrices."""
     if node.op == "symbol":
-        return _preferred(node, symbols.look(node)) not in ("", N)
+        return symbols.look(node).prefers not in (None, N)
+    if node.op == "everything":
+        return bool(node.name)
     return node.op in ("table", "zero", "ones", "grad") or (node.op == "call" and node.name in _LINEAR)
-
-
-def _preferred(symbol: Node, look: Look) -> str:
-    if look.letter == "I" and symbol.name != "I" and not look.of_laws and len(look.mentions) + len(symbol.args) == 1:
-        return M if symbol.name[2:] in ("n", "p", "d", "m") else ""
-    return look.prefers or ((M if look.is_capital else C) if look.font == "bf" else "")
 
 
 @dataclass
@@ -115,7 +119,7 @@ class Ranking:
         if all(arg.best for arg in args):
             for rank, ranks, cost in self._options(node, args, pins):
                 for arg, each in zip(args, ranks, strict=True):
-                    cost += arg.best[each][0] if each in arg.best else inf
+                    cost += _cost(arg, each)
                 if cost < (best[rank][0] if rank in best else inf):
                     best[rank] = cost, ranks
         return Ranked(node, args, best)
@@ -125,14 +129,16 @@ class Ranking:
         match node.op:
             case "symbol":
                 ranks = tuple(self._free(arg, self.slots.get((*key_of(node), place))) for place, arg in enumerate(args))
-                costs = {pins[key_of(node)]: 0.0} if key_of(node) in pins else self._costs(node)
+                costs = {pins[key_of(node)]: 0.0} if key_of(node) in pins else self._costs(node, ranks == (M,))
                 return [(rank, ranks, cost) for rank, cost in costs.items()]
             case "number" if node.name == "0":
                 return [(each, (), 0) for each in RANKS]
             case "zero" | "ones":
                 return [(C, (), len(node.shape) == 2), (M, (), len(node.shape) != 2), (N, (), _ODD)]
             case "add" | "neg":
-                return [(each, (each,) * len(args), 0) for each in RANKS]
+                mixed = tuple(M if M in arg.best and _cost(arg, M) <= _cost(arg, N) + 2 else N for arg in args)
+                shifted: list[Option] = [(M, mixed, 2 * mixed.count(N))] if M in mixed else []  # as in `A + \lambda`
+                return [*((each, (each,) * len(args), 0) for each in RANKS), *shifted]
             case "mul":
                 return self._products(args)
             case "pow":
@@ -147,6 +153,7 @@ class Ranking:
                 return [(each, (each, *map(self._free, args[1:])), 0) for each in RANKS]
             case "sum" | "prod" | "integral" | "mean" | "lim" | "sup" | "inf":
                 variable = self._free(args[0]) if node.args[1].op in ("symbol", "everything") else N
+                variable = {"vectors": C, "matrices": M}.get(node.args[1].name, variable) if node.args[1].op == "everything" else variable
                 point = variable if node.op == "lim" else N
                 bodies = (N,) if node.op in ("sup", "inf") else (N, M) if node.op == "prod" else RANKS
                 return [(each, (variable, point, each), 0) for each in bodies]
@@ -161,29 +168,34 @@ class Ranking:
     def _free(self, arg: Ranked, usual: Rank | None = None) -> Rank:
         return min(arg.best, key=lambda each: arg.best[each][0] + (1.2 if usual and each != usual else 0))
 
-    def _costs(self, symbol: Node) -> dict[Rank, float]:
+    def _costs(self, symbol: Node, of_matrix: bool) -> dict[Rank, float]:
         if symbol.sort != "real":
             return {N: 0}
         look = self.symbols.look(symbol)
         is_letter = bool(look.letter) and not look.of_laws and look.font != "rm"
         costs = {N: 0, C: 2.5, M: 1} if look.is_capital else {N: 0, C: 1, M: 5} if is_letter else {N: 0, C: 2, M: 2.2}
+        costs |= {M: 1} if of_matrix else {}
         belief = self.beliefs.get(key_of(symbol))
-        if belief is None and (preferred := _preferred(symbol, look)):
-            belief = next(Belief(each, 1.5) for each in RANKS if each == preferred)
+        if belief is None and look.prefers:
+            belief = Belief(look.prefers, 1.5)
+        if look.prefers not in (None, N) and len(look.letter) != 1 and not look.is_capital and not look.font.startswith("b") and not look.accents:
+            del costs[N]  # a Kronecker product, or `vec(A)`
         return {
             rank: 0 if belief and rank == belief.rank else cost + (belief.weight if belief else 0)
             for rank, cost in costs.items()
         }
 
     def _products(self, args: list[Ranked]) -> list[Option]:
-        capitals = [arg.node.op == "symbol" and self.symbols.look(arg.node).is_capital for arg in args]
+        cores = [arg.node.args[0] if arg.node.op == "pow" and arg.node.args[1] == MINUS_ONE else arg.node for arg in args]
+        capitals = [core.op == "symbol" and self.symbols.look(core).is_capital for core in cores]
+        capitals = [each or self._is_function_of_matrix(arg) for each, arg in zip(capitals, args, strict=True)]
         paths: dict[Rank, tuple[float, float, tuple[Rank, ...]]] = {N: (0, 0, ())}  # cost in all, its own, the ranks
         for arg, is_capital in zip(args, capitals, strict=True):
             longer: dict[Rank, tuple[float, float, tuple[Rank, ...]]] = {}
             for before, (total, own, ranks) in paths.items():
                 for rank, (cost, _) in arg.best.items():
                     odd = 0.0
-                    if rank == N and arg.node.op == "symbol":  # numbers are mostly written first
+                    if rank == N:  # numbers are mostly written first
                         odd = _CAPITAL_AS_NUMBER if is_capital else 0.7 * (before != N)
                     after = times(before, rank)
                     if after and (after not in longer or total + cost + odd < longer[after][0]):
@@ -193,3 +205,7 @@ class Ranking:
         neighbours = any(first and second for first, second in itertools.pairwise(capitals))
         numbers: Option = N, (N,) * len(args), _CAPITAL_AS_NUMBER if neighbours else 0
         return [numbers, *((rank, ranks, own) for rank, (_, own, ranks) in paths.items())]
+
+    def _is_function_of_matrix(self, ranked: Ranked) -> bool:
+        is_function = ranked.node.op == "symbol" and len(ranked.args) == 1 and self._free(ranked.args[0]) == M
+        return is_function and self.symbols.look(ranked.node).letter not in ("p", "q", "P")

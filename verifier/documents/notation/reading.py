@@ -7,11 +7,11 @@ from itertools import combinations, islice
 
 from verifier.documents.model import CHECKED_RELATIONS, Boundary, Display, Document, Link, Place, Prose
 from verifier.documents.notation import applications
-from verifier.documents.notation.atoms import Row
+from verifier.documents.notation.atoms import Row, has_sign
 from verifier.documents.notation.chance import Chance
 from verifier.documents.notation.counting import Counting
 from verifier.documents.notation.declarations import Declaration, in_formula, in_prose
-from verifier.documents.notation.dependence import Dependence
+from verifier.documents.notation.dependence import Dependence, lasting_definitions
 from verifier.documents.notation.layout import layout
 from verifier.documents.notation.parser import Choices, Parser
 from verifier.documents.notation.shapes import Shapes
@@ -46,21 +46,25 @@ class Notation:
         self._functions = {head_of(each.atom): True for each in said if each.role == "function"}
         self._section_of: dict[Place, int] = {link.place: at for at, each in enumerate(sections) for link in each.links}
         self._shapes: list[Shapes] = []
-        trees: list[Node] = []
-        for section in sections:
-            found = list(self._evidence(section))
+        found = [list(self._evidence(section)) for section in sections]
+        for section, trees in zip(sections, found, strict=True):
             sizes: dict[Key, Shape] = {}
             for key, each in self._keyed(section.declarations, "vector", "matrix", "number"):
                 if key not in sizes or (len(sizes[key]) == len(each.shape) and all(each.shape)):
                     sizes[key] = each.shape
-            self._shapes.append(Shapes(self._symbols, found, sizes, self._shapes[-1] if self._shapes else None))
-            trees += found
-        said += {each: None for link in links for each in _directed(link)}
-        self.symmetric = {name for (name, _), _ in self._keyed(said, "symmetric")}
-        random, constants = ({key for key, _ in self._keyed(said, role)} for role in ("random", "constant"))
-        self._chance = Chance(self._symbols, trees, random, constants - random, self._is_matrix)
-        self._counting = Counting(self._symbols, trees, {key for key, _ in self._keyed(said, "integer")})
-        self._dependence = Dependence(self._symbols, trees)
+            self._shapes.append(Shapes(self._symbols, trees, sizes, self._shapes[-1] if self._shapes else None))
+        directed = list(dict.fromkeys(each for link in links for each in _directed(link)))
+        everything = [tree for trees in found for tree in trees]
+        self.symmetric = {name for name, _ in self._keys(said, "symmetric")}
+        random, parameters = self._keys(said + directed, "random"), self._keys(said, "parameter")
+        constants = (self._keys(said, "constant") - random) | self._keys(directed, "number", "integer")
+        self._chance = Chance(self._symbols, everything, random, constants, parameters, self._is_matrix)
+        self._countings = [
+            Counting(self._symbols, trees, self._keys(section.declarations + directed, "integer"))
+            for section, trees in zip(sections, found, strict=True)
+        ]
+        lasting = lasting_definitions(everything)
+        self._dependences = [Dependence(self._symbols, trees, lasting) for trees in found]
 
     def readings(self, link: Link) -> list[Node]:
         """One relation for each plausible reading, the likeliest first. Raises Unread if there is none."""
@@ -107,8 +111,9 @@ class Notation:
         if any(node.op == "dots" for node in nodes):
             raise Unread("the pattern behind the dots was not found")
         pinned = {key: _RANKS[each.role] for key, each in self._keyed(list(_directed(link)), *_RANKS)}
-        tree = self._shapes[self._section_of.get(link.place, -1)].resolved(tree, pinned)
-        return self._dependence.shown(self._counting.marked(self._chance.marked(tree)))
+        at = self._section_of.get(link.place, -1)
+        tree = self._chance.marked(self._shapes[at].resolved(tree, pinned))
+        return self._dependences[at].shown(self._countings[at].marked(tree))
 
     def _check_strange(self, tree: Node) -> None:
         """What is not understood can be an unknown value only if both sides have it."""
@@ -134,13 +139,17 @@ class Notation:
         for tex in dict.fromkeys(section.formulas):
             with suppress(Unread):
                 if (row := _row(tex)) and len(tex) < 200:
-                    yield self._parser(tex, [row], Choices()).expression(row)
+                    parser = self._parser(tex, [row], Choices())
+                    yield parser.statement(row) if has_sign(row, ("in",)) else parser.expression(row)
 
     def _keyed(self, declarations: Sequence[Declaration], *roles: str) -> Iterator[tuple[Key, Declaration]]:
         for each in declarations:
             if each.role in roles:
                 with suppress(Unread):
                     yield key_of(applications.symbol(self._parser(each.tex, [], Choices()), each.atom)), each
+
+    def _keys(self, declarations: Sequence[Declaration], *roles: str) -> set[Key]:
+        return {key for key, _ in self._keyed(declarations, *roles)}
 
     def _is_matrix(self, symbol: Node) -> bool:
         return any(shapes.rank_of(symbol) == "matrix" for shapes in self._shapes)

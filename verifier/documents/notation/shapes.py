@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from verifier.documents.notation.explicit import Tables, by_entries, entries_of
+from verifier.documents.notation.statement import statement
 from verifier.documents.notation.ranks import MINUS_ONE, Belief, C, M, N, R, Ranked, Ranking, Slot, is_linear
 from verifier.documents.notation.symbols import Key, Symbols, key_of
 from verifier.documents.notation.tree import Node, Rank, Shape, Unread, call, number
@@ -23,12 +25,15 @@ class Shapes:
         self._symbols = symbols
         self._sizes: dict[Key, Shape] = {**(earlier._sizes if earlier else {}), **declared}
         self._beliefs: dict[Key, Belief] = {}
-        self._slots: dict[Slot, Rank] = dict(earlier._slots) if earlier else {}
+        self._earlier_slots: dict[Slot, Rank] = earlier._slots if earlier else {}
+        self._slots = dict(self._earlier_slots)
         self._ranking = Ranking(symbols, self._beliefs, self._slots)
         given = {key: Belief(belief.rank, _ELSEWHERE) for key, belief in earlier._beliefs.items()} if earlier else {}
         stated = {key: Belief((N, C, M)[len(shape)], _DECLARED) for key, shape in declared.items()}
         self._beliefs.update(given | stated)
         self._learn(trees, given, stated)
+        self._entries = {name: each for name, each in entries_of(trees).items() if self.rank_of(each[0]) == N}
+        self._measure(trees)
 
     def rank_of(self, symbol: Node) -> Rank:
         belief = self._beliefs.get(key_of(symbol))
@@ -68,18 +73,16 @@ class Shapes:
             self._beliefs.update(beliefs)
 
     def _elected(self, ballots: list[list[Ranked]]) -> dict[Key, Belief]:
+        self._slots.clear()
+        self._slots.update(self._earlier_slots)
         votes: defaultdict[Key, Counter[Rank]] = defaultdict(Counter)
         for symbols in ballots:
             for key, each in {key_of(each.node): each for each in symbols}.items():
                 if each.rank != N or key in self._beliefs:  # a number counts only where it had to be one
                     votes[key][each.rank] += 1
-                for place, arg in enumerate(each.args):
-                    if (
-                        arg.rank != N
-                        and self._symbols.look(each.node).letter
-                        and not self._symbols.look(each.node).of_laws
-                    ):
-                        self._slots.setdefault((*key, place), arg.rank)
+                look = self._symbols.look(each.node)
+                if look.letter and not look.of_laws:
+                    self._slots |= {(*key, place): C for place, arg in enumerate(each.args) if arg.rank == C}
         winners = {key: max(tally, key=lambda rank: (tally[rank], rank != N)) for key, tally in votes.items()}
         return {key: Belief(rank, _USED if rank != N else 0.0) for key, rank in winners.items()}
 
@@ -91,9 +94,25 @@ class Shapes:
             for node in tree.walk()
         )
         has_matrices = any(belief.rank == M for belief in self._beliefs.values())
-        return (
-            _of_numbers(tree) if plain and not has_matrices else self._rewritten(self._ranking.solve(tree, pinned)[0])
-        )
+        if plain and not has_matrices:
+            return _of_numbers(tree)
+        tree = self._rewritten(self._ranking.solve(tree, pinned)[0])
+        if any(node.op == "table" for node in tree.walk()):
+            tree = Tables(self._symbols).worked_out(tree)
+        return by_entries(tree, self._entries) if self._entries else tree
+
+    def _measure(self, trees: Sequence[Node]) -> None:
+        """Passes named sizes on to the symbols that must share them."""
+        names = {node.name for tree in trees for node in tree.walk() if node.op == "call"}
+        if not self._sizes or not names & {"bars", "capital_bars", "det", "trace"}:
+            return
+        for tree in (tree for tree in trees if any(node.op == "symbol" and self.rank_of(node) != N for node in tree.walk())):
+            with suppress(Unread):
+                written = statement([self.resolved(tree, {})])
+                for key, types in written.shapes.items():
+                    known = self._sizes.get(key, ("",) * len(types))
+                    if types and len(known) == len(types):
+                        self._sizes[key] = tuple(old or written.sizes.get(new, "") for old, new in zip(known, types, strict=True))
 
     def _rewritten(self, ranked: Ranked) -> Node:
         node, rank = ranked.node.with_args(*map(self._rewritten, ranked.args)), ranked.rank
@@ -102,15 +121,19 @@ class Shapes:
             case "symbol":
                 return self._symbol(node, rank)
             case "number" | "zero" | "ones" if rank != N:
-                sizes = (
-                    (*node.shape, "", "")[: _SIZES[rank]] if len(node.shape) == _SIZES[rank] else ("",) * _SIZES[rank]
-                )
+                sizes = node.shape if len(node.shape) == _SIZES[rank] else ("",) * _SIZES[rank]
                 return _oriented(replace(node, op="ones" if node.op == "ones" else "zero", name="", shape=sizes), rank)
             case "zero" | "ones":
                 return replace(number(int(node.op == "ones")), span=node.span)
             case "table":
-                name = f"matrix_{len(node.args) // int(node.name)}x{node.name}"
-                return _oriented(self._unknown(name, node, rank), rank)
+                blocks = rank == R and any(arg.rank != N for arg in ranked.args)
+                return _oriented(replace(node, shape=("",) * _SIZES[rank]), R if blocks else C)
+            case "add" if rank == M:
+                unit = Node("identity", shape=("", ""), span=node.span)
+                terms = zip(node.args, ranked.args, strict=True)
+                return node.with_args(*(term if each.rank == M else Node("mul", (term, unit), span=term.span) for term, each in terms))
+            case "pow" if node.args[0].name == "sqrt" and ranked.node.args[0].name == "weighted_norm" and node.args[1] == number(2):
+                return node.args[0].args[0]
             case "pow" if first != N:
                 if (node.args[1].op, node.args[1].name) == ("symbol", "T"):
                     return call("transpose", node.args[0], span=node.span)
@@ -118,12 +141,19 @@ class Shapes:
                     return call("inverse", node.args[0], span=node.span)
                 is_whole = node.args[1].op == "number" and node.args[1].name.isdigit()
                 return node if is_whole else self._unknown("matrix_power", node, M)
+            case "call" if node.name == "list":
+                return _oriented(node.args[0], rank)
+            case "call" if node.name == "weighted_norm":
+                if ranked.args[1].rank != M:
+                    return self._unknown("norm_in", node, N)
+                vector, weight = node.args
+                return call("sqrt", Node("mul", (call("transpose", vector), weight, vector), span=node.span), span=node.span)
             case "call":
                 return self._call(node, first)
         return node
 
     def _call(self, node: Node, first: Rank) -> Node:
-        if node.name == "bars":
+        if node.name in ("bars", "capital_bars"):
             return replace(node, name="abs" if first == N else "det" if first == M else "norm")
         if node.name == "frobenius":
             return replace(node, name="norm")

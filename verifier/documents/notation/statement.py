@@ -81,7 +81,7 @@ class _Writer:
                 self.declared.match(first, second)
                 value = first.like(f"(if {test.text} then {first.text} else {second.text})")
                 return value._replace(is_whole=first.is_whole and second.is_whole)
-        raise Unread("infinity is used as a number" if node == INFINITY else "a set is used as a number")
+        raise Unread("infinity is used as a number" if node == INFINITY else "something else stands where a value must")
 
     def _number(self, node: Node) -> Text:
         value = self.text(node)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from verifier.documents.notation.tree import Node, Span
+from verifier.documents.notation.tree import Node, Rank, Span
 
 Key = tuple[str, int]  # an identifier and its number of args
 
@@ -34,7 +34,7 @@ class Look:
     indices: int = 0  # how many of its args are indices; the others make it a function
     mentions: frozenset[str] = frozenset()  # the letters that have become part of its name
     of_laws: bool = False  # like `H(X)`, it may be a function of the distribution of its argument
-    prefers: str = ""  # a rank that the notation itself suggests
+    prefers: Rank | None = None  # what the notation itself suggests
     is_strange: bool = False  # the notation was not understood
 
     @property
@@ -62,7 +62,7 @@ class Symbols:
             self._looks[name, len(args)] = look
         return Node("symbol", args, self._names[identity, len(args)], span=span, tex=tex)
 
-    def unknown(self, name: str, args: tuple[Node, ...], span: Span, prefers: str = "") -> Node:
+    def unknown(self, name: str, args: tuple[Node, ...], span: Span, prefers: Rank | None = None) -> Node:
         """An operation that the proof language lacks, as an unknown function."""
         return self.symbol(("operation", name), name, args, Look(prefers=prefers), name, span)
 

@@ -17,7 +17,7 @@
 | `E`, `Var`, `Pr`, `Cov` | one, one, one, two; for `E` and `Pr` a condition may follow | |
 | `range`, `interval` | the two ends of a set of integers, or of reals | |
 | `set` | the members | |
-| `everything` | | none; all reals or all vectors. A range that is not written is a symbol of sort `set` |
+| `everything` | | none for all reals, `vectors` or `matrices`. A range that is not written is a symbol of sort `set` |
 | `relation` | left, right | `=`, `!=`, `<`, `<=`, `>`, `>=` or `in` |
 | `and`, `or`, `not`, `if` | statements; for `if` the test and the two values | |
 

@@ -34,8 +34,6 @@ def script_items(script: Row) -> list[Row]:
         return pieces if script else []
     if len(script) > 2 and all(atom.kind == "letter" for atom in script) and script[0].text not in "ijk":
         return [script]  # a word, as in `x_{max}`
-    if len(script) == 2 and script[0].text in ("2", "3") and script[1].text in ("n", "k", "m"):
-        return [script]
     return [(atom,) for atom in script]
 
 
@@ -84,6 +82,8 @@ class Usage:
     def __init__(self, formulas: Iterable[Row], prose: str = "") -> None:
         rows = list(formulas)
         self.knows_beta = bool(re.search(r"\b[Bb]eta[ -](function|distribution|binomial)", prose))
+        self.knows_matrices = bool(re.search("matri[xc]|vector|multivariate", prose))
+        self.pi_varies = False  # as a policy, a prior or a weight
         self.knows_chance = bool(re.search("random|expect|probabilit|variance", prose))
         self.heads = Heads()
         self.index_letters = set("ijk")
@@ -98,6 +98,14 @@ class Usage:
         self._indexed: set[tuple[str, int, int]] = set()  # a letter, how many parts its subscript has, and which
         for formula in rows:
             self._note_indices(formula)
+
+    def items(self, atom: Atom) -> list[Row]:
+        """The parts of a name's subscript. Beside `a_{ij}`, `a_{12}` has two."""
+        digits = atom.sub[0] if len(atom.sub) == 1 and atom.sub[0].kind == "number" else END
+        if len(digits.text) == 2 and {(atom.text, 2, 0), (atom.text, 2, 1)} & self._indexed:
+            places = enumerate(digits.text, digits.start)
+            return [(digits._replace(text=digit, start=start, end=start + 1),) for start, digit in places]
+        return script_items(atom.sub)
 
     def is_index(self, atom: Atom, items: list[Row], place: int) -> bool:
         """Whether a part of a subscript varies, rather than being part of a name."""
@@ -127,7 +135,11 @@ class Usage:
             if first.primes == 1 and (first.kind == "bracket" or first.text.isupper()) and second.text == first.text:
                 self.primes_transpose = True
             if second.base == "pi" and first.kind == "number":
-                self.named_constants.add("pi")
+                self.named_constants |= {"pi", *(atom.base for atom in row if atom.base == "e" and atom.is_plain)}
+            is_applied = second.kind == "bracket" and is_argument_list(second.rows[0])
+            is_weight = first.is_sign("-") and second.base == "pi" and row[0].text == "1"
+            if is_weight or (first.text == "pi" and (is_applied or first.sub or first.accents or second.is_sign(*RELATIONS))):
+                self.pi_varies = True
 
     def _note_indices(self, formula: Row) -> None:
         elided = any(atom.is_sign("...") for atom in atoms_in(formula))
