@@ -38,6 +38,8 @@ ARGUMENTS = ("()", "[]", r"\{\}")
 
 def named(parser: Parser, cursor: Cursor) -> Node:
     atom = cursor.take()
+    if _has_label_above(parser, atom, cursor.peek()):
+        atom = atom._replace(sup=(Atom("bracket", "()", atom.sup[0].start, atom.sup[-1].end, (atom.sup,)),))
     if (node := probability.operator(parser, cursor, atom)) is not None:
         return node
     if atom.kind == "number":
@@ -61,6 +63,16 @@ def named(parser: Parser, cursor: Cursor) -> Node:
     if spelling(atom.sup) == "T" and len(atom.text) == 1 and cursor.peek().kind == "letter":
         return call("transpose", symbol(parser, atom._replace(sup=())), span=span)  # even where T is also a number
     return with_power(parser, atom, symbol(parser, atom))
+
+
+def _has_label_above(parser: Parser, atom: Atom, following: Atom) -> bool:
+    """Whether the superscript is an index, as in `x^{k+1} = ...` and `V^\\pi(s)`."""
+    if atom.kind != "letter" or not _exponent(parser, atom) or atom.sup[-1].text in ("T", "top"):
+        return False
+    if atom.text in parser.usage.iterates:
+        return spelling(atom.sup) not in ("2", "3", "- 1")
+    is_applied = following.is_bracket("()") and is_argument_list(following.rows[0]) and not following.spaced
+    return is_applied and atom.text != "e" and len(atom.sup) == 1 and atom.sup[0].kind == "letter"
 
 
 def _is_constant(parser: Parser, atom: Atom) -> bool:
@@ -93,6 +105,8 @@ def _is_applied(parser: Parser, atom: Atom, bracket: Atom) -> bool:
     if not bracket.is_bracket(*ARGUMENTS) or len(bracket.rows[0]) == 0:
         return False
     inside = bracket.rows[0]
+    if atom.text in ("O", "o") and not atom.sub and bracket.text == "()":
+        raise parser.unread((atom, bracket), "is asymptotic notation, which has no one value")
     if has_sign(inside, SEPARATORS | RELATIONS):
         return bracket.text != "[]" or atom.kind == "word" or bool(atom.font) or not has_sign(inside, "...")
     if head in parser.declared and (parser.declared[head] or not is_argument_list(inside)):
@@ -134,6 +148,8 @@ def symbol(
     varying = [parser.usage.is_index(atom, items, place) for place in range(len(items))]
     indices = [parser.expression(item) for item, varies in zip(items, varying, strict=True) if varies]
     labels = [() if varies else item for item, varies in zip(items, varying, strict=True)]
+    if len(atom.sub) == 1 and atom.sub[0].is_bracket("()") and not has_sign(atom.sub[0].rows[0], ","):
+        indices, labels = [parser.expression(atom.sub)], [(Atom("word", "ordered"),)]
     mark = () if _exponent(parser, atom) else atom.sup
     if mark and mark[0].kind == "bracket":
         indices.append(parser.expression(mark[0].rows[0]))
@@ -168,8 +184,6 @@ def _usual_rank(parser: Parser, atom: Atom) -> Rank | None:
 
 def applied(parser: Parser, atom: Atom, bracket: Atom, prefers: Rank | None = None) -> Node:
     inside, span = bracket.rows[0], (atom.start, bracket.end)
-    if atom.text in ("O", "o", "Theta", "Omega") and not atom.sub and not is_argument_list(inside):
-        raise parser.unread((atom, bracket), "is asymptotic notation, which has no one value")
     if spelling(atom.sup) == "- 1":
         atom = atom._replace(sup=(), accents=(*atom.accents, "inv"))
     if atom.text in ("min", "max") and not has_sign(inside, ("...", ":", "given")) and has_sign(inside, ","):

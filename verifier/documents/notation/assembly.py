@@ -1,17 +1,21 @@
 """Attaches scripts to their atoms, and tells the bars of `|x|` from those of `p(y|x)`, `KL[P||Q]` and `F|_a^b`."""
 
-from verifier.documents.notation.atoms import END, Atom, Row
+from verifier.documents.notation.atoms import END, Atom, Row, atoms_in
 
 
 def assembled(items: list[Atom]) -> Row:
-    return _with_scripts(_with_pairs(items))
+    if all(item.kind != "bar" for item in items):
+        return _with_scripts(items)
+    doubled, single = _with_pairs(_doubled(items)), _with_pairs(items)  # the second is for `||x| - |y||`
+    return _with_scripts(single if _strays(doubled) > 1 and not _strays(single) else doubled)
+
+
+def _strays(items: list[Atom]) -> int:
+    return sum(atom.is_sign("given", "versus") for atom in atoms_in(tuple(items)))
 
 
 def _with_pairs(items: list[Atom]) -> list[Atom]:
     """Makes a bracket of each pair of bars, and a sign of each other bar."""
-    if all(item.kind != "bar" for item in items):
-        return items
-    items = _doubled(items)
     row: list[Atom] = []
     opened: list[int] = []  # places in `row`
     for place, item in enumerate(items):

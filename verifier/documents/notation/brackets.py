@@ -66,7 +66,11 @@ def _angled(parser: Parser, atom: Atom) -> Node:
         return probability.mean(parser, parts[0], atom.sub, span) if atom.sub else Node("E", parts, span=span)
     if len(parts) > 2:
         raise parser.unread((atom,))
-    return _subscripted(parser, "inner", parts, atom) if atom.sub else call("inner", *parts, span=span)
+    return (
+        _subscripted(parser, "inner", parts, atom)
+        if spelling(atom.sub) not in ("", "F", "2")
+        else call("inner", *parts, span=span)
+    )
 
 
 def _norm(parser: Parser, atom: Atom) -> Node:
@@ -130,8 +134,8 @@ def domain(parser: Parser, row: Row) -> Node:
     atom, span = row[0], (row[0].start, row[-1].end)
     is_whole_set = not atom.sub and (not atom.sup or (atom.text == "R" and not has_sign(atom.sup, "+")))
     if len(row) == 1 and atom.base in _NUMBER_SETS and is_whole_set:
-        members = "" if not atom.sup else "matrices" if has_sign(atom.sup, ("times",)) else "vectors"
-        return replace(_NUMBER_SETS[atom.base], name=members)
+        kind = "" if not atom.sup else "matrices" if has_sign(atom.sup, ("times",)) else "vectors"
+        return replace(_NUMBER_SETS[atom.base], name=kind)
     if len(row) == 1 and atom.kind == "bracket" and atom.is_plain and not has_sign(atom.rows[0], (":", "given")):
         members = split(atom.rows[0], ",")[0]
         elided = [len(member) == 1 and member[0].is_sign("...") for member in members]

@@ -24,6 +24,7 @@ def _is_differential(atom: Atom, following: Atom) -> bool:
 
 def integral(parser: Parser, cursor: Cursor) -> Node:
     sign = cursor.take()
+    cursor.row = cursor.row[: cursor.at] + tuple(each for atom in cursor.rest for each in _out_of_fraction(atom))
     count, end = INTEGRALS[sign.text], _end_of_integrand(parser, cursor, sign)
     integrand = cursor.row[cursor.at : end]
     cursor.at = end
@@ -43,6 +44,15 @@ def integral(parser: Parser, cursor: Cursor) -> Node:
     if count > 1 and sign.sub:
         raise parser.unread((sign,), "is over a region, which is not read")
     return replace(body, span=cursor.since(sign))
+
+
+def _out_of_fraction(atom: Atom) -> Row:
+    """Moves the differential of `\\frac{dx}{x}` behind the fraction."""
+    above = atom.rows[0] if atom.kind == "frac" and not is_derivative(atom) else ()
+    if len(above) < 2 or not _is_differential(*above[-2:]):
+        return (atom,)
+    rest = above[:-2] or (Atom("number", "1", above[0].start, above[0].start),)
+    return atom._replace(rows=(rest, atom.rows[1])), above[-2], above[-1]._replace(end=atom.end)
 
 
 def _end_of_integrand(parser: Parser, cursor: Cursor, sign: Atom) -> int:
@@ -166,7 +176,11 @@ def _variables_below(parser: Parser, fraction: Atom, below: Row, order: str) -> 
 def _differentiated(parser: Parser, op: str, variables: list[Node], body: Node, span: Span) -> Node:
     points = {}
     for written in variables:  # `dL(\hat\theta)/d\theta` is the derivative at the estimate
-        if body.op == "symbol" and written not in body.walk():
+        if (
+            body.op == "symbol"
+            and written not in body.walk()
+            and written.name not in parser.symbols.look(body).mentions
+        ):
             estimates = [arg for arg in body.args if _is_variant(parser, arg, written)]
             estimates = estimates or [arg for arg in body.args if len(body.args) == 1 and len(set(variables)) == 1]
             if len(estimates) == 1 and (estimates[0].op == "number" or _is_variant(parser, estimates[0], written)):

@@ -33,7 +33,9 @@ class Chance:
         candidates = [(list(self._values(body, bound)), body) for body, bound in bodies]
         for symbol in (symbol for values, _ in candidates for symbol in values):
             look = symbols.look(symbol)
-            if (look.letter in _USUALLY_RANDOM and not is_matrix(symbol)) or "hat" in look.accents:
+            if (
+                look.letter in _USUALLY_RANDOM and (look.is_capital or look.indices) and not is_matrix(symbol)
+            ) or "hat" in look.accents:
                 self._add(symbol)
         for values, _ in candidates:
             # Where capitals are random, small letters are their values.
@@ -58,7 +60,7 @@ class Chance:
             self._random.add(key_of(symbol))
 
     def is_random(self, symbol: Node) -> bool:
-        return key_of(symbol) in self._random or symbol.sort == "event"
+        return key_of(symbol) in self._random or symbol.sort == "event" or symbol.random
 
     def _values(self, node: Node, bound: frozenset[str] = frozenset()) -> Iterator[Node]:
         """The symbols outside all means that could be random: not functions, indices or ranges."""
@@ -118,7 +120,9 @@ class Chance:
         random = [each for each in free if each.name in self._drawn] or list(filter(self.is_random, free))
         if node.name or any(each.args for each in random) or any(each.op in MEANS for each in body.walk()):
             # Averaging over some of what is random is conditioning on the rest.
-            rest = self._symbols.symbol(("given", law.name), f"given {law.name}", (), self._symbols.look(law), law.tex, law.span)
+            rest = self._symbols.symbol(
+                ("given", law.name), f"given {law.name}", (), self._symbols.look(law), law.tex, law.span
+            )
             self._add(rest)
             return Node("E", (body, rest), span=node.span)
         variables = sorted(set(random), key=lambda each: each.name)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from verifier.documents.notation.symbols import Key, Symbols, key_of
-from verifier.documents.notation.tree import Node, number
+from verifier.documents.notation.tree import INFINITY, Node, number
 
 
 def counted(node: Node) -> Iterator[Node]:
@@ -29,7 +29,7 @@ class Counting:
             elif node.op == "symbol":
                 indices = node.args[: max(0, symbols.look(node).indices)]
                 wholes = tuple(index for index in indices if index.name not in ("x", "y", "z"))
-            elif node.op in ("sum", "prod") and node.args[1].op == "range":
+            elif _counts(node):
                 wholes = node.args[:1]
             elif _is_continuous(node):
                 fractions.add(key_of(node.args[0]))
@@ -42,6 +42,13 @@ class Counting:
         node = node.with_args(*map(self.marked, node.args))
         is_whole = node.op == "symbol" and node.sort == "real" and not node.shape and key_of(node) in self._whole
         return replace(node, sort="nat") if is_whole else node
+
+
+def _counts(node: Node) -> bool:
+    """Whether the node binds a whole number."""
+    if node.op == "lim":
+        return node.args[1] == INFINITY and node.args[0].name in ("n", "m", "k", "N")
+    return node.op in ("sum", "prod") and node.args[1].op == "range"
 
 
 def _is_continuous(node: Node) -> bool:

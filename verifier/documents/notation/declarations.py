@@ -19,7 +19,8 @@ class Declaration(NamedTuple):
 
 _MATH = r"\$[^$]+\$"
 _LIST = rf"{_MATH}(?:(?:,| and|, and) {_MATH})*"
-_NOUN = r"matri(?:x|ces)|vectors?|(?<=random )variables?|constants?|functions?|integers?|scalars?|numbers?|(?<=covariance )structure"
+_NOUN = r"matri(?:x|ces)|vectors?|(?<=random )variables?|constants?|functions?|integers?|scalars?|numbers?"
+_NOUN += "|(?<=covariance )structure"
 _LINKING = (
     r"of|with|for|in|on|to|from|and|or|that|which|whose|where|is|are|be|the|an?|following|by|as|if|let|then|given|when"
 )

@@ -80,10 +80,17 @@ class Dependence:
             found += [each for each in inside if "hat" in self._symbols.look(each).accents]
         if found or variable.name in free_variables(body):
             return found
-        if binder.op == "mean":  # of what is never seen outside it, something must vary
-            everywhere, here = (Counter(map(key_of, free_symbols(each))) for each in (tree, body))
-            return [each for each in inside if each.sort == "real" and everywhere[key_of(each)] <= here[key_of(each)]]
+        if binder.op in ("mean", "integral"):  # as in `\\int f d\\mu`: what is never seen outside may vary
+            outside = set(map(key_of, _outside(tree, variable)))
+            likely = [each for each in inside if self._may_be_function(each) or each == body]
+            return [each for each in likely if each.sort == "real" and key_of(each) not in outside]
         return [each for each in inside if each.sort == "real"] if binder.op in ("deriv", "grad") else []
+
+    def _may_be_function(self, symbol: Node) -> bool:
+        letter = self._symbols.look(symbol).letter
+        return not symbol.shape and (
+            letter[:1].isupper() or letter in ("f", "g", "h", "u", "phi", "varphi", "psi", "ell")
+        )
 
     def _applied(self, node: Node, hidden: dict[Key, dict[str, Node]], bound: frozenset[str]) -> Node:
         if node.op in BINDERS:
@@ -97,6 +104,14 @@ class Dependence:
         identity, look = (key_of(node), tuple(each.name for each in extra)), self._symbols.look(node)
         applied = self._symbols.symbol(identity, node.name, (*node.args, *extra), look, node.tex, node.span)
         return replace(node, name=applied.name, args=applied.args)
+
+
+def _outside(node: Node, variable: Node) -> Iterator[Node]:
+    """The symbols that are not in the scope of any binder of the variable."""
+    if node.op == "symbol":
+        yield node
+    for arg in node.args[1:2] if node.op in BINDERS and node.args[0].name == variable.name else node.args:
+        yield from _outside(arg, variable)
 
 
 def _evaluated(node: Node) -> Node:

@@ -114,7 +114,9 @@ def entries_of(trees: Sequence[Node]) -> dict[str, tuple[Node, Node]]:
     for node in (node for tree in trees for node in tree.walk()):
         if node.op in ("sum", "prod") and node.args[1].op == "range" and node.args[1].args[0] == number(1):
             variable, domain, body = node.args
-            found |= {each.name: (each, domain) for each in body.walk() if each.op == "symbol" and each.args == (variable,)}
+            found |= {
+                each.name: (each, domain) for each in body.walk() if each.op == "symbol" and each.args == (variable,)
+            }
     return found
 
 
@@ -130,7 +132,9 @@ def _summed(node: Node, entries: Mapping[str, tuple[Node, Node]]) -> Node:
     while node.op == "mul" and place + 1 < len(args):
         row, column = args[place : place + 2]
         pair = (*row.args, column) if (row.op, row.name) == ("call", "transpose") else ()
-        if pair and all(each.op == "symbol" and len(each.shape) == 1 and not each.args and each.name in entries for each in pair):
+        if pair and all(
+            each.op == "symbol" and len(each.shape) == 1 and not each.args and each.name in entries for each in pair
+        ):
             (first, domain), (second, other) = (entries[each.name] for each in pair)
             if domain == other:
                 span = row.span[0], column.span[1]

@@ -42,6 +42,7 @@ _WORDS = frozenset("\\" + name for name in _OPERATORS.split())
 _TYPED_WORDS = re.compile(
     "(Var|Cov|Corr|var|cov|log|exp|det|max|min|Pr|KL|tr|Tr|ln|sin|cos|diag|sign) *(\\\\left)?[([]"
 )
+_NUMBER = r"[0-9]{1,3}(\{,\}[0-9]{3})+|[0-9]*\.?[0-9]+"
 _PROSE = frozenset({"if", "for", "and", "or", "where", "with", "when", "otherwise", "else", "as", "by", "since"})
 
 
@@ -83,7 +84,7 @@ class _Reader:
                 kind = "binom" if token.text == r"\choose" else "frac"
                 return (Atom(kind, "", items[0].start if items else token.start, self._end(), parts),)
             elif token.text.isdigit() or (token.text == "." and not token.side):
-                items.append(self._run(r"[0-9]*\.?[0-9]+", "number") or self._atom()[0])
+                items.append(self._run(_NUMBER, "number") or self._atom()[0])
             elif token.text.isalpha() and (word := _TYPED_WORDS.match(self._tex, token.start)):
                 items.append(self._run(word[1], "word") or END)
             else:
@@ -109,7 +110,7 @@ class _Reader:
         if not (found := re.compile(pattern).match(self._tex, first.start)):
             return None
         self._at += len(found[0])
-        return Atom(kind, found[0], first.start, found.end(), spaced=first.spaced)
+        return Atom(kind, found[0].replace("{,}", ""), first.start, found.end(), spaced=first.spaced)
 
     def _argument(self, in_table: bool = False) -> Row:
         if self.peek().text in _ENDS:

@@ -20,7 +20,7 @@ from verifier.documents.notation.atoms import (
     split,
 )
 from verifier.documents.notation.symbols import Look
-from verifier.documents.notation.tree import INFINITY, Node, Unread, free_variables, joined, number
+from verifier.documents.notation.tree import INFINITY, Node, Unread, free_variables, joined, number, substitute
 from verifier.documents.notation.usage import bound_letters
 
 if TYPE_CHECKING:
@@ -89,6 +89,8 @@ def _ranges(parser: Parser, atom: Atom, cursor: Cursor) -> tuple[list[tuple[Node
         return [(_variable(parser, sides[0]), parser.expression(sides[1]))], None
     between = signs in (["<=", "<="], ["<", "<="], ["<=", "<"], ["<", "<"])
     variables = [_variable(parser, piece) for piece in split(sides[between], ",")[0]]
+    if signs in (["<"], ["!="], ["<="]) and _are_both_bound(parser, *sides):
+        variables.append(_variable(parser, sides[1]))
     counts = atom.text in _NEUTRAL or all(variable.name in parser.usage.index_letters for variable in variables)
     domain: Node | None = None
     if signs == ["="] and atom.sup:
@@ -110,7 +112,14 @@ def _ranges(parser: Parser, atom: Atom, cursor: Cursor) -> tuple[list[tuple[Node
     if extra and atom.text not in _NEUTRAL:
         return [(variable, unwritten_range(parser, variable, atom.sub)) for variable in variables], None
     condition = parser.statement(extra) if extra else None
-    return [(variable, domain or unwritten_range(parser, variable)) for variable in variables], condition
+    shared = domain or (unwritten_range(parser, variables[0]) if len(variables) > 1 and signs else None)
+    return [(variable, shared or unwritten_range(parser, variable)) for variable in variables], condition
+
+
+def _are_both_bound(parser: Parser, left: Row, right: Row) -> bool:
+    """Whether `i < j` under a sum means all such pairs."""
+    is_pair = (spelling(left), spelling(right)) in (("i", "j"), ("j", "k"), ("k", "l"), ("s", "t"))
+    return is_pair and right[0].base not in parser.bound and parser.choices.likelier("pairs")
 
 
 def _main_and_extra(sub: Row) -> tuple[Row, Row]:
@@ -184,7 +193,7 @@ def _elided(parser: Parser, op: str, before: list[Node], last: Node) -> list[Nod
     if len(set(ends)) != 1 or ends[0][0].op != "number" or not ends[0][0].name.isdigit() or len(ends[0][0].name) > 9:
         return None
     low, kept = int(ends[0][0].name), before[:-1]
-    while kept and _is_member(kept[-1], last, index, body, number(low - 1)):
+    while kept and low > 0 and kept[-1] == _tidied(substitute(body, {index.name: number(low - 1)})):
         low, kept = low - 1, kept[:-1]
     if body == index and kept and kept[-1].op == "number":  # as in 1 + 3 + ... + n
         return None
@@ -192,9 +201,14 @@ def _elided(parser: Parser, op: str, before: list[Node], last: Node) -> list[Nod
     return [*kept, Node(op, (index, Node("range", (number(low), ends[0][1])), body), span=span)]
 
 
-def _is_member(part: Node, last: Node, index: Node, body: Node, position: Node) -> bool:
-    ends: list[tuple[Node, Node]] = []
-    return _generalised(part, last, index, ends) == body and {first for first, _ in ends} == {position}
+def _tidied(node: Node) -> Node:
+    """As an author writes the first terms of a series: without `x^0`, `x^1`, `1 x` or `x/1`."""
+    args = tuple(map(_tidied, node.args))
+    if node.op == "pow" and args[1] in _NEUTRAL.values():
+        return args[0] if args[1] == number(1) else number(1)
+    if node.op == "mul":
+        return joined("mul", [arg for arg in args if arg != number(1)] or [number(1)])
+    return args[0] if node.op == "div" and args[1] == number(1) else node.with_args(*args)
 
 
 def _generalised(first: Node, last: Node, index: Node, ends: list[tuple[Node, Node]]) -> Node:

@@ -87,7 +87,9 @@ class Parser:
 
     def product(self, cursor: Cursor) -> Node:
         first = cursor.peek()
-        return joined("mul", self.factors(cursor), cursor.since(first))
+        start, node = cursor.at, joined("mul", self.factors(cursor), cursor.since(first))
+        is_dotted = node.op == "mul" and has_sign(cursor.row[start : cursor.at], ("cdot",))
+        return replace(node, name="cdot") if is_dotted else node  # which may be an inner product
 
     def factors(self, cursor: Cursor) -> list[Node]:
         first = cursor.peek()
@@ -175,6 +177,8 @@ class Parser:
         if atom.sub:
             if has_sign(atom.sub, RELATIONS):
                 return self.strange((atom,))
+            if spelling(atom.sub) == "+":
+                return self.raised(call("max", node, number(0), span=span), atom.sup, span)
             node = self.symbols.unknown("entry", (node, *map(self.expression, script_items(atom.sub))), span)
         if atom.primes > 1 or (atom.primes and not self.usage.primes_transpose):
             raise self.unread((atom,), "has a prime, which may be a derivative or a transpose")

@@ -18,7 +18,7 @@ from verifier.documents.notation.atoms import (
     starts_factor,
 )
 from verifier.documents.notation.symbols import Look
-from verifier.documents.notation.tree import Node, Span, Unread, call, free_symbols
+from verifier.documents.notation.tree import Node, Span, Unread, call, free_symbols, number
 
 if TYPE_CHECKING:
     from verifier.documents.notation.parser import Parser
@@ -60,37 +60,59 @@ def operator(parser: Parser, cursor: Cursor, atom: Atom) -> Node | None:
 def _is_operator(parser: Parser, atom: Atom, op: str, bracket: Atom) -> bool:
     if atom.kind == "word" or atom.font in ("bb", "op"):
         return True
-    if not bracket.is_bracket(*_BRACKETS) or atom.font == "cal":
+    if op == "E":
+        return (atom.font == "rm" and bracket.kind == "bracket") or (not atom.font and parser.usage.e_is_mean)
+    if op == "Var" or not bracket.is_bracket(*_BRACKETS) or atom.font == "cal":
         return False
-    if op == "Pr":
-        return has_sign(bracket.rows[0], RELATIONS | {"and", "or"})
-    is_value = (atom.base, bool(atom.sub)) in parser.usage.heads.alone
-    return op == "E" and (atom.font == "rm" or (not is_value and (bracket.text == "[]" or parser.usage.knows_chance)))
+    inside = bracket.rows[0]
+    has_events = all(each.kind == "sign" or each.text in "ABCDEF" for each in inside)
+    return has_sign(inside, RELATIONS | {"and", "or"}) or (has_events and not has_sign(inside, ","))
 
 
 def _operand(parser: Parser, cursor: Cursor) -> Node:
     """What `\\E` takes where it has no brackets: the factors up to the next operator of its kind."""
     first = cursor.peek()
     factors = [parser.factor(cursor)]
-    while starts_factor(following := cursor.peek()) and not (following.text in _LETTERS and following.font):
+    while starts_factor(following := cursor.peek()) and not (
+        following.text == "E" or (following.font in ("bb", "op") and following.text in _LETTERS | _WORDS)
+    ):
         factors.append(parser.factor(cursor))
     return factors[0] if len(factors) == 1 else Node("mul", tuple(factors), span=cursor.since(first))
 
 
 def _parts(parser: Parser, op: str, inside: Row) -> tuple[Node, ...]:
     (body, *given), _ = split(inside, ("given",))
-    if len(given) > (op in ("E", "Pr")):
+    if len(given) > 1:
         raise Unread
     if op == "Pr":
         return parser.statement(body), *map(parser.statement, given)
     values = split(body, ",")[0]
     if len(values) != 1 + (op == "Cov"):
         raise Unread
-    conditions = (parser.statement(each) if has_sign(each, RELATIONS) else parser.expression(each) for each in given)
-    return *map(parser.expression, values), *conditions
+    return *map(parser.expression, values), *(_condition(parser, each) for each in given)
+
+
+def _condition(parser: Parser, row: Row) -> Node:
+    """An event, a value, or a list of values as one unknown random value."""
+    if has_sign(row, RELATIONS):
+        return parser.statement(row)
+    if not has_sign(row, ","):
+        return parser.expression(row)
+    look, span = Look(mentions=letters_in(row)), (row[0].start, row[-1].end)
+    known = parser.symbols.symbol(
+        ("given", spelling(row)), f"given {spelling(row)}", (), look, parser.written(row), span
+    )
+    return replace(known, random=True)
 
 
 def _under(parser: Parser, op: str, parts: tuple[Node, ...], law: Row, span: Span) -> Node:
+    if not law and op in ("Var", "Cov") and len(parts) > 1 + (op == "Cov"):
+        *values, given = parts  # the language conditions only means
+        centred = [
+            Node("add", (each, Node("neg", (Node("E", (each, given), span=span),))), span=span) for each in values
+        ]
+        body = Node("mul", tuple(centred)) if op == "Cov" else Node("pow", (centred[0], number(2)))
+        return Node("E", (body, given), span=span)
     if not law:
         return Node(op, parts, span=span)
     if op == "Pr" and len(parts) == 1 and all(each.sort != "event" for each in parts[0].walk()):
@@ -104,7 +126,8 @@ def mean(parser: Parser, body: Node, law: Row, span: Span) -> Node:
     """The mean under the distribution that a subscript names. `mean_under` leaves its variables to be found."""
     drawn = _drawn(law)
     variables = [node for node in (parser.expression(piece) for piece in drawn) if node.op == "symbol"]
-    if len(law) == 1 and variables and variables[0] not in free_symbols(body):
+    is_time = has_sign(law, ("+", "-")) or (len(law) == 1 and law[0].base in ("t", "k", "n", "F_cal"))
+    if len(law) == 1 and variables and (is_time or variables[0] not in free_symbols(body)):
         variables = []
     names = frozenset(atom.base for piece in drawn for atom in piece) if variables else frozenset()
     look = Look(mentions=letters_in(law) - names - {atom.base for atom in law[:1] if len(law) > 1})
@@ -112,7 +135,6 @@ def mean(parser: Parser, body: Node, law: Row, span: Span) -> Node:
         name = parser.symbols.symbol(
             ("law", spelling(law)), "law " + spelling(law), (), look, parser.written(law), span
         )
-        is_time = has_sign(law, ("+", "-", "given")) or (len(law) == 1 and law[0].base in ("t", "k", "n", "s", "F_cal"))
         return Node("mean_under", (replace(name, sort="law"), body), "past" if is_time else "", span=span)
     for place, variable in reversed(list(enumerate(variables))):
         identity, wish = ("law", spelling(law), place), f"law of {variable.name}"

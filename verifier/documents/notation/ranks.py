@@ -8,7 +8,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
@@ -27,6 +26,7 @@ Slot = tuple[str, int, int]  # a function, its number of args, and one of them
 
 _ODD = 8.0
 _CAPITAL_AS_NUMBER = 2.6
+_LATE_NUMBER = {N: 0, C: 0.7, M: 0.7, R: 1.2}
 _CALLS: dict[str, list[Option]] = {
     "transpose": [(TRANSPOSED[each], (each,), _ODD if each == N else 0) for each in RANKS],
     "bars": [(N, (N,), 0), (N, (M,), 0), (N, (C,), 3)],
@@ -48,7 +48,9 @@ _OPTIONS: dict[str, list[Option]] = {
     "deriv": [*((each, (N, N, each), 0) for each in RANKS), (C, (C, C, N), 0), (M, (M, M, N), 0), (M, (C, C, C), 1)],
     "grad": [(N, (N, N, N), 2), (C, (C, C, N), 0), (M, (M, M, N), 0), (M, (C, C, C), 0)],
 }
-_LINEAR = frozenset({"transpose", "det", "trace", "norm", "frobenius", "inner", "capital_bars", "weighted_norm", "list"})
+_LINEAR = frozenset(
+    {"transpose", "det", "trace", "norm", "frobenius", "inner", "capital_bars", "weighted_norm", "list"}
+)
 
 
 class Belief(NamedTuple):
@@ -128,32 +130,39 @@ class Ranking:
         numbers = (N,) * len(args)
         match node.op:
             case "symbol":
-                ranks = tuple(self._free(arg, self.slots.get((*key_of(node), place))) for place, arg in enumerate(args))
-                costs = {pins[key_of(node)]: 0.0} if key_of(node) in pins else self._costs(node, ranks == (M,))
-                return [(rank, ranks, cost) for rank, cost in costs.items()]
+                usual = M if node.name in ("kron", "vec") else None
+                ranks = tuple(
+                    self._free(arg, self.slots.get((*key_of(node), at), usual)) for at, arg in enumerate(args)
+                )
+                costs, pin = self._costs(node, ranks == (M,)), pins.get(key_of(node))
+                return [(rank, ranks, costs.get(rank, _ODD)) for rank in ((pin,) if pin else costs)]
             case "number" if node.name == "0":
                 return [(each, (), 0) for each in RANKS]
             case "zero" | "ones":
                 return [(C, (), len(node.shape) == 2), (M, (), len(node.shape) != 2), (N, (), _ODD)]
             case "add" | "neg":
-                mixed = tuple(M if M in arg.best and _cost(arg, M) <= _cost(arg, N) + 2 else N for arg in args)
-                shifted: list[Option] = [(M, mixed, 2 * mixed.count(N))] if M in mixed else []  # as in `A + \lambda`
+                mixed = tuple(M if M in arg.best and _cost(arg, M) <= _cost(arg, N) + 1 else N for arg in args)
+                shifted: list[Option] = [(M, mixed, mixed.count(N))] if M in mixed else []  # as in `A + \lambda`
                 return [*((each, (each,) * len(args), 0) for each in RANKS), *shifted]
             case "mul":
-                return self._products(args)
+                return self._products(args, has_dot=node.name == "cdot")
             case "pow":
                 options: list[Option] = [(N, numbers, 0), (M, (M, N), 0 if node.args[1] == MINUS_ONE else 1.5)]
                 is_t = (node.args[1].op, node.args[1].name) == ("symbol", "T")
                 return [(R, (C, N), 0), (C, (R, N), 0), (M, (M, N), 0), *options] if is_t else options
             case "relation" if node.name in ("=", "!="):
-                return [(N, (each, each), 0) for each in RANKS]
+                return [(N, (each, each), 2 * (each == R)) for each in RANKS]
             case "relation" if node.name == "in" and node.args[1].op in ("symbol", "everything"):
                 return [(N, (self._free(args[0]), N), 0)]
             case "E":
                 return [(each, (each, *map(self._free, args[1:])), 0) for each in RANKS]
             case "sum" | "prod" | "integral" | "mean" | "lim" | "sup" | "inf":
                 variable = self._free(args[0]) if node.args[1].op in ("symbol", "everything") else N
-                variable = {"vectors": C, "matrices": M}.get(node.args[1].name, variable) if node.args[1].op == "everything" else variable
+                variable = (
+                    {"vectors": C, "matrices": M}.get(node.args[1].name, variable)
+                    if node.args[1].op == "everything"
+                    else variable
+                )
                 point = variable if node.op == "lim" else N
                 bodies = (N,) if node.op in ("sup", "inf") else (N, M) if node.op == "prod" else RANKS
                 return [(each, (variable, point, each), 0) for each in bodies]
@@ -178,15 +187,17 @@ class Ranking:
         belief = self.beliefs.get(key_of(symbol))
         if belief is None and look.prefers:
             belief = Belief(look.prefers, 1.5)
-        if look.prefers not in (None, N) and len(look.letter) != 1 and not look.is_capital and not look.font.startswith("b") and not look.accents:
+        if look.prefers not in (None, N) and (not look.letter or look.of_laws):
             del costs[N]  # a Kronecker product, or `vec(A)`
         return {
             rank: 0 if belief and rank == belief.rank else cost + (belief.weight if belief else 0)
             for rank, cost in costs.items()
         }
 
-    def _products(self, args: list[Ranked]) -> list[Option]:
-        cores = [arg.node.args[0] if arg.node.op == "pow" and arg.node.args[1] == MINUS_ONE else arg.node for arg in args]
+    def _products(self, args: list[Ranked], has_dot: bool) -> list[Option]:
+        cores = [
+            arg.node.args[0] if arg.node.op == "pow" and arg.node.args[1] == MINUS_ONE else arg.node for arg in args
+        ]
         capitals = [core.op == "symbol" and self.symbols.look(core).is_capital for core in cores]
         capitals = [each or self._is_function_of_matrix(arg) for each, arg in zip(capitals, args, strict=True)]
         paths: dict[Rank, tuple[float, float, tuple[Rank, ...]]] = {N: (0, 0, ())}  # cost in all, its own, the ranks
@@ -196,8 +207,10 @@ class Ranking:
                 for rank, (cost, _) in arg.best.items():
                     odd = 0.0
                     if rank == N:  # numbers are mostly written first
-                        odd = _CAPITAL_AS_NUMBER if is_capital else 0.7 * (before != N)
+                        odd = _CAPITAL_AS_NUMBER if is_capital else _LATE_NUMBER[before]
                     after = times(before, rank)
+                    if has_dot and before == rank == C:
+                        after, odd = N, 0.5
                     if after and (after not in longer or total + cost + odd < longer[after][0]):
                         longer[after] = total + cost + odd, own + odd, (*ranks, rank)
             paths = longer

@@ -6,13 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from verifier.documents.notation.explicit import Tables, by_entries, entries_of
-from verifier.documents.notation.statement import statement
 from verifier.documents.notation.ranks import MINUS_ONE, Belief, C, M, N, R, Ranked, Ranking, Slot, is_linear
+from verifier.documents.notation.statement import statement
 from verifier.documents.notation.symbols import Key, Symbols, key_of
-from verifier.documents.notation.tree import Node, Rank, Shape, Unread, call, number
+from verifier.documents.notation.tree import Node, Rank, Shape, Unread, call, joined, number, times
 
 _ROUNDS = 4
 _DECLARED, _USED, _ELSEWHERE = 4.0, 3.0, 1.3
+_OF_NUMBERS = {("call", "bars"): "abs", ("mul", "cdot"): ""}
 _SIZES = {N: 0, C: 1, R: 1, M: 2}
 
 
@@ -26,7 +27,7 @@ class Shapes:
         self._sizes: dict[Key, Shape] = {**(earlier._sizes if earlier else {}), **declared}
         self._beliefs: dict[Key, Belief] = {}
         self._earlier_slots: dict[Slot, Rank] = earlier._slots if earlier else {}
-        self._slots = dict(self._earlier_slots)
+        self._slots: dict[Slot, Rank] = dict(self._earlier_slots)
         self._ranking = Ranking(symbols, self._beliefs, self._slots)
         given = {key: Belief(belief.rank, _ELSEWHERE) for key, belief in earlier._beliefs.items()} if earlier else {}
         stated = {key: Belief((N, C, M)[len(shape)], _DECLARED) for key, shape in declared.items()}
@@ -77,10 +78,11 @@ class Shapes:
         self._slots.update(self._earlier_slots)
         votes: defaultdict[Key, Counter[Rank]] = defaultdict(Counter)
         for symbols in ballots:
-            for key, each in {key_of(each.node): each for each in symbols}.items():
-                if each.rank != N or key in self._beliefs:  # a number counts only where it had to be one
-                    votes[key][each.rank] += 1
-                look = self._symbols.look(each.node)
+            for key, rank in {key_of(each.node): each.rank for each in symbols}.items():
+                if rank != N or key in self._beliefs:  # a number counts only where it had to be one
+                    votes[key][rank] += 1
+            for each in symbols:
+                key, look = key_of(each.node), self._symbols.look(each.node)
                 if look.letter and not look.of_laws:
                     self._slots |= {(*key, place): C for place, arg in enumerate(each.args) if arg.rank == C}
         winners = {key: max(tally, key=lambda rank: (tally[rank], rank != N)) for key, tally in votes.items()}
@@ -106,13 +108,17 @@ class Shapes:
         names = {node.name for tree in trees for node in tree.walk() if node.op == "call"}
         if not self._sizes or not names & {"bars", "capital_bars", "det", "trace"}:
             return
-        for tree in (tree for tree in trees if any(node.op == "symbol" and self.rank_of(node) != N for node in tree.walk())):
+        for tree in (
+            tree for tree in trees if any(node.op == "symbol" and self.rank_of(node) != N for node in tree.walk())
+        ):
             with suppress(Unread):
                 written = statement([self.resolved(tree, {})])
                 for key, types in written.shapes.items():
                     known = self._sizes.get(key, ("",) * len(types))
                     if types and len(known) == len(types):
-                        self._sizes[key] = tuple(old or written.sizes.get(new, "") for old, new in zip(known, types, strict=True))
+                        self._sizes[key] = tuple(
+                            old or written.sizes.get(new, "") for old, new in zip(known, types, strict=True)
+                        )
 
     def _rewritten(self, ranked: Ranked) -> Node:
         node, rank = ranked.node.with_args(*map(self._rewritten, ranked.args)), ranked.rank
@@ -128,11 +134,19 @@ class Shapes:
             case "table":
                 blocks = rank == R and any(arg.rank != N for arg in ranked.args)
                 return _oriented(replace(node, shape=("",) * _SIZES[rank]), R if blocks else C)
+            case "mul":
+                return _product(node, [arg.rank for arg in ranked.args])
             case "add" if rank == M:
                 unit = Node("identity", shape=("", ""), span=node.span)
                 terms = zip(node.args, ranked.args, strict=True)
-                return node.with_args(*(term if each.rank == M else Node("mul", (term, unit), span=term.span) for term, each in terms))
-            case "pow" if node.args[0].name == "sqrt" and ranked.node.args[0].name == "weighted_norm" and node.args[1] == number(2):
+                return node.with_args(
+                    *(term if each.rank == M else Node("mul", (term, unit), span=term.span) for term, each in terms)
+                )
+            case "pow" if (
+                node.args[0].name == "sqrt"
+                and ranked.node.args[0].name == "weighted_norm"
+                and node.args[1] == number(2)
+            ):
                 return node.args[0].args[0]
             case "pow" if first != N:
                 if (node.args[1].op, node.args[1].name) == ("symbol", "T"):
@@ -147,7 +161,9 @@ class Shapes:
                 if ranked.args[1].rank != M:
                     return self._unknown("norm_in", node, N)
                 vector, weight = node.args
-                return call("sqrt", Node("mul", (call("transpose", vector), weight, vector), span=node.span), span=node.span)
+                return call(
+                    "sqrt", Node("mul", (call("transpose", vector), weight, vector), span=node.span), span=node.span
+                )
             case "call":
                 return self._call(node, first)
         return node
@@ -163,9 +179,8 @@ class Shapes:
             return node
         if node.name in ("transpose", "det", "trace"):
             return node.args[0]
-        if node.name == "inner":
-            return Node("mul", node.args, span=node.span)
-        return call("abs", node.args[0], span=node.span) if node.name == "norm" else node
+        # Of numbers, these are mostly taken in a space of functions or of random values.
+        return self._unknown(f"{node.name}_of", node, N) if node.name in ("inner", "norm") else node
 
     def _unknown(self, name: str, node: Node, rank: Rank) -> Node:
         return replace(self._symbols.unknown(name, node.args, node.span), shape=("",) * _SIZES[rank])
@@ -184,6 +199,18 @@ class Shapes:
         return replace(node, shape=sizes if len(sizes) == _SIZES[rank] else ("",) * _SIZES[rank])
 
 
+def _product(node: Node, ranks: list[Rank]) -> Node:
+    """Reads a dot between two columns as their inner product."""
+    factors: list[Node] = []
+    so_far: Rank | None = N
+    for factor, rank in zip(node.args, ranks, strict=True):
+        if so_far == rank == C:
+            factors, so_far = [call("transpose", joined("mul", factors, node.span), span=node.span)], R
+        factors.append(factor)
+        so_far = so_far and times(so_far, rank)
+    return Node("mul", tuple(factors), span=node.span)
+
+
 def _oriented(node: Node, rank: Rank) -> Node:
     return call("transpose", node, span=node.span) if rank == R else node
 
@@ -192,4 +219,4 @@ def _of_numbers(node: Node) -> Node:
     if not node.args:
         return node
     node = node.with_args(*map(_of_numbers, node.args))
-    return replace(node, name="abs") if node.op == "call" and node.name == "bars" else node
+    return replace(node, name=_OF_NUMBERS[node.op, node.name]) if (node.op, node.name) in _OF_NUMBERS else node

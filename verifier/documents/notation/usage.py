@@ -16,6 +16,7 @@ from verifier.documents.notation.atoms import (
     has_sign,
     letters_in,
     rows_in,
+    spelling,
     split,
 )
 
@@ -84,7 +85,8 @@ class Usage:
         self.knows_beta = bool(re.search(r"\b[Bb]eta[ -](function|distribution|binomial)", prose))
         self.knows_matrices = bool(re.search("matri[xc]|vector|multivariate", prose))
         self.pi_varies = False  # as a policy, a prior or a weight
-        self.knows_chance = bool(re.search("random|expect|probabilit|variance", prose))
+        self.iterates: set[str] = set()  # letters whose superscript counts steps, as in `x^{k+1} = ...`
+        self._after_e: set[str] = set()  # the kinds of atom that follow an italic E
         self.heads = Heads()
         self.index_letters = set("ijk")
         self.limits: set[str] = set()  # the letters in the upper limits of sums and products
@@ -93,11 +95,19 @@ class Usage:
         self.named_constants: set[str] = set()  # of `e` and `pi`, those that look like the constants
         for formula in rows:
             self.heads.note(formula)
+            normed = (row[0] for atom in atoms_in(formula) if atom.text == r"\|\|" for row in atom.rows if row)
+            for atom in (*normed, *(formula if len(formula) == 1 else ())):
+                if atom.kind == "letter" and atom.text != "e" and spelling(atom.sup) in ("k + 1", "t + 1"):
+                    self.iterates.add(atom.text)
             for row in rows_in(formula):
                 self._note_row(row)
         self._indexed: set[tuple[str, int, int]] = set()  # a letter, how many parts its subscript has, and which
         for formula in rows:
             self._note_indices(formula)
+
+    @property
+    def e_is_mean(self) -> bool:
+        return "bracket" in self._after_e and self._after_e.isdisjoint(("sign", "end"))
 
     def items(self, atom: Atom) -> list[Row]:
         """The parts of a name's subscript. Beside `a_{ij}`, `a_{12}` has two."""
@@ -129,6 +139,9 @@ class Usage:
                 self.index_letters.add(atom.sub[0].base)
             elif atom.base == "e" and atom.sup and not atom.sub and atom.sup[0].text not in ("T", "top", "*", "2"):
                 self.named_constants.add("e")
+        self._after_e.update(
+            after.kind for atom, after in pairwise((*row, END)) if atom.base == "E" and not (atom.font or atom.sub)
+        )
         for first, second in pairwise(row):
             if first.text == "d" and second.kind == "letter":
                 self.integrated.append(second.base)
@@ -138,7 +151,9 @@ class Usage:
                 self.named_constants |= {"pi", *(atom.base for atom in row if atom.base == "e" and atom.is_plain)}
             is_applied = second.kind == "bracket" and is_argument_list(second.rows[0])
             is_weight = first.is_sign("-") and second.base == "pi" and row[0].text == "1"
-            if is_weight or (first.text == "pi" and (is_applied or first.sub or first.accents or second.is_sign(*RELATIONS))):
+            if is_weight or (
+                first.text == "pi" and (is_applied or first.sub or first.accents or second.is_sign(*RELATIONS))
+            ):
                 self.pi_varies = True
 
     def _note_indices(self, formula: Row) -> None:
