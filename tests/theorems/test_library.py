@@ -11,6 +11,7 @@ from report.model import Report, Verdict
 from report.sources import Standing, papers, pitfalls
 from report.text import print_blocks
 from verifier import api
+from verifier.checking.targets import SOURCES
 from verifier.elaboration.loader import Loader
 from verifier.logic.items import Given, Item
 from verifier.runtime.library_files import LIBRARY
@@ -30,7 +31,9 @@ NAMED = {
         "weak_law",
         "binomial_tail_limit",
     ],
-    "probability": ["union_bound", "central_limit_theorem", "borel_cantelli", "mgf_series"],
+    "probability": ["union_bound", "central_limit_theorem", "borel_cantelli", "mgf_series", "total_expectation"],
+    "tails": ["subgaussian_tail", "subgaussian_sum", "maximal_inequality", "bernstein"],
+    "martingales": ["conditional_hoeffding_lemma", "azuma", "azuma_hoeffding", "mcdiarmid"],
     "learning": ["erm_finite", "nfl_theorem", "nfl_corollary", "error_decomposition", "bias_variance"],
     "exploration": [
         "complexity_invariance",
@@ -133,7 +136,8 @@ def test_the_report_fits_120_lines_of_100_columns(report: Report) -> None:
 
 def test_the_sources_alone_have_the_same_standings(report: Report) -> None:
     sources = api.check_sources()
-    assert [item.id for item in sources.items] == [item.id for item in report.items if not item.in_foundation]
+    of_sources = [item.id for item in report.items if Path(item.place.file).parent.name in SOURCES]
+    assert [item.id for item in sources.items] == of_sources
     assert sources.ok and sources.papers == report.papers
     assert 0 < len(sources.supports) < sum(item.in_foundation for item in report.items)
 
@@ -157,8 +161,10 @@ def test_nothing_is_assumed_outside_the_foundation(written: list[Item]) -> None:
     assert [item.name for item in written if item.kind == "axiom"] == []
 
 
-def test_each_item_has_a_title_and_a_source(written: list[Item]) -> None:
-    assert [item.name for item in written if not (item.title and (item.source or item.is_pitfall))] == []
+def test_each_item_has_a_title_and_those_of_the_sources_name_one(written: list[Item]) -> None:
+    assert [item.name for item in written if not item.title] == []
+    of_sources = [item for item in written if Path(item.span.file).parent.name in SOURCES]
+    assert [item.name for item in of_sources if not (item.source or item.is_pitfall)] == []
 
 
 def test_each_result_with_givens_has_an_instance(written: list[Item]) -> None:

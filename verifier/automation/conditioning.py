@@ -280,6 +280,8 @@ def with_order(goal: Term, context: Context, level: Level) -> Context:
     dist, event, plain = goal.args[0].args[0], certain_event(goal), context.without_references()
     if not event or context.prove(goal):
         return context
+    if (body := apply(event, _outcome(dist))).op == "eq" and body.args[0].type.kind == "Fun":
+        return context.knowing(filter(None, [context.law(goal, level=level)]))  # entry by entry
     atoms, found = _conditionals(dist, [event]), list[Theorem | None]()
     for sample in {atom.args[4]: atom for atom in atoms}.values():
         given = _Given(sample, context)
@@ -289,7 +291,6 @@ def with_order(goal: Term, context: Context, level: Level) -> Context:
                 found.append(given.sign(relation, theorem, min(level, Level.BINDERS)))
     if any(found) and (ordered := context.knowing(filter(None, found))).prove(goal):
         return ordered
-    body = apply(event, _outcome(dist))
     stated = [
         atom for atom in _conditionals(dist, _events(list(certain_facts(dist, [event], plain)))) if not atom.loose
     ]

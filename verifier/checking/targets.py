@@ -15,6 +15,7 @@ from verifier.runtime.library_files import LIBRARY, path_in
 from verifier.syntax.errors import BadInput, Source, did_you_mean
 
 Lines = Mapping[str, Sequence[str]]
+SOURCES = ("concentration", "exploration", "futility", "learning", "probability")  # other folders are there to cite
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,9 @@ def select(targets: Sequence[str], *, with_neighbours: bool = False) -> Selectio
 
 
 def select_sources() -> Selection:
-    """The library without its foundation."""
+    """The folders of the library that hold its sources' claims."""
     reader = _Reader()
-    reader.named_library(lambda name, _: not _is_within(name, "foundation"))
+    reader.named_library(lambda name, _: any(_is_within(name, folder) for folder in SOURCES))
     return reader.selection(reader.whole(reader.modules()))
 
 
