@@ -87,7 +87,7 @@ class RandomNumbers:
         return [fmpq(weight, sum(raw)) for weight in raw]
 
     def matrix(self, size: int) -> fmpq_mat:
-        """One that is symmetric, semidefinite, definite, orthogonal, a projection, triangular or stochastic."""
+        """One that is symmetric, semidefinite, definite, orthogonal, a projection, triangular, skew or stochastic."""
 
         def table(rows: int, entry: Callable[[int, int], Number]) -> fmpq_mat:
             return fmpq_mat([[entry(i, j) for j in range(size)] for i in range(rows)])
@@ -104,6 +104,7 @@ class RandomNumbers:
             lambda: self.pick((onto_line, one - onto_line)),
             lambda: self.pick((one - 2 * onto_line, (one - skew) * (one + skew).inv())),  # by Cayley's transform
             lambda: table(size, lambda i, j: drawn[i, j] * (i <= j)),
+            lambda: skew + one * self.pick((0, 1)),
             lambda: fmpq_mat([self.weights(size) for _ in range(size)]),
         )
         return shapes[self.pick((0, 0, 1, 1, 2, 2, *range(len(shapes))))]()

@@ -34,8 +34,8 @@ from verifier.small_cases.search.requirements import Requirements, variables_of
 # In order, and closed under reciprocals, so that a step of 1 / L is there for each L.
 _REALS = (-1, 0, *(fmpq(1, n) for n in (10, 4, 3, 2)), fmpq(2, 3), 1, fmpq(3, 2), 2, 3, 4, 10, 100)
 _INTEGERS = (0, 1, 2, 3, 4, 9, 16, 36)
-_FILLINGS = (1, 0, -1, 2, fmpq(1, 2), 4, fmpq(1, 4), 10)
-_DRAWS = 6
+_FILLINGS = (1, 0, -1, 2, fmpq(1, 2), 4, fmpq(1, 4), 10, -4, 40)
+_DRAWS, _MATRICES = 6, 30
 _SLOPES = ("foundation.gradient", "foundation.differentiable_at")
 
 
@@ -109,7 +109,8 @@ def _cases(var: Term, problem: Requirements, empty: Case, own: Sequence[Term], e
             return
     for filling in {REAL: _REALS, INT: _INTEGERS}.get(var.type, _FILLINGS):
         yield plainest.changed(dict.fromkeys(plainest.slots([var], ("real", "int")), filling), budget)
-    for seed in range(0 if var.type in (REAL, INT) else _DRAWS):
+    is_matrix = var.type.kind == "Fun" and var.type.args[0].kind == "Pair" and len(plainest.slots([var])) == 4
+    for seed in range(0 if var.type in (REAL, INT) else _MATRICES if is_matrix else _DRAWS):
         rng, case = RandomNumbers(seed + len(problem.variables) * problem.variables.index(var), 2), None
         with effort.attempt():
             case = empty.rebuilt({var: Choices(naturals)}, budget, rng)

@@ -17,13 +17,20 @@ from verifier.logic.types import INT, REAL, Type, fits, function
 from verifier.printing.wording import tupled
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.evaluator import World
-from verifier.small_cases.search.clauses import Call, Rule, call_in, clauses_of, leaves_of, rules_in
+from verifier.small_cases.search.clauses import Call, Clause, Rule, call_in, clauses_of, leaves_of, rules_in
 from verifier.small_cases.search.iterates import by_induction, with_updates
-from verifier.small_cases.search.requirements import Requirements, conjuncts, is_endless, pose, types_of
+from verifier.small_cases.search.requirements import (
+    REST,
+    Requirements,
+    conjuncts,
+    is_endless,
+    natural_domains,
+    pose,
+    types_of,
+)
 
 Prover = Callable[[Term, tuple[Term, ...]], bool]  # whether the kernel has the claim from the facts
 _STEPS = 100_000
-_REST = ".elsewhere"  # ends the name of the variable that gives a function's values where no rule does
 
 
 def no_prover(_claim: Term, _facts: tuple[Term, ...]) -> bool:
@@ -80,7 +87,7 @@ def _rules(requirement: Term, relations: tuple[str, ...]) -> tuple[Rule, ...]:
         rule
         for clause in clauses_of(requirement)
         for rule in rules_in(clause, relations)
-        if not rule.call.head.data.endswith(_REST)
+        if not rule.call.head.data.endswith(REST)
         and (rule.varies or _is_piece(rule) if clause.points else not rule.is_recursive)
     )
 
@@ -118,7 +125,7 @@ def _leads(rule: Rule) -> bool:
 def _with_rules(problem: Requirements, shape: Call, rules: Sequence[Rule], prove: Prover) -> Requirements | None:
     """The first rule whose guard holds gives the value. A later rule must still hold where an earlier one does."""
     head = shape.head
-    rest = variable(head.data + _REST, head.type)
+    rest = variable(head.data + REST, head.type)
     wanted = shape.on(head).type
     if not all(fits(rule.value.type, wanted) or (wanted, rule.value.type) == (INT, REAL) for rule in rules):
         return None
@@ -158,11 +165,25 @@ def _with_rules(problem: Requirements, shape: Call, rules: Sequence[Rule], prove
         clauses = clauses_of(requirement) if head.data in requirement.variables else ()
         if not used.isdisjoint(clauses):
             kept += [inductive(clause.closed()) for clause in clauses if clause not in used]
+        elif len(clauses) == 1 and (counter := _natural_counter(clauses[0], shape)) is not None:
+            # Left as it is, this would tie together all the variables of the rules.
+            kept.append(substitute(requirement, {head: rest}))
+            kept += [rule.clause.closed(make("le", ZERO, rule.call.leaves[counter])) for rule in rules]
         elif _is_invariant(requirement, head, one_step, plain, prove):
             kept.append(substitute(requirement, {head: rest}))
         else:
             kept.append(inductive(requirement))
     return defined(problem, {head: value}, kept)
+
+
+def _natural_counter(clause: Clause, shape: Call) -> int | None:
+    """The place of the call's one integer argument, if the clause says only that the function is on Nat there."""
+    places = [place for place, slot in enumerate(shape.leaves) if slot.type is INT]
+    call = call_in(clause.atom.args[0]) if clause.atom.op == "eq" and natural_domains(clause.closed()) else None
+    if not call or len(places) != 1 or call.general() != shape or clause.closed().variables != {shape.head.data}:
+        return None
+    below = make("not", make("le", ZERO, call.leaves[places[0]]))
+    return places[0] if (None, below) in clause.frames else None
 
 
 def _is_whole(term: Term) -> Term:

@@ -8,13 +8,13 @@ evaluated to true in it.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from itertools import combinations, count
+from itertools import combinations
 
 from verifier.logic.forms import FALSE
 from verifier.logic.space import OUTCOMES
 from verifier.logic.terms import Term
 from verifier.logic.types import INT, REAL, is_number
-from verifier.small_cases.evaluation.objectives import OBJECTIVES, is_vector
+from verifier.small_cases.evaluation.objectives import is_vector, layout_of
 from verifier.small_cases.evaluation.random_numbers import RandomNumbers
 from verifier.small_cases.evaluation.surroundings import Value
 from verifier.small_cases.search.candidates import (
@@ -28,12 +28,13 @@ from verifier.small_cases.search.case import Case, carrier
 from verifier.small_cases.search.case_repair import Effort
 from verifier.small_cases.search.martingales import follows_the_past
 from verifier.small_cases.search.probing import Probe, slack
-from verifier.small_cases.search.requirements import Requirements, variables_of
+from verifier.small_cases.search.requirements import REST, Requirements, variables_of
 
 Choice = dict[Term, Candidate]
 _COUNTED = 12  # cases that are confirmed though the claim seems to hold in them
 _FRESH = 2  # those of them for which a hypothesis about all points may be evaluated anew
-_STARTS = 60
+_STARTS, _PASSES = 100, 4
+_PROGRESS = 0.8  # a pass that leaves more of the slack is the last
 
 
 def dimensions(problem: Requirements) -> tuple[int, ...]:
@@ -58,7 +59,7 @@ class _Fitting:
             self._carriers[OUTCOMES] = carrier(4 if indices or dimension == 1 else 8)
         self._functions = sorted(from_the_textbook(problem), key=_rank)
         self._candidates = {var: textbook_values(var, problem, self._carriers) for var in self._functions}
-        for var in sorted((var for var in problem.variables if var not in self._candidates), key=_rank):
+        for var in sorted((var for var in problem.variables if var not in self._candidates), key=_plain_rank):
             self._candidates[var] = plain_values(var, problem, self._carriers, effort)
         self._order = list(self._candidates)
         # A requirement is probed as soon as its last variable has a value, and the cheap ones first.
@@ -73,17 +74,19 @@ class _Fitting:
         self._counted = 0
 
     def cases(self) -> Iterator[Case | None]:
-        first = self._candidates[self._order[0]] if self._order else []
-        for turn in range(_STARTS if first and all(self._passes(each, {}) for each in self._due[None]) else 0):
-            wishes = {var: self._wish(var, turn) for var in self._order}
-            if self._functions:  # each function in turn leads
-                leading = [each for each in first if each.objective and not each.is_gradient]
-                leading = leading if self._order[0].type.args[-1] is REAL or self._partners else first
-                wishes[self._order[0]] = (leading or first)[turn % len(leading or first)]
-            choice = self._chosen(wishes, pinned=self._order[0] if self._functions else None)
-            yield None if choice is None else self._case(choice)
-            if turn >= len(OBJECTIVES) and not self._slacks:  # nothing fits
+        """Each candidate for the first variable leads in turn."""
+        if not self._order or not all(self._passes(each, {}) for each in self._due[None]):
+            return
+        first = self._order[0]
+        for turn in range(_STARTS):
+            leaders = self._candidates[first]
+            if first in self._partners.values():
+                leaders = [each for each in leaders if each.objective and not each.is_gradient]
+            if turn == len(leaders) and not self._slacks:  # nothing fits
                 return
+            wishes = {var: self._wish(var, turn) for var in self._order} | {first: leaders[turn % len(leaders)]}
+            choice = self._chosen(wishes, first)
+            yield None if choice is None else self._case(choice)
             if choice and self._problem.claim.op in ("le", "lt"):
                 yield from self._climb(choice)
 
@@ -95,20 +98,23 @@ class _Fitting:
         return among[self._rng.below(5 if var.type is INT else len(among)) if turn else 0]
 
     def _climb(self, choice: Choice) -> Iterator[Case | None]:
-        """Moves one variable at a time, a number for as long as that brings the claim closer to failing."""
-        for var in reversed(self._order[bool(self._functions) :]):
-            among = self._candidates[var]
-            for way in (-1, 1) if var not in self._partners else ():
-                for _ in count():
-                    place = among.index(choice[var]) + way if is_number(var.type) else self._rng.below(len(among))
-                    moved = self._chosen({**choice, var: among[place]}, var) if 0 <= place < len(among) else None
-                    if not moved or self._slack(moved) >= self._slack(choice):
-                        break
-                    yield self._case(choice := moved)
-                    if self._slack(choice) < 0:
-                        return
+        """Moves one variable at a time, for as long as that brings the claim closer to failing."""
+        for _ in range(_PASSES):
+            before = self._slack(choice)
+            for var in (var for var in reversed(self._order[1:]) if var not in self._partners):
+                for way in (-1, 1, 0) if is_number(var.type) else (0,) * 3:
+                    while (moved := self._moved(choice, var, way)) and 0 <= self._slack(choice) > self._slack(moved):
+                        yield self._case(choice := moved)
+            if not 0 <= self._slack(choice) < before * _PROGRESS:
+                return
 
-    def _chosen(self, wishes: Choice, pinned: Term | None) -> Choice | None:
+    def _moved(self, choice: Choice, var: Term, way: int) -> Choice | None:
+        """To the next candidate on that side, or for 0 to any."""
+        among = self._candidates[var]
+        place = among.index(choice[var]) + way if way else self._rng.below(len(among))
+        return self._chosen({**choice, var: among[place]}, var) if 0 <= place < len(among) else None
+
+    def _chosen(self, wishes: Choice, pinned: Term) -> Choice | None:
         """A choice in which every requirement seems true. It keeps the wish for `pinned`, and others where it can."""
         choice: Choice = {}
 
@@ -127,7 +133,7 @@ class _Fitting:
                 blamed |= causes - {var}
             return blamed
 
-        with self._effort.budget.at_most(self._effort.each // 2):
+        with self._effort.budget.at_most(self._effort.each):
             return choice if blame(0) is None else None
         return None
 
@@ -205,8 +211,12 @@ def _is_gradient(g: Candidate, f: Candidate) -> bool:
 
 
 def _rank(var: Term) -> int:
-    """Objectives come before sets, and those before maps. Numbers come last, to be fitted to all the rest."""
-    result = var.type
-    while result.kind == "Fun" and not (result is not var.type and is_vector(result)):
-        result = result.args[1]
-    return (4 if var.type is REAL else 3) if is_number(var.type) else {"Real": 0, "Set": 1}.get(result.kind, 2)
+    """Objectives come before sets, and those before maps."""
+    layout = layout_of(var.type)
+    return 1 if layout is None else 0 if layout.result is REAL else 2
+
+
+def _plain_rank(var: Term) -> tuple[bool, bool, bool, bool]:
+    """Matrices and sequences come before points. Numbers come last, to be fitted to all the rest."""
+    is_point = is_vector(var.type) or var.data.endswith(REST)
+    return var.type is REAL, var.type is INT, var.type.kind != "Fun", is_point

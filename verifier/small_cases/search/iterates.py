@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping
 
 from verifier.logic import forms
 from verifier.logic.forms import ONE, ZERO, apply, equal, implies, member, minus, universe
-from verifier.logic.space import OUTCOME, OUTCOMES, certain_event
+from verifier.logic.space import OUTCOME, OUTCOMES, certain_event, is_random
 from verifier.logic.terms import Term, abstract, make, substitute, subterms, variable
 from verifier.logic.types import INT, REAL, Type, function
 from verifier.small_cases.evaluation.objectives import is_vector, layout_of
 from verifier.small_cases.search.clauses import Clause, call_in, clauses_of, rules_in
+from verifier.small_cases.search.martingales import CONDITIONAL_MEAN
 from verifier.small_cases.search.requirements import (
     Requirements,
     may_be_infinite,
@@ -21,11 +22,13 @@ from verifier.small_cases.search.requirements import (
 
 
 def with_updates(problem: Requirements) -> Requirements:
-    """Updates of random values hold at every outcome, and a sequence of subgradients is a function of the iterates."""
+    """Updates of random values hold at every outcome, and subgradients and their estimates follow the iterates."""
     requirements = [new for each in problem.requirements for new in _surely(each, problem)]
     clauses = [clause for each in requirements for clause in clauses_of(each)]
     given = {rule.call.head for clause in clauses for rule in rules_in(clause, ("eq",)) if rule.is_left and rule.varies}
-    slopes = {g: rule for clause in clauses for g, rule in _subgradients(clause) if g not in given}
+    slopes = {
+        g: rule for clause in clauses for g, rule in (*_subgradients(clause), *_estimates(clause)) if g not in given
+    }
     if not slopes and tuple(requirements) == problem.requirements:
         return problem
     declared: list[Term | Type] = [*problem.types, *problem.variables]
@@ -66,6 +69,24 @@ def _subgradients(clause: Clause) -> Iterator[tuple[Term, Term]]:
             yield g, forms.forall(t, universe(INT), rule)
 
 
+def _estimates(clause: Clause) -> Iterator[tuple[Term, Term]]:
+    """For `E[g(t) | past] = e`, where e is random: g, and that g(t) is e plus a new variable, the noise."""
+    event = certain_event(clause.atom)
+    if not event or event.op != "eq" or [point.type for point in clause.points] != [INT]:
+        return
+    (t,), (mean, value) = clause.points, event.args
+    entries = [forms.fresh(mean.type.args[0], event, name="i")] if is_vector(mean.type) else []
+    for index in entries:
+        mean, value = apply(mean, index), apply(value, index)
+    call = call_in(apply(mean.args[3], OUTCOME)) if mean.data == CONDITIONAL_MEAN else None
+    if call and is_random(value) and call.head.data not in value.variables and call.on(call.head).type is REAL:
+        noise = variable(f"{call.head.data}.noise", call.head.type)
+        rule = implies(make("le", ZERO, t), equal(call.on(call.head), make("add", value, call.on(noise))))
+        for point in (*entries, OUTCOME, t):
+            rule = forms.forall(point, universe(point.type), rule)
+        yield call.head, rule
+
+
 def by_induction(requirement: Term, head: Term, step: Term, guard: Term) -> Term:
     """For a requirement on all the iterates of `head`, which no evaluation reaches: its base and its inductive step.
 
@@ -92,8 +113,11 @@ def by_induction(requirement: Term, head: Term, step: Term, guard: Term) -> Term
         wanted = _with_iterates(body, head, counter, {0: now, 1: later})
         if not (earlier and wanted) or earlier is body:
             return None
-        kept = implies(apply(guard, t), substitute(earlier, {counter: minus(t, ONE)}))
-        claim = implies(kept, substitute(wanted, {counter: t}))
+        if any(point.type is y.type for point in clause.points):  # it tells of the function, at whatever point
+            claim = substitute(earlier, {counter: t})
+        else:
+            kept = implies(apply(guard, t), substitute(earlier, {counter: minus(t, ONE)}))
+            claim = implies(kept, substitute(wanted, {counter: t}))
         return forms.forall(t, universe(INT), forms.forall(y, universe(y.type), claim))
 
     found = {clause: inductive(clause) for clause in clauses_of(requirement)}

@@ -13,8 +13,9 @@ from verifier.small_cases.evaluation.choices import Choices
 from verifier.small_cases.evaluation.numbers import Number
 from verifier.small_cases.evaluation.objectives import is_vector
 from verifier.small_cases.search.case import Case, size_of
-from verifier.small_cases.search.requirements import Requirements
+from verifier.small_cases.search.requirements import REST, Requirements
 
+CONDITIONAL_MEAN = "foundation.conditional_mean"
 Tosses = Sequence[int]  # each is 1 or -1
 # The step at the toss k, which counts from 0. All but the last three have mean 0 given the earlier tosses.
 _STEPS: tuple[Callable[[Tosses, int], Number], ...] = (
@@ -22,6 +23,7 @@ _STEPS: tuple[Callable[[Tosses, int], Number], ...] = (
     lambda e, k: e[k] * 2**k * (-1 not in e[:k]),  # the stake doubles until the first loss
     lambda e, k: e[k] * (2 if k and e[0] > 0 else 1),
     lambda e, k: e[k] * fmpq(1, 2),
+    lambda e, k: (e[0] + e[1]) // 2 if k == 0 else (e[0] - e[1]) // 2 if k == 1 else 0,  # just one of the two moves
     lambda e, k: e[k] * 2,
     lambda e, k: 0 if k else 1 if e[0] == e[1] == 1 else fmpq(-1, 3),
     lambda e, k: 0 if k else -1 if e[0] == e[1] == 1 else fmpq(1, 3),
@@ -45,7 +47,7 @@ def _is_process(var: Term) -> bool:
 
 def follows_the_past(problem: Requirements) -> bool:
     """Whether a hypothesis conditions a random sequence on a value."""
-    means = (term for term in subterms(*problem.requirements) if term.data == "foundation.conditional_mean")
+    means = (term for term in subterms(*problem.requirements) if term.data == CONDITIONAL_MEAN)
     return any(var.data in term.variables for term in means for var in problem.variables if _is_process(var))
 
 
@@ -62,6 +64,8 @@ def tossed(var: Term, problem: Requirements, empty: Case, budget: Budget) -> Ite
     """Values for a random variable or sequence, where the outcomes are the results of two or three tosses."""
     tosses = size_of(empty.carriers[OUTCOMES]).bit_length() - 1
     outcomes: dict[Hashable, Tosses] = {("key", n): e for n, e in enumerate(product((1, -1), repeat=tosses), 1)}
+    if var.data.endswith(REST):  # the start of a recursion, which is seldom random
+        return
     if _is_process(var):
         choices = Choices(problem.naturals(var), keys={(outcome,): range(tosses + 2) for outcome in outcomes})
         plainest = empty.rebuilt({var: choices}, budget)

@@ -21,6 +21,7 @@ from verifier.small_cases.evaluation.values import Path
 
 Entry = TypeVar("Entry")
 _OPENED = "x#case."
+REST = ".elsewhere"  # ends the name of the variable that gives a function's values where no rule does
 
 
 class Requirements(Struct, frozen=True, dict=True):
