@@ -122,6 +122,7 @@ class Sloped(Formula):
 
     slope: Callable[[Surroundings, Value], Value]
     is_smooth: Callable[[Surroundings, Value], Truth]
+    is_convex: bool  # if not, it may still be convex on some sets
 
 
 class Argument(Struct, frozen=True):

@@ -15,8 +15,8 @@ from verifier.small_cases.evaluation.curves import Sloped
 from verifier.small_cases.evaluation.matrices import OF_MATRICES
 from verifier.small_cases.evaluation.numbers import Number
 from verifier.small_cases.evaluation.surroundings import Surroundings, Value
-from verifier.small_cases.evaluation.symbolic import Truth, call, compare, negate
-from verifier.small_cases.evaluation.values import FiniteSet, Rule, Table
+from verifier.small_cases.evaluation.symbolic import Truth, call, compare, negate, subtract
+from verifier.small_cases.evaluation.values import Described, FiniteSet, Rule, Table
 
 _MOST_ENTRIES = 64
 ON_INTEGERS: dict[str, Callable[..., Value | None]] = {
@@ -90,6 +90,11 @@ def value_of(world: Surroundings, term: Term, function: Value, *arguments: Value
     if term.data == "foundation.gradient" and isinstance(f := arguments[0], Sloped):
         world.require(f.is_smooth(world, arguments[1]))
         return f.slope(world, arguments[1])
+    if term.data == "foundation.convex_function" and _is_known_convex(world, term, *arguments[:2]):
+        mix, _, region = arguments
+        if isinstance(region, Described) and region.test is None:
+            return True
+        arguments = mix, Table(term.args[2].type.args[0], (), (), 0), region  # what is left is that the set is convex
     if all(type(each) in (int, fmpq) for each in arguments):
         if term.data == "foundation.rational":
             return True
@@ -101,6 +106,22 @@ def value_of(world: Surroundings, term: Term, function: Value, *arguments: Value
     for argument in arguments:
         function = function.at(world, argument)
     return _listed(world, function) if term.type.kind == "Fun" and term.type.args[1] is REAL else function
+
+
+def _is_known_convex(world: Surroundings, term: Term, mix: Value, f: Value) -> bool:
+    """Whether it is a convex textbook function, and points are mixed in the usual way."""
+    if not (isinstance(f, Sloped) and f.is_convex):
+        return False
+    space = term.args[2].type.args[0]
+    t, x, y = (world.fresh_symbol("Real", ("mix", place)) for place in range(3))
+    if space is REAL:
+        return mix.at(world, t).at(world, x).at(world, y) is t * x + subtract(1, t) * y
+    indices = world.members(world.universe(space.args[0]))
+    xs, ys = ([world.fresh_symbol("Real", (side, place)) for place in range(len(indices))] for side in "xy")
+    mixed = (
+        mix.at(world, t).at(world, Table(space.args[0], indices, xs, 0)).at(world, Table(space.args[0], indices, ys, 0))
+    )
+    return all(mixed.at(world, i) is t * x + subtract(1, t) * y for i, x, y in zip(indices, xs, ys, strict=True))
 
 
 def _listed(world: Surroundings, entries: Value) -> Value:

@@ -42,6 +42,8 @@ def _huber(x: Number) -> Number:
 
 
 class Profile(Struct, frozen=True):
+    """A convex function of one number."""
+
     value: Map
     slope: Map  # at a kink, a subgradient
     has_kink: bool = False  # at 0
@@ -171,7 +173,7 @@ class Maker(Struct, frozen=True):
         text = self._term(f, f.profile.value, self._entry)
         if self.layout.space is not REAL and text != "0":
             text = f"sum[i in {self._indices}]({text})"
-        return self._function(show_sum([(1, text), (f.level, "")]), at, (self._slope(f), is_smooth))
+        return self._function(show_sum([(1, text), (f.level, "")]), at, (self._slope(f), is_smooth, f.scale >= 0))
 
     def gradient(self, f: Objective) -> Value:
         return self._function(self._listed(self._term(f, f.profile.slope, "")), self._slope(f))
@@ -228,7 +230,7 @@ class Maker(Struct, frozen=True):
         terms = [(f.scale * part.factor, stretch, text), (f.noise * (self.layout.round is not None), "(-1)^t", noisy)]
         return show_sum([(size, " * ".join(filter(None, factors))) for size, *factors in terms])
 
-    def _function(self, body: str, at: Callable[..., Value], slope: Sequence[Callable[..., Value]] = ()) -> Value:
+    def _function(self, body: str, at: Callable[..., Value], slope: Sequence[Value] = ()) -> Value:
         layout = self.layout
         naturals = [(k, *path) for k, each in enumerate(layout.domains) for of, path in self.naturals if of is each]
         names, spare = {layout.point: "x", layout.round: "t"}, (f"z{k}" for k in count(1))
@@ -257,7 +259,7 @@ class Maker(Struct, frozen=True):
             domain, rest = layout.domains[depth], lambda w, x: after(w, (*given, x))
             text = "".join(heads[depth:]) + body
             if slope and layout.point == (depth,) == (len(layout.domains) - 1,):
-                return Sloped(domain, rest, text, lambda w, x: slope[0](w, x, sign(given)), slope[1])
+                return Sloped(domain, rest, text, lambda w, x: slope[0](w, x, sign(given)), *slope[1:])
             return Rule(domain, rest) if depth else Formula(domain, rest, text)
 
         return after(None, ())

@@ -28,7 +28,7 @@ from verifier.small_cases.evaluation.surroundings import Value
 from verifier.small_cases.evaluation.universes import Carriers
 from verifier.small_cases.search.case import Case, Drawn, size_of
 from verifier.small_cases.search.case_repair import Effort
-from verifier.small_cases.search.martingales import follows_the_past, tossed
+from verifier.small_cases.search.martingales import NOISE, follows_the_past, tossed
 from verifier.small_cases.search.requirements import Requirements, variables_of
 
 # In order, and closed under reciprocals, so that a step of 1 / L is there for each L.
@@ -104,7 +104,7 @@ def _cases(var: Term, problem: Requirements, empty: Case, own: Sequence[Term], e
     plainest = empty.rebuilt({var: Choices(naturals)}, budget)
     if follows_the_past(problem):
         yield from tossed(var, problem, empty, budget)
-        if var is CHANCE:  # the coin is fair
+        if var is CHANCE or var.data.endswith(NOISE):  # a fair coin, or no noise
             yield plainest
             return
     for filling in {REAL: _REALS, INT: _INTEGERS}.get(var.type, _FILLINGS):

@@ -26,8 +26,9 @@ from verifier.small_cases.search.candidates import (
 )
 from verifier.small_cases.search.case import Case, carrier
 from verifier.small_cases.search.case_repair import Effort
+from verifier.small_cases.search.clauses import clauses_of
 from verifier.small_cases.search.martingales import follows_the_past
-from verifier.small_cases.search.probing import Probe, slack
+from verifier.small_cases.search.probing import FAR, Probe, has_slack, slack
 from verifier.small_cases.search.requirements import REST, Requirements, variables_of
 
 Choice = dict[Term, Candidate]
@@ -50,6 +51,16 @@ def fitted(problem: Requirements, effort: Effort, dimension: int) -> Iterator[Ca
     yield from _Fitting(problem, effort, dimension).cases()
 
 
+class _Read(dict[Term, Value]):
+    """The values that have been asked for. A formula often mentions a variable that it never reads."""
+
+    def __init__(self, choice: Choice) -> None:
+        self._choice = choice
+
+    def __missing__(self, var: Term) -> Value:
+        return self.setdefault(var, self._choice[var].value)
+
+
 class _Fitting:
     def __init__(self, problem: Requirements, effort: Effort, dimension: int) -> None:
         self._problem, self._effort, self._rng = problem, effort, RandomNumbers(dimension, 2)
@@ -64,18 +75,20 @@ class _Fitting:
         self._order = list(self._candidates)
         # A requirement is probed as soon as its last variable has a value, and the cheap ones first.
         self._due: dict[Term | None, list[Term]] = {var: [] for var in (None, *self._order)}
-        for each in sorted(problem.requirements, key=lambda each: bool(spaces_in(each))):
+        self._parts = [part for each in problem.requirements for part in _parts(each)]
+        for each in sorted(self._parts, key=lambda each: bool(spaces_in(each))):
             self._due[max(variables_of(each), key=self._order.index, default=None)].append(each)
         self._partners: dict[Term, Term] = {}  # each function that has turned out to be the gradient of another
         self._points: dict[object, list[Value]] = {}
-        self._seems: dict[Hashable, bool] = {}
+        # For each formula and each list of variables that a probe of it has read: the answers, by their candidates.
+        self._seems: dict[Term, dict[tuple[Term, ...], dict[Hashable, bool]]] = {}
         self._confirmed: set[Hashable] = set()
         self._slacks: dict[Hashable, float] = {}
         self._counted = 0
 
     def cases(self) -> Iterator[Case | None]:
         """Each candidate for the first variable leads in turn."""
-        if not self._order or not all(self._passes(each, {}) for each in self._due[None]):
+        if not self._order or any(self._against(each, {}) is not None for each in self._due[None]):
             return
         first = self._order[0]
         for turn in range(_STARTS):
@@ -84,18 +97,24 @@ class _Fitting:
                 leaders = [each for each in leaders if each.objective and not each.is_gradient]
             if turn == len(leaders) and not self._slacks:  # nothing fits
                 return
-            wishes = {var: self._wish(var, turn) for var in self._order} | {first: leaders[turn % len(leaders)]}
+            wishes = {var: self._wish(var, is_first=turn < len(leaders)) for var in self._order} | {
+                first: leaders[turn % len(leaders)]
+            }
             choice = self._chosen(wishes, first)
             yield None if choice is None else self._case(choice)
-            if choice and self._problem.claim.op in ("le", "lt"):
+            if choice and has_slack(self._problem.claim):
                 yield from self._climb(choice)
 
-    def _wish(self, var: Term, turn: int) -> Candidate:
-        """At first, 1 for each number and 2 for each count."""
-        among = self._candidates[var]
-        if is_number(var.type) and self._rng.chance(0.5 if turn else 1):
-            return next(each for each in among if each.value == (2 if var.type is INT else 1))
-        return among[self._rng.below(5 if var.type is INT else len(among)) if turn else 0]
+    def _wish(self, var: Term, *, is_first: bool) -> Candidate:
+        """At first each number is 1, each count is 2, and the points differ."""
+        among, rng = self._candidates[var], self._rng
+        if is_number(var.type):
+            usual = next(place for place, each in enumerate(among) if each.value == (2 if var.type is INT else 1))
+            return among[usual if is_first else usual + rng.pick((-2, -1, -1, 0, 0, 1, 2))]
+        if is_first and (is_vector(var.type) or var.data.endswith(REST)):
+            alike = [each for each in self._order if each.type is var.type]
+            return among[(alike.index(var) + is_vector(var.type)) % 3]
+        return among[rng.below(len(among)) if self._slacks and (var in self._functions or not is_first) else 0]
 
     def _climb(self, choice: Choice) -> Iterator[Case | None]:
         """Moves one variable at a time, for as long as that brings the claim closer to failing."""
@@ -115,8 +134,9 @@ class _Fitting:
         return self._chosen({**choice, var: among[place]}, var) if 0 <= place < len(among) else None
 
     def _chosen(self, wishes: Choice, pinned: Term) -> Choice | None:
-        """A choice in which every requirement seems true. It keeps the wish for `pinned`, and others where it can."""
+        """A choice in which every requirement seems true. It keeps the wishes up to `pinned`, and others if it can."""
         choice: Choice = {}
+        kept = self._order.index(pinned)
 
         def blame(depth: int) -> set[Term] | None:
             """None if the choice was completed, and else the earlier variables that stand in the way."""
@@ -124,10 +144,11 @@ class _Fitting:
                 return None
             var = self._order[depth]
             blamed = {self._partners[var]} if var in self._partners else set()
-            for candidate in [wishes[var]] if var is pinned else self._options(var, wishes[var], choice):
+            for candidate in [wishes[var]] if depth <= kept else self._options(var, wishes[var], choice):
                 choice[var] = candidate
-                failed = next((each for each in self._due[var] if not self._passes(each, choice)), None)
-                causes = set(variables_of(failed)) if failed else blame(depth + 1)
+                objections = (self._against(each, choice) for each in self._due[var])
+                failed = next((each for each in objections if each is not None), None)
+                causes = blame(depth + 1) if failed is None else set(failed)
                 if causes is None or var not in causes:
                     return causes
                 blamed |= causes - {var}
@@ -153,29 +174,34 @@ class _Fitting:
         self._effort.budget.spend(3)
         return formula, *(choice[var] for var in variables_of(formula))
 
-    def _probe(self, formula: Term, choice: Choice) -> Probe:
+    def _probe(self, values: Mapping[Term, Value]) -> Probe:
         self._effort.budget.spend(20)
-        values = {var: choice[var].value for var in variables_of(formula)}
         return Probe(self._carriers, values, self._effort.budget, self._points)
 
-    def _passes(self, formula: Term, choice: Choice) -> bool:
-        if (key := self._key(formula, choice)) not in self._seems:
-            truth = self._probe(formula, choice).truth(formula, self._effort.each)
-            self._effort.budget.spend(100 * (truth is None))  # if the steps ran out, nothing was learnt
-            self._seems[key] = bool(truth)
-        return self._seems[key]
+    def _against(self, formula: Term, choice: Choice) -> tuple[Term, ...] | None:
+        """The variables whose values make the formula seem false; None if it seems true."""
+        for read, answers in self._seems.setdefault(formula, {}).items():
+            self._effort.budget.spend(3)
+            if (seems := answers.get(tuple(choice[var] for var in read))) is not None:
+                return None if seems else read
+        values = _Read(choice)
+        truth = self._probe(values).truth(formula, self._effort.each)
+        self._effort.budget.spend(100 * (truth is None))  # if the steps ran out, nothing was learnt
+        read = tuple(var for var in variables_of(formula) if var in values)
+        self._seems[formula].setdefault(read, {})[tuple(choice[var] for var in read)] = bool(truth)
+        return None if truth else read
 
     def _slack(self, choice: Choice) -> float:
         claim = self._problem.claim
         if (key := self._key(claim, choice)) not in self._slacks:
-            self._slacks[key] = 1
+            self._slacks[key] = FAR
             with self._effort.attempt():
-                self._slacks[key] = slack(self._probe(claim, choice), claim)
+                self._slacks[key] = slack(self._probe(_Read(choice)), claim)
         return self._slacks[key]
 
     def _case(self, choice: Choice) -> Case | None:
         """With every requirement true, if it is worth finding that out."""
-        keys = {each: self._key(each, choice) for each in self._problem.requirements}
+        keys = {each: self._key(each, choice) for each in self._parts}
         known = {each for each, key in keys.items() if key in self._confirmed}
         is_cheap = all(each in known for each in keys if spaces_in(each))
         if self._slack(choice) >= 0 and self._counted >= (_COUNTED if is_cheap else _FRESH):
@@ -183,14 +209,22 @@ class _Fitting:
         case = _as_case(choice, Case(self._carriers, passed=known))
         for requirement, key in keys.items():
             if not self._effort.truth(case, requirement):
-                self._seems[key] = False
+                read = variables_of(requirement)
+                answers = self._seems[requirement].pop(read, {}) | {tuple(choice[var] for var in read): False}
+                self._seems[requirement] = {read: answers, **self._seems[requirement]}  # it overrules the probe
                 return None
             self._confirmed.add(key)
+        case.passed.update(self._problem.requirements)
         self._counted += self._problem.claim is not FALSE
         for f, g in combinations(self._functions, 2):
             if _is_gradient(choice[g], choice[f]) and self._are_linked(f, g):
                 self._partners.setdefault(g, f)
         return case
+
+
+def _parts(requirement: Term) -> list[Term]:
+    """Formulas that together say the same, and each mention fewer variables."""
+    return [clause.closed() for clause in clauses_of(requirement)] if spaces_in(requirement) else [requirement]
 
 
 def _as_case(choice: Mapping[Term, Candidate], start: Case) -> Case:

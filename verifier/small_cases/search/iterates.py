@@ -11,7 +11,7 @@ from verifier.logic.terms import Term, abstract, make, substitute, subterms, var
 from verifier.logic.types import INT, REAL, Type, function
 from verifier.small_cases.evaluation.objectives import is_vector, layout_of
 from verifier.small_cases.search.clauses import Clause, call_in, clauses_of, rules_in
-from verifier.small_cases.search.martingales import CONDITIONAL_MEAN
+from verifier.small_cases.search.martingales import CONDITIONAL_MEAN, NOISE
 from verifier.small_cases.search.requirements import (
     Requirements,
     may_be_infinite,
@@ -80,7 +80,7 @@ def _estimates(clause: Clause) -> Iterator[tuple[Term, Term]]:
         mean, value = apply(mean, index), apply(value, index)
     call = call_in(apply(mean.args[3], OUTCOME)) if mean.data == CONDITIONAL_MEAN else None
     if call and is_random(value) and call.head.data not in value.variables and call.on(call.head).type is REAL:
-        noise = variable(f"{call.head.data}.noise", call.head.type)
+        noise = variable(f"{call.head.data}{NOISE}", call.head.type)
         rule = implies(make("le", ZERO, t), equal(call.on(call.head), make("add", value, call.on(noise))))
         for point in (*entries, OUTCOME, t):
             rule = forms.forall(point, universe(point.type), rule)

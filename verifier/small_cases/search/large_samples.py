@@ -11,7 +11,7 @@ from verifier.small_cases.evaluation.numbers import Number
 from verifier.small_cases.evaluation.random_numbers import RandomNumbers
 from verifier.small_cases.search.case import Case, carrier
 from verifier.small_cases.search.case_repair import Effort
-from verifier.small_cases.search.probing import slack
+from verifier.small_cases.search.probing import FAR, slack
 from verifier.small_cases.search.requirements import Requirements, variables_of
 
 _FIRST, _LATER = 4, (8, 16, 32, 64)
@@ -31,7 +31,7 @@ def large_samples(problem: Requirements, size: Term, effort: Effort) -> Iterator
         with effort.attempt(3):
             if effort.holds(case, problem.requirements):
                 return slack(case.world(effort.budget, thorough=True), problem.claim)
-        return 1
+        return FAR
 
     def closer(case: Case, var: Term, values: Iterable[Number]) -> Case:
         for value in values:

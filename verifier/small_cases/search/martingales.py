@@ -16,6 +16,7 @@ from verifier.small_cases.search.case import Case, size_of
 from verifier.small_cases.search.requirements import REST, Requirements
 
 CONDITIONAL_MEAN = "foundation.conditional_mean"
+NOISE = ".noise"  # ends the name of a sequence that should have mean 0 given the past
 Tosses = Sequence[int]  # each is 1 or -1
 # The step at the toss k, which counts from 0. All but the last three have mean 0 given the earlier tosses.
 _STEPS: tuple[Callable[[Tosses, int], Number], ...] = (
@@ -71,7 +72,8 @@ def tossed(var: Term, problem: Requirements, empty: Case, budget: Budget) -> Ite
         plainest = empty.rebuilt({var: choices}, budget)
         slots = plainest.slots([var], ("real", "int"))
         times: dict[Hashable, int] = {("key", time): time for time in range(tosses + 1)}
-        for paths in zip(*map(_paths, outcomes.values()), strict=True):
+        every_path = list(zip(*map(_paths, outcomes.values()), strict=True))
+        for paths in every_path[: 3 * (len(_STEPS) - 3) : 3] if var.data.endswith(NOISE) else every_path:
             path_at = dict(zip(outcomes, paths, strict=True))
             numbers = {(var, at): path_at[at[0]][times.get(at[1], -1)] for _, at in slots}
             if var.type.args[1].args[1] is not INT or all(type(x) is int for x in numbers.values()):

@@ -7,17 +7,20 @@ from itertools import cycle, islice, product
 
 from flint import fmpq
 
-from verifier.logic.terms import Term
+from verifier.logic.space import CHANCE, OUTCOME, certain_event
+from verifier.logic.terms import Term, abstract, make
 from verifier.logic.types import INT, REAL, Type
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.evaluator import World
-from verifier.small_cases.evaluation.numbers import enclosure
+from verifier.small_cases.evaluation.numbers import Number, enclosure
 from verifier.small_cases.evaluation.objectives import is_vector
 from verifier.small_cases.evaluation.surroundings import Value
 from verifier.small_cases.evaluation.symbolic import Expr, Truth, compare
 from verifier.small_cases.evaluation.universes import Carriers
-from verifier.small_cases.evaluation.values import Described, FiniteSet, Table
+from verifier.small_cases.evaluation.values import Described, Discrete, FiniteSet, Table
 
+FAR = 2
+_ORDERS = ("le", "lt")
 _SMALL = fmpq(1, 100)
 _HALF = fmpq(1, 2)
 # For the outermost point of a formula, the next, and any further ones. The first entry alone serves on the line.
@@ -26,7 +29,7 @@ _POINTS = (
     ((1, 0), (0, 1), (-_SMALL, -_SMALL), (-100, -20), (_HALF, 0)),
     ((_HALF, 1), (-100, 0)),
 )
-_INTEGERS = (1, 2, 0, 3)
+_INTEGERS = (1, 2, 0)
 
 
 class Probe(World):
@@ -70,14 +73,25 @@ class Probe(World):
 
 
 def slack(world: World, claim: Term) -> float:
-    """How far an inequality is from failing: from 0 to 1 if it holds strictly, and below 0 if it fails.
+    """How far a claim is from failing: below 0 if it fails, and from 0 to FAR for an inequality that holds strictly.
 
-    It is 1 for any other claim that is not false. A tie counts as far, since most ties come from a degenerate case.
+    Any other claim is FAR. So is a tie, since most ties come from a degenerate case.
     """
-    if claim.op not in ("le", "lt"):
-        return -1 if world.value(claim) is False else 1
-    low, high = map(world.value, claim.args)
-    if type(low) is Expr or type(high) is Expr or (holds := compare(claim.op, low, high)) is False:
-        return -1 if compare(claim.op, low, high) is False else 1
-    a, b = enclosure(low), enclosure(high)
-    return float(((b - a) / (abs(a) + abs(b))).mid()) if holds is True and a < b else 1
+    if (event := certain_event(claim)) and event.op in _ORDERS and isinstance(chance := world.value(CHANCE), Discrete):
+        sides = world.value(abstract(OUTCOME, make("pair", *event.args)))
+        return min(_room(event.op, *sides.at(world, outcome)) for outcome, _ in chance.atoms)
+    if claim.op in _ORDERS:
+        return _room(claim.op, *map(world.value, claim.args))
+    return -1 if world.value(claim) is False else FAR
+
+
+def has_slack(claim: Term) -> bool:
+    return (certain_event(claim) or claim).op in _ORDERS
+
+
+def _room(relation: str, low: Number, high: Number) -> float:
+    holds = compare(relation, low, high)
+    if holds is not True or type(low) is Expr or not (a := enclosure(low)) < (b := enclosure(high)):
+        return -1 if holds is False else FAR
+    size = abs(a) + abs(b)
+    return float((1 - a / size if a < 0 < b else (b - a) / size).mid())
