@@ -57,9 +57,9 @@ def left_sides(tex: str, prose: str = "") -> list[str]:
         (r"a_1 a_2 \cdots a_m", "prod[i in 1..m](a(i))"),
         (r"\max_{1 \le i \le n} a_i", "max[i in 1..n](a(i))"),
         (r"\min_{x \in K} f(x)", "inf[x in K](f(x))"),
-        (r"\int_0^1 \int_0^x x y \, dy \, dx", "integral[x in [0, 1]](integral[y in [0, x]](x * y))"),
-        (r"\int_1^\infty \frac{\mathrm{d}t}{t^2}", "integral[t in [1, infinity)](1 / t^2)"),
-        (r"\int_1^0 x \, dx", "-integral[x in [0, 1]](x)"),
+        (r"\int_0^1 \int_0^x x y \, dy \, dx", "integral[x in (0, 1)](integral[y in (0, x)](x * y))"),
+        (r"\int_1^\infty \frac{\mathrm{d}t}{t^2}", "integral[t in (1, infinity)](1 / t^2)"),
+        (r"\int_1^0 x \, dx", "-integral[x in (0, 1)](x)"),
         (r"\left. x^3 \right|_a^b", "b^3 - a^3"),
         (r"\left[ e^{-x} \right]_0^\infty", "lim[x in Real to infinity](exp(-x)) - exp(-0)"),
         (r"\lim_{n \to \infty} \frac1n", "lim[n in Nat to infinity](1 / n)"),
@@ -78,6 +78,8 @@ def left_sides(tex: str, prose: str = "") -> list[str]:
         (r"\operatorname{tr}(u v^T + I_d)", "trace(outer(u, v) + identity(I))"),
         (r"\|(Z'Z)^{-1} Z'u\|", "norm(inverse(transpose(Z) * Z) * transpose(Z) * u)"),
         (r"\det \begin{pmatrix} a & b \\ c & d \end{pmatrix}", "a * d + b * (-c)"),
+        (r"\begin{bmatrix} u & v \end{bmatrix} \begin{bmatrix} a \\ b \end{bmatrix}", "u * a + v * b"),
+        (r"p(X = 0) - p(x)", "p_x(0) - p_x(x)"),
         ("α × β − 10{,}000", "alpha * beta - 10000"),
     ],
 )
@@ -138,7 +140,7 @@ def test_what_the_document_says_of_a_symbol(prose: str, formula: str, line: str)
     ("prose", "tex", "expected"),
     [
         ("Put $r = a_i - 1$.", r"\sum_{i=1}^n r", "sum[i in 1..n](r(i))"),
-        ("Put $y = x^2$ and $z = 3y$.", r"\int_0^1 z x \, dx", "integral[x in [0, 1]](z(x) * x)"),
+        ("Put $y = x^2$ and $z = 3y$.", r"\int_0^1 z x \, dx", "integral[x in (0, 1)](z(x) * x)"),
         ("", r"\frac{dy}{dx}", "deriv(fun x in Real: y(x), x)"),
         ("", r"\frac{d}{d\theta} g_\theta(1)", "deriv(fun theta in Real: g_theta(1, theta), theta)"),
         ("", r"\prod_{i=1}^n M_{Z_i}(t_i)", "prod[i in 1..n](M_Z_i(t(i), i))"),
@@ -162,7 +164,7 @@ def test_means_under_different_laws_stay_apart() -> None:
 
 def test_densities_of_different_variables_stay_apart() -> None:
     assert left_sides(r"\int_0^1 p(x) dx - \int_0^1 p(y) dy") == [
-        "integral[x in [0, 1]](p_x(x)) - integral[y in [0, 1]](p_y(y))"
+        "integral[x in (0, 1)](p_x(x)) - integral[y in (0, 1)](p_y(y))"
     ]
 
 

@@ -226,18 +226,30 @@ def _arguments(
     args: list[Node] = []
     pattern: list[str] = []
     mentions: frozenset[str] = frozenset()
+    label = ""
     for before, piece, sign in zip(["", *signs], pieces, [*signs, ""], strict=True):
+        if (
+            labelled
+            and sign == "="
+            and before not in RELATIONS
+            and len(piece) == 1
+            and piece[0].kind == "letter"
+            and piece[0].is_plain
+        ):
+            label = piece[0].text.lower()  # `p(X = 0)` is `p(x)` at 0
+            continue
         try:
             if any(atom.is_sign("...") for atom in piece):
                 raise Unread
             args.append(parser.expression(piece))
             is_label = labelled and before not in RELATIONS and len(piece) == 1 and piece[0].kind == "letter"
-            pattern.append(piece[0].text + "_" * len(args[-1].args) if is_label else "")
+            pattern.append(piece[0].text + "_" * len(args[-1].args) if is_label else label)
         except Unread:
-            pattern.append("~" + spelling(piece))
+            pattern.append(f"{label}~{spelling(piece)}")
             # The members that dots stand for depend on all that their neighbours do.
             mentions |= letters_in(piece) | {"..." for atom in atoms_in(piece) if atom.is_sign("...")}
         pattern.append(sign)
+        label = ""
     if "..." in mentions:
         mentions |= frozenset().union(*map(letters_in, pieces))
     return tuple(args), " ".join(pattern).strip(), mentions

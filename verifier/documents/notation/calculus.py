@@ -7,9 +7,20 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from verifier.documents.notation import applications, brackets, operators
-from verifier.documents.notation.atoms import INTEGRALS, Atom, Cursor, Row, spelling, split, starts_factor
+from verifier.documents.notation.atoms import INTEGRALS, Atom, Cursor, Row, has_sign, spelling, split, starts_factor
 from verifier.documents.notation.symbols import Look
-from verifier.documents.notation.tree import BINDERS, Node, Rank, Span, Unread, call, free_variables, joined, number
+from verifier.documents.notation.tree import (
+    BINDERS,
+    Node,
+    Rank,
+    Span,
+    Unread,
+    call,
+    free_variables,
+    joined,
+    number,
+    substitute,
+)
 
 if TYPE_CHECKING:
     from verifier.documents.notation.parser import Parser
@@ -27,6 +38,7 @@ def integral(parser: Parser, cursor: Cursor) -> Node:
     cursor.row = cursor.row[: cursor.at] + tuple(each for atom in cursor.rest for each in _out_of_fraction(atom))
     count, end = INTEGRALS[sign.text], _end_of_integrand(parser, cursor, sign)
     integrand = cursor.row[cursor.at : end]
+    integrand = integrand[:-1] if has_sign(integrand[-1:], ("cdot",)) else integrand
     cursor.at = end
     differentials = [_differential(parser, cursor) for _ in range(count)]
     letters = [row[0].base for row in differentials]
@@ -38,11 +50,13 @@ def integral(parser: Parser, cursor: Cursor) -> Node:
             body = parser.product(cursor) if starts_factor(cursor.peek()) and cursor.peek().text != "d" else number(1)
     finally:
         del parser.bound[-count:]
-    for row in differentials:
+    for place, row in enumerate(differentials):
         variable, body = _integration_variable(parser, row, body)
-        body = _integral_over(parser, sign if count == 1 else sign._replace(sub=(), sup=()), variable, body)
-    if count > 1 and sign.sub:
-        raise parser.unread((sign,), "is over a region, which is not read")
+        if count == 1:
+            body = _integral_over(parser, sign, variable, body)
+        else:  # the slice of a region depends on the outer variables
+            region = (*sign.sub, *(each[0] for each in differentials[place + 1 :] if sign.sub))
+            body = Node("integral", (variable, operators.unwritten_range(parser, variable, region), body))
     return replace(body, span=cursor.since(sign))
 
 
@@ -94,8 +108,8 @@ def _integral_over(parser: Parser, sign: Atom, variable: Node, body: Node) -> No
     if sign.sub and sign.sup:
         low, high = (parser.expression(split(end, "=")[0][-1]) for end in (sign.sub, sign.sup))
         if low.op == high.op == "number" and float(low.name) > float(high.name):
-            return Node("neg", (Node("integral", (variable, Node("interval", (high, low)), body)),))
-        domain = Node("interval", (low, high))
+            return Node("neg", (Node("integral", (variable, Node("interval", (high, low), "open"), body)),))
+        domain = Node("interval", (low, high), "open")  # the integrand need not be defined at the ends
     elif sign.sub:
         domain = brackets.domain(parser, split(sign.sub, ("in",))[0][-1])
     elif sign.sup:
@@ -118,21 +132,23 @@ def _abstracted(parser: Parser, written: Node, body: Node) -> tuple[Node, Node]:
         written, root.name + ("2" if is_square else " var"), (), look, root.tex, written.span
     )
 
-    def changed(node: Node, bound: frozenset[str]) -> Node:
-        if node == written and not bound & free_variables(written):
+    indices = free_variables(written)
+
+    def changed(node: Node) -> Node:
+        if node == written:
             return replace(variable, span=node.span)
         if is_square and node == root:
             return call("sqrt", variable, span=node.span)
         if not is_square and (node.op, node.name, len(node.args)) == ("symbol", root.name, len(root.args)):
-            if bound & free_variables(written):
-                raise Unread(f"the index of `{root.tex}` in the derivative is also that of a sum")
             pairs = [pair for pair in zip(node.args, root.args, strict=True) if pair[0] != pair[1]]
             if not any(a.op == b.op == "number" for a, b in pairs):
                 return Node("if", (joined("and", [Node("relation", pair, "=") for pair in pairs]), variable, node))
-        inner = bound | {node.args[0].name} if node.op in BINDERS else bound
-        return node.with_args(*(changed(arg, inner) for arg in node.args))
+        if node.op in BINDERS and (index := node.args[0]).name in indices and node.op not in ("deriv", "grad"):
+            other = replace(index, name=index.name + "'")  # as in `d/da_j` of a sum over j
+            node = node.with_args(other, node.args[1], substitute(node.args[2], {index.name: other}))
+        return node.with_args(*map(changed, node.args))
 
-    return variable, changed(body, frozenset())
+    return variable, changed(body)
 
 
 def is_derivative(fraction: Atom) -> bool:
@@ -183,7 +199,9 @@ def _differentiated(parser: Parser, op: str, variables: list[Node], body: Node, 
         ):
             estimates = [arg for arg in body.args if _is_variant(parser, arg, written)]
             estimates = estimates or [arg for arg in body.args if len(body.args) == 1 and len(set(variables)) == 1]
-            if len(estimates) == 1 and (estimates[0].op == "number" or _is_variant(parser, estimates[0], written)):
+            if len(estimates) == 1 and (
+                op == "grad" or estimates[0].op == "number" or _is_variant(parser, estimates[0], written)
+            ):
                 points[written] = estimates[0]
                 body = body.with_args(*(written if arg == estimates[0] else arg for arg in body.args))
     for place, written in reversed(list(enumerate(variables))):

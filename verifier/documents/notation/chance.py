@@ -49,7 +49,8 @@ class Chance:
                 functions = [each for each in free_symbols(body) if len(each.args) > symbols.look(each).indices]
                 processes = [each for each in functions if symbols.look(each).letter[:1].isupper()]
                 for symbol in (processes if all(map(self._is_time, values)) else None) or values or functions:
-                    self._add(symbol)
+                    if key_of(symbol) not in parameters:
+                        self._add(symbol)
         self._spread(trees)
 
     def _is_time(self, symbol: Node) -> bool:

@@ -26,11 +26,13 @@ class Text(NamedTuple):
     is_whole: bool = False
     type: str = ""  # of what is no number, vector or matrix
 
+    transposes: str = ""  # the text of the matrix whose transpose this is
+
     def within(self, tightness: int) -> str:
         return self.text if self.tightness >= tightness else f"({self.text})"
 
     def like(self, text: str, tightness: int = ATOM) -> Text:
-        return self._replace(text=text, tightness=tightness)
+        return self._replace(text=text, tightness=tightness, transposes="")
 
 
 @dataclass

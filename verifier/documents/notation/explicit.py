@@ -1,10 +1,10 @@
-"""Works out what the proof language cannot write: small matrices of numbers, and `y^T y` beside `y_i`."""
+"""Works out what the proof language cannot write: matrices by entries or blocks, and `y^T y` beside `y_i`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from verifier.documents.notation.symbols import Symbols
-from verifier.documents.notation.tree import Node, Span, Unread, call, joined, number, rank
+from verifier.documents.notation.tree import Node, Span, call, joined, number, rank
 
 Grid = list[list[Node]]
 _LARGEST = 3
@@ -22,13 +22,14 @@ class Tables:
     def _closed(self, value: Node | Grid, span: Span) -> Node:
         if isinstance(value, Node):
             return value
-        if len(value) == len(value[0]) == 1:
-            return value[0][0]
-        if len(value) == 1:
-            return call("transpose", self._closed(_transposed(value), span), span=span)
         entries = tuple(entry for line in value for entry in line)
+        ranks = set(map(rank, entries))
+        if len(entries) == 1:
+            return entries[0]
+        if len(value) == 1 and ranks <= {"number", "row"}:
+            return call("transpose", self._closed(_transposed(value), span), span=span)
         unknown = self._symbols.unknown(f"matrix_{len(value)}x{len(value[0])}", entries, span)
-        return replace(unknown, shape=("",) if len(value[0]) == 1 else ("", ""))
+        return replace(unknown, shape=("",) if len(value[0]) == 1 and ranks <= {"number", "column"} else ("", ""))
 
     def _value(self, node: Node) -> Node | Grid:
         values = list(map(self._value, node.args))
@@ -41,21 +42,16 @@ class Tables:
         if node.op != "table":
             return node.with_args(*args)
         width = int(node.name)
-        if all(rank(arg) == "number" for arg in args) and max(width, len(args) // width) <= _LARGEST:
-            return [args[start : start + width] for start in range(0, len(args), width)]
-        blocks = self._symbols.unknown(f"blocks_{len(args) // width}x{width}", tuple(args), node.span)
-        return replace(blocks, shape=node.shape)
+        grid = [args[start : start + width] for start in range(0, len(args), width)]
+        return grid if max(width, len(grid)) <= _LARGEST else self._closed(grid, node.span)
 
     def _product(self, node: Node, values: list[Node | Grid]) -> Node | Grid:
         numbers: list[Node] = []
         chain: list[Node | Grid] = []
         for value in values:
-            if chain and not isinstance(value, Node) and not isinstance(last := chain[-1], Node):
-                if len(last[0]) != len(value):
-                    raise Unread("the sizes of two matrices in a product do not fit")
+            while chain and (product := _multiplied(chain[-1], value, node.span)) is not None:
                 chain.pop()
-                value = [[_dot(line, column, node.span) for column in _transposed(value)] for line in last]
-                value = value[0][0] if len(value) == len(value[0]) == 1 else value
+                value = product[0][0] if len(product) == len(product[0]) == 1 else product
             if isinstance(value, Node) and rank(value) == "number":
                 numbers.append(value)
             else:
@@ -65,12 +61,22 @@ class Tables:
         return joined("mul", [*numbers, *(self._closed(value, node.span) for value in chain)], node.span)
 
 
+def _multiplied(left: Node | Grid, right: Node | Grid, span: Span) -> Grid | None:
+    """A value that is not a table counts as one block."""
+    if (isinstance(left, Node) and isinstance(right, Node)) or (isinstance(right, Node) and rank(right) == "number"):
+        return None
+    lines, others = ([[each]] if isinstance(each, Node) else each for each in (left, right))
+    if len(lines[0]) != len(others):
+        return None
+    return [[_dot(line, column, span) for column in zip(*others, strict=True)] for line in lines]
+
+
 def _of_grids(node: Node, values: list[Node | Grid], grids: list[Grid]) -> Node | Grid | None:
     first, span = grids[0], node.span
-    is_square = len(first) == len(first[0])
-    if node.op in ("add", "neg") and len(grids) == len(values):
-        if len({(len(grid), len(grid[0])) for grid in grids}) > 1:
-            raise Unread("the sizes of two matrices in a sum do not fit")
+    is_square = len(first) == len(first[0]) and all(rank(entry) == "number" for line in first for entry in line)
+    if node.op in ("add", "neg") and [(len(grid), len(grid[0])) for grid in grids] == [
+        (len(first), len(first[0]))
+    ] * len(values):
         return [[node.with_args(*terms) for terms in zip(*lines, strict=True)] for lines in zip(*grids, strict=True)]
     if node.op == "div" and isinstance(below := values[1], Node):
         return [[node.with_args(entry, below) for entry in line] for line in first]
@@ -88,7 +94,10 @@ def _of_grids(node: Node, values: list[Node | Grid], grids: list[Grid]) -> Node 
 
 
 def _transposed(grid: Grid) -> Grid:
-    return [list(column) for column in zip(*grid, strict=True)]
+    return [
+        [entry if rank(entry) == "number" else call("transpose", entry, span=entry.span) for entry in column]
+        for column in zip(*grid, strict=True)
+    ]
 
 
 def _dot(line: Sequence[Node], column: Sequence[Node], span: Span) -> Node:

@@ -131,9 +131,6 @@ class Shapes:
                 return _oriented(replace(node, op="ones" if node.op == "ones" else "zero", name="", shape=sizes), rank)
             case "zero" | "ones":
                 return replace(number(int(node.op == "ones")), span=node.span)
-            case "table":
-                blocks = rank == R and any(arg.rank != N for arg in ranked.args)
-                return _oriented(replace(node, shape=("",) * _SIZES[rank]), R if blocks else C)
             case "mul":
                 return _product(node, [arg.rank for arg in ranked.args])
             case "add" if rank == M:

@@ -155,8 +155,8 @@ class _Writer:
         is_general = node.name in _ON_MATRICES or node.name in ("transpose", "inner", "norm", "ind", "integrable")
         args = [self.text(arg) if is_general else self._number(arg) for arg in node.args]
         listed = ", ".join(arg.text for arg in args)
-        if node.name == "transpose":
-            return _transposed(args[0])
+        if node.name == "transpose":  # the author's own is kept, even of a transpose
+            return _transposed(args[0]._replace(transposes=""))
         if node.name == "integrable":
             return Text(f"integrable[{listed}]", type="Bool")
         if node.name == "inner":
@@ -203,7 +203,8 @@ class _Writer:
         if (low is None and node.args[0] == INFINITY) or (high is None and node.args[1] != INFINITY):
             raise Unread("a range starts at infinity, or ends at minus infinity")
         if node.op == "interval":
-            text = f"{f'[{low.text}' if low else '(-infinity'}, {f'{high.text}]' if high else 'infinity)'}"
+            before, after = "()" if node.name == "open" else "[]"
+            text = f"{before + low.text if low else '(-infinity'}, {high.text + after if high else 'infinity)'}"
             return text if low or high else "Real", False
         if low and high:
             ends = (
@@ -243,6 +244,7 @@ class _Writer:
         if op == "integrable" and where.sort != "law" and not is_scalar:
             return Text("true", type="Bool")
         if (op == "integral" and not is_scalar) or (op == "prod" and body.rank != NUMBER):
+            domain = f"{{entry in Real | entry in {domain}}}" if where.op == "interval" else domain
             over = Text(domain, type=f"Set({self.declared.type_of(variable)})")
             return self.declared.operator(
                 f"{op}_over", [over, self._function(variable, body)], body._replace(is_whole=False)
@@ -275,5 +277,6 @@ class _Writer:
 
 def _transposed(value: Text) -> Text:
     if value.rank == "matrix":
-        return Text(f"transpose({value.text})", ATOM, "matrix", value.sizes[::-1])
+        text = value.transposes or f"transpose({value.text})"
+        return Text(text, ATOM, "matrix", value.sizes[::-1], transposes="" if value.transposes else value.within(ATOM))
     return value._replace(rank=TRANSPOSED[value.rank])

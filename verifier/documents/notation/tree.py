@@ -15,7 +15,7 @@
 | `deriv`, `grad` | variable, point, body | |
 | `forall`, `integrable`, `summable`, `converges`, `differentiable` | as `sum`, `lim` and `deriv` | |
 | `E`, `Var`, `Pr`, `Cov` | one, one, one, two; for `E` and `Pr` a condition may follow | |
-| `range`, `interval` | the two ends of a set of integers, or of reals | |
+| `range`, `interval` | the two ends of a set of integers, or of reals | `open` for an interval without its ends |
 | `set` | the members | |
 | `everything` | | none for all reals, `vectors` or `matrices`. A range that is not written is a symbol of sort `set` |
 | `relation` | left, right | `=`, `!=`, `<`, `<=`, `>`, `>=` or `in` |
