@@ -34,7 +34,7 @@ class Fact:
     claim: Node
     use: Use | None = None
     links: tuple[Link, ...] = ()  # the displayed links that it stands on
-    is_general: bool = False  # a statement says it of all vectors
+    is_general: bool = False  # it is said of all arguments
 
     @cached_property
     def rules(self) -> list[Rule]:
@@ -88,12 +88,19 @@ class Rule:
 
 
 def _rules(fact: Fact, old: Node, new: Node) -> Iterator[Rule]:
-    """An equation about `f(x)` or `x_i` is tried at other arguments, and also at its own alone."""
-    free = free_variables(old)
+    """An equation about `f(x)` or `x_i` is tried at other arguments, and also at its own alone.
+
+    A marked letter such as `x^*` is one particular value, and so is an argument that the other side lacks.
+    """
     arguments = [part for each in free_symbols(old) for arg in each.args for part in free_symbols(arg)]
-    blanks = {each.name for each in arguments if not each.args and (old.op == "symbol" or each.sort != "real")} & free
+    letters = [each for each in arguments if not each.args and each.name.isalpha() and each.name in free_variables(old)]
+    if old.op == "symbol":
+        blanks = {each.name for each in letters} & free_variables(new)
+        blanks |= {arg.name for arg in old.args} if fact.use is None and fact.is_general else set()
+    else:
+        blanks = {each.name for each in letters if each.sort != "real"}
     yield Rule(fact, old, new, frozenset(blanks))
-    if old.op == "symbol" and any(each.sort == "real" for each in arguments if each.name in blanks):
+    if fact.use and any(each.sort == "real" and each.name in blanks for each in letters):
         yield Rule(fact, old, new, frozenset())
 
 
@@ -113,6 +120,14 @@ class Attempt:
     def odd(self) -> set[tuple[str, int]]:
         """The symbols on one side only."""
         return self.sides[0] ^ self.sides[1]
+
+    @cached_property
+    def unlikeness(self) -> float:
+        """How much the sides differ in their symbols and larger parts."""
+        left, right = set[int](), set[int]()
+        landmarks(self.claim.args[0], left)
+        landmarks(self.claim.args[1], right)
+        return len(self.odd) + math.pow(len(left ^ right), 0.7) / 2
 
     def with_rule(self, rule: Rule) -> Attempt | None:
         instances: list[Node] = []
@@ -153,16 +168,14 @@ def _successors(attempt: Attempt, rules: Sequence[Rule]) -> Iterator[Attempt]:
             continue
         if any(used.fact is rule.fact and used is not rule for used in attempt.rules):
             continue
-        # `t = 0` would make too many links true, so it serves only where a side has lost the `t`.
-        if rule.old.op == "symbol" and not rule.old.args and not rule.gives and rule.needs.isdisjoint(attempt.odd):
+        # `t = 0` or `t = s` would make too many links true, so it serves only where a side has lost the `t`.
+        is_value = not rule.gives or (rule.new.op == "symbol" and not rule.new.args)
+        if rule.old.op == "symbol" and not rule.old.args and is_value and rule.needs.isdisjoint(attempt.odd):
             continue
         if longer := attempt.with_rule(rule):
             yield longer
 
 
 def _distance(attempt: Attempt, places: Mapping[Rule, int]) -> float:
-    left, right = set[int](), set[int]()
-    landmarks(attempt.claim.args[0], left)
-    landmarks(attempt.claim.args[1], right)
     lateness = sum(places[rule] for rule in attempt.rules) / len(places) / 2
-    return len(attempt.odd) + math.pow(len(left ^ right), 0.7) / 2 + len(attempt.rules) * 0.6 + lateness
+    return attempt.unlikeness + len(attempt.rules) * 0.6 + lateness

@@ -73,7 +73,8 @@ class Facts:
         defined = (each.claim for each in facts[:40] if each.claim.args[0].op == "symbol")
         related = [each for each in defined if head(each.args[0])[1:] in own]
         with suppress(Unread):
-            yield from map(Fact, dict.fromkeys(conventions.of_densities(Node("and", (claim, *related)))))
+            formulas = dict.fromkeys(conventions.of_densities(Node("and", (claim, *related))))
+            yield from (Fact(each, is_general=True) for each in formulas)
 
     def stated_in(self, source: Source) -> list[Fact]:
         """The relation between the ends of the chain first, then those between its other sides."""

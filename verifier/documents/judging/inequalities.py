@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, islice, product
 
 from verifier.documents.judging.equations import Attempt, Fact
@@ -12,43 +13,45 @@ from verifier.documents.judging.values import Point
 from verifier.documents.judging.writing import Plan
 from verifier.documents.notation.tree import Node, free_symbols, free_variables, substitute
 
-SAMPLES = 48
+SAMPLES = 40
 MOST_INSTANCES = 40
 ORDERS = ("<", "<=", ">", ">=")
 
 
 def plans(claim: Node, attempt: Attempt, facts: Sequence[Fact], points: Points) -> Iterator[Plan]:
-    """At most two."""
+    """The likeliest first."""
     points.renewed()
     instances = list(islice(_instances(claim, attempt, facts), MOST_INSTANCES))
-    signs = _positive_symbols([attempt.claim, *(each for _, each in instances)], facts)
-    signs = {name: each for name, each in signs.items() if (name, len(each.args)) in symbols(claim, attempt.claim)}
+    signs = _signed_symbols([claim, attempt.claim], facts)
     sample = samples(attempt.claim, points, frozenset(signs))
-    failing = [point for point, holds in sample if not holds]
     if len(sample) < SAMPLES // 6:
         return
-    conditions = [relation(each, ">", ZERO) for each in signs.values()]
-    if not failing:
-        unsigned = samples(attempt.claim, points, frozenset()) if signs else sample
-        yield Plan(claim, attempt, points, (), () if all(holds for _, holds in unsigned) else conditions)
-        return
     tested = {pair: attempt.applied(pair[1]) for pair in instances}
-    missed = {pair: {k for k, point in enumerate(failing) if point.holds(each)} for pair, each in tested.items()}
-    useful = [pair for pair in instances if len(missed[pair]) < len(failing)]
-    covers = (
-        some
-        for size in (1, 2, 3)
-        for some in combinations(useful[: 24 // size], size)
-        if not set.intersection(*(missed[pair] for pair in some))
-    )
-    found: list[set[tuple[Fact, Node]]] = []
-    for some in covers:
-        meeting = (point for point, _ in sample if all(point.holds(tested[pair]) for pair in some))
-        if not any(smaller < set(some) for smaller in found) and (point := next(meeting, None)):
-            found.append(set(some))
-            yield Plan(claim, attempt, points, some, conditions, point)
-        if len(found) == 2:
-            return
+
+    def plan(premises: Sequence[tuple[Fact, Node]], where: Iterable[int]) -> Plan:
+        """With only the signs that it needs. `where` numbers the points that meet the premises."""
+        meeting, conditions = [sample[number][0] for number in sorted(where)[:16]], []
+        points.renewed()
+        for name, symbol in signs.items():
+            turned = (replace(point, signs={**point.signs, name: -1}) for point in meeting)
+            if any(
+                each.holds(attempt.claim) is False and all(each.holds(tested[p]) for p in premises) for each in turned
+            ):
+                conditions.append(relation(symbol, ">", ZERO))
+        return Plan(claim, attempt, points, premises, conditions, meeting[0])
+
+    failing = {number for number, (_, holds) in enumerate(sample) if not holds}
+    if not failing:
+        yield plan((), range(len(sample)))
+        return
+    met = {pair: {k for k, (point, _) in enumerate(sample) if point.holds(each)} for pair, each in tested.items()}
+    useful = sorted((pair for pair in met if not failing <= met[pair]), key=lambda pair: -len(met[pair] - failing))
+    for size in (1, 2):
+        covers = {some: set.intersection(*map(met.__getitem__, some)) for some in combinations(useful[:16], size)}
+        fitting = [some for some, where in covers.items() if len(where) >= 2 * size and where.isdisjoint(failing)]
+        for some in sorted(fitting, key=lambda some: -len(covers[some]))[:1]:
+            yield plan(some, covers[some])
+            useful = [pair for pair in useful if pair not in some]
 
 
 def samples(claim: Node, points: Points, positive: frozenset[str]) -> list[tuple[Point, bool]]:
@@ -63,17 +66,19 @@ def samples(claim: Node, points: Points, positive: frozenset[str]) -> list[tuple
     return found
 
 
-def _positive_symbols(claims: Sequence[Node], facts: Sequence[Fact]) -> dict[str, Node]:
-    """The numbers that the document says are positive, or that it divides by, as it does by a step size."""
+def _signed_symbols(claims: Sequence[Node], facts: Sequence[Fact]) -> dict[str, Node]:
+    """The numbers that may be supposed positive: factors, those in divisors, and those that the document says are."""
     found = []
-    for claim in (*claims, *(fact.claim for fact in facts)):
-        left, right = claim.args if claim.name in ("<", "<=") else claim.args[::-1]
-        found += [right] if claim.name in ORDERS and left == ZERO else []
-        for part in claim.walk():
-            if part.op == "div" or part.name in ("sqrt", "log"):
-                found += part.args[-1].args if part.args[-1].op == "mul" else part.args[-1:]
+    for claim in (fact.claim for fact in facts if fact.claim.name in ORDERS):
+        small, large = claim.args if claim.name in ("<", "<=") else claim.args[::-1]
+        found += [large] if small == ZERO else []
+    for part in (part for claim in claims for part in claim.walk()):
+        if part.op in ("mul", "div"):
+            found += [each for each in part.args if not any(arg.shape for arg in each.args)]
+        if part.op == "div" or part.name in ("sqrt", "log"):
+            found += [each for each in part.args[-1].walk() if not each.args]
+    names = {each.name for each in found if each.op == "symbol" and not each.random}
     present = [each for claim in claims for each in free_symbols(claim) if not each.shape and each.sort != "set"]
-    names = {each.name for each in found if each.op == "symbol"}
     free = set[str]().union(*map(free_variables, claims))
     return {each.name: each for each in present if each.name in names and free_variables(each) <= free}
 

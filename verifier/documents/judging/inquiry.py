@@ -104,7 +104,8 @@ class Inquiry:
 
     def _ordered(self) -> Iterator[Plan]:
         tried = list(attempts(self.claim, self.facts, self._most // 3))
-        for attempt in dict.fromkeys([tried[0], *sorted(tried, key=lambda each: len(each.odd))[:2]]):
-            for plan in islice(inequalities.plans(self.claim, attempt, self.facts, self.points), 2):
+        helpful = [each for each in tried if each.unlikeness < tried[0].unlikeness]
+        for attempt in [tried[0], *sorted(helpful, key=lambda each: each.unlikeness + len(each.rules) / 4)[:2]]:
+            for plan in inequalities.plans(self.claim, attempt, self.facts, self.points):
                 if all(map(self.is_sound, plan.facts)):
                     yield replace(plan, conditions=[*self.points.supposed, *plan.conditions])

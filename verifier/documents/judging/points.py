@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from verifier.documents.judging.values import MOST_WORK, Effort, Point
+from verifier.documents.notation.counting import counted
 from verifier.documents.notation.tree import Node
 
 SEEDS = 14  # tried in search of points where a link is defined
@@ -20,6 +21,8 @@ class Points:
         self._names = [name for name, _ in names.most_common()]
         self.symmetric, self.supposed, self._claim = symmetric, supposed, claim
         self._has_cases = any(part.op in ("Pr", "if") or part.name in ("ind", "min", "max") for part in claim.walk())
+        ends = (end for part in claim.walk() if part.op == "range" for end in part.args)
+        self._whole = frozenset(symbol.name for end in ends for symbol in counted(end))
         self.effort = Effort()
         self._made: dict[tuple[int, bool], Point] = {}
 
@@ -30,7 +33,7 @@ class Points:
         size = 2 if style == "plain" and seed < 20 else 3 + (seed % 3 == 1)
         sizes = {"": size} | {name: size - (place > 0 and not square) for place, name in enumerate(self._names)}
         style = style or ("positive" if seed < SEEDS // 2 else "wide")
-        return Point(seed, style, self.effort, self.symmetric, positive, sizes)
+        return Point(seed, style, self.effort, self.symmetric, dict.fromkeys(positive, 1), sizes, self._whole)
 
     def defined(self, claim: Node) -> Iterator[tuple[Point, bool]]:
         """The points at which the claim has a value, with that value."""

@@ -136,7 +136,7 @@ def _letters(other: Node, other_tex: str, node: Node, parent: Node | None) -> It
         alike = (len(each.shape), each.sort == "real", each.args) == (len(node.shape), node.sort == "real", node.args)
         if alike and each.name != node.name and each.sort not in ("set", "law"):
             yield unplaced(each), partial(_written, node, other_tex[slice(*each.span)])
-    if parent and parent.op == "symbol" and node.sort != "real":
+    if parent and parent.op == "symbol" and not node.shape and (node.sort != "real" or parent.shape):
         for sign, step in (("+", number(1)), ("-", Node("neg", (number(1),)))):
             yield Node("add", (node, step)), partial(_written, node, f"{node.tex}{sign}1")
 

@@ -175,6 +175,6 @@ def _suspect(
     if not (proof and witness):
         return None
     if _is_estimated(claim):
-        reason += "; the witness takes each integral, series or limit at a few points only"
+        reason += "; its derivatives, integrals and series are only estimated at the witness"
     reading = statement([claim]).texts[0]
     return Judgement(link.place, "suspect", reading, proof.conditions, proof.uses, witness, repair, reason, proof.text)

@@ -14,7 +14,7 @@ _SENTENCE_END = re.compile(r"(?<=[.:;])\s+(?=[A-Z])")
 _SUPPOSES = re.compile(r"\W*(\w+,? )?(let|assume|suppose|consider|given|if|define|denote)\b", re.I)
 _EXPLAINS = re.compile(r"\W*(where|with|in which|here)\b", re.I)
 _CONCLUDES = re.compile(r"\b(then|holds|follows|satisf\w+|implies)\b", re.I)
-_SYMBOL = re.compile(r"(\\[a-z]+)?\{?\\?[A-Za-z]+\}?(_(\w|\{\w+\}))?(\^2)?")
+_SYMBOL = re.compile(r"(\\[a-z]+)?\{?\\?[A-Za-z]+\}?(_(\w|\{\w+\}))?(\^([2+*]|\{[2+*]\}))?")
 _ANNOUNCES = re.compile(r"\b(to (be )?(show|prove|verify)n?|will (show|prove)|claim|suffices|want|goal)\b", re.I)
 
 
@@ -40,6 +40,7 @@ class Source:
     cites: frozenset[str]  # what the words before it refer to
     statement: Statement | None  # that it stands in
     proving: Statement | None
+    latest: Statement | None  # the last to begin before it
     is_claim: bool  # it is announced, and not supposed or derived
     explains: bool  # it follows "where", so it serves the display before it
 
@@ -55,10 +56,15 @@ class Sources:
         cited = [each for cites in (link.cites, own.cites) for each in before if not each.labels.isdisjoint(cites)]
         later = [each for each in after if each.block <= own.block + 2 and each.explains]
         near = [each for each in reversed(before[-RECENT:]) if each.chain.links[0].place.file == link.place.file]
-        defined = [each for each in reversed(before) if each.statement and each.statement.kind == "definition"]
-        for each in dict.fromkeys([*cited, *later, *near, *defined]):
+        stated = [each for each in reversed(before) if each.statement and _is_lasting(each, each.statement)]
+        for each in dict.fromkeys([*cited, *later, *near, *stated[:RECENT]]):
             if _may_serve(each, own, link):
                 yield each
+
+
+def _is_lasting(source: Source, statement: Statement) -> bool:
+    """Whether it may serve in another file: a definition, or an inequality that a statement displays."""
+    return statement.kind == "definition" or (source.displayed and source.chain.links[-1].relation != "=")
 
 
 def _may_serve(source: Source, own: Source, link: Link) -> bool:
@@ -67,7 +73,9 @@ def _may_serve(source: Source, own: Source, link: Link) -> bool:
         return not source.is_claim
     if statement.proved_by is not None and statement.proved_by <= own.number:
         return True
-    if statement is not own.proving and statement is not own.statement and not source.labels.isdisjoint(link.cites):
+    # A theorem may be proved long after it is stated. A lemma is not, once another statement has begun.
+    is_past = statement.kind != "theorem" and statement is not own.latest
+    if statement not in (own.proving, own.statement) and (is_past or not source.labels.isdisjoint(link.cites)):
         return True
     # Whatever the words suggest, what a statement says of the chain's own subject is its conclusion.
     sides = {_spelling(side) for each in source.chain.links for side in (each.left, each.right)}
@@ -156,7 +164,7 @@ class _Reader:
         proving = self._proofs[-1] if self._proofs else None
         if proving and displayed:
             proving.derived |= {_spelling(side) for link in chain.links for side in (link.left, link.right)}
-        roles = self._inside, proving, self._is_claim, self._explains
+        roles = self._inside, proving, next(reversed(self._statements), None), self._is_claim, self._explains
         source = Source(chain, len(self.sources.every), block, displayed, labels, self._cites, *roles)
         self.sources.every.append(source)
         self.sources.of_link |= {id(link): (source, index) for index, link in enumerate(chain.links)}

@@ -12,7 +12,7 @@ from verifier.documents.judging.equations import Attempt
 from verifier.documents.judging.evidence import SLIGHT, counterexample, mending, witness_at
 from verifier.documents.judging.inquiry import Inquiry
 from verifier.documents.judging.judgement import Repair, Witness
-from verifier.documents.judging.trees import relation, symbols
+from verifier.documents.judging.trees import ZERO, relation, symbols
 from verifier.documents.model import Link
 from verifier.documents.notation.tree import Node
 
@@ -66,11 +66,20 @@ def _of_attempt(link: Link, inquiry: Inquiry, attempt: Attempt, *, is_first: boo
         kinds += ["exponent", "letter", "symbol", *["transpose"] * (not inquiry.points.symmetric)]
     # A symbol may well get a new value in another case or for another method.
     restates = is_first and any(rule.old.op == "symbol" and rule.old == inquiry.claim.args[0] for rule in attempt.rules)
+    is_constrained = any(_may_cancel(fact.claim, attempt) for fact in inquiry.facts)
     witness = partial(counterexample, attempt, inquiry.points)
     for kind in kinds:
-        is_doubtful = restates or kind == "transpose" or (kind not in SLIGHT and bool(attempt.odd))
+        is_doubtful = restates or is_constrained or kind == "transpose" or (kind not in SLIGHT and bool(attempt.odd))
         for found in () if is_doubtful and is_alone else mending(link, attempt, [kind], inquiry.points.truth):
             yield Lead(inquiry.claim, *found, witness, is_doubtful)
+
+
+def _may_cancel(equation: Node, attempt: Attempt) -> bool:
+    """Whether it says that a product or a sum of the link's own symbols is 0, which may be why terms have gone."""
+    rest = [side for side in equation.args if side != ZERO and side.op != "zero"]
+    if equation.name != "=" or len(rest) != 1 or rest[0].op == "symbol":
+        return False
+    return symbols(rest[0]) <= symbols(attempt.claim)
 
 
 def _turned(link: Link, inquiry: Inquiry) -> Iterator[Lead]:

@@ -57,8 +57,9 @@ class Point:
     style: str  # `positive`, `wide` (some are above 1), `plain` (they read well) or `signed`
     effort: Effort
     symmetric: frozenset[str] = frozenset()
-    positive: frozenset[str] = frozenset()
+    signs: Mapping[str, int] = field(default_factory=dict)  # of the numbers whose sign is settled
     sizes: Mapping[str, int] = field(default_factory=dict)  # the dimensions by name, and "" for any other
+    whole: frozenset[str] = frozenset()  # symbols that must be integers, whatever their sort
     fixed: Mapping[str, Value] = field(default_factory=dict)  # for symbols without arguments
 
     def __post_init__(self) -> None:
@@ -105,12 +106,13 @@ class Point:
             return self.fixed[symbol.name]
         if not numbers and not symbol.shape and symbol.name in self.sizes:
             return arb(self.sizes[symbol.name])
-        if symbol.sort != "real" or not numbers or (self.style == "plain" and all(map(arb.is_integer, numbers))):
+        sort = "nat" if symbol.name in self.whole else symbol.sort
+        if sort != "real" or not numbers or (self.style == "plain" and all(map(arb.is_integer, numbers))):
             name, phase = f"{name} {[round(float(each), 6) + 0 for each in numbers]}", None
         else:
             phase = sum((each * (1 + _chance(f"{name} {k}") % 97) / 32 for k, each in enumerate(numbers)), arb(0))
-        value: Value = self._array(symbol, name, phase) if symbol.shape else self._number(symbol.sort, name, phase)
-        return abs(value) if symbol.name in self.positive and not symbol.shape else value
+        value: Value = self._array(symbol, name, phase) if symbol.shape else self._number(sort, name, phase)
+        return abs(value) * self.signs[symbol.name] if symbol.name in self.signs and not symbol.shape else value
 
     def _number(self, sort: str, name: str, phase: arb | None) -> Value:
         chance = _chance(name)

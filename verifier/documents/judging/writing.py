@@ -60,7 +60,7 @@ def lemma(plan: Plan) -> Lemma:
         each.op == "forall" or each.args[0].shape for _, each in assumed[: len(assumed) - len(plan.premises)]
     )
     core = attempt.claim if is_staged else unfolded
-    needed = list(dict.fromkeys(_conditions(plan, [core, claim, *(each for _, each in assumed)])))
+    needed = conditions.without_repeats(_conditions(plan, [core, claim, *(each for _, each in assumed)]))
     steps = [*_replacements(attempt, unfolded)] if is_staged else []
     steps += helpful_steps(core, plan.points)
     steps += [core] if is_staged and core.args[0] != core.args[1] else []
