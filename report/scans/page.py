@@ -8,6 +8,7 @@ from markupsafe import Markup, escape
 from report.mathml import authors_mathml
 from report.scans.model import Scan
 from report.scans.terminal import totals
+from report.scans.wording import evidence
 from report.text import printable
 
 
@@ -22,7 +23,7 @@ def to_html(scan: Scan) -> str:
     )
     numbers = {link.position: number for number, link in enumerate(scan.links, 1)}
     return environment.get_template("scan.html").render(
-        scan=scan, numbers=numbers, totals=totals(scan).plain, math=_math, prose=_prose
+        scan=scan, numbers=numbers, totals=totals(scan).plain, math=_math, prose=_prose, evidence=evidence
     )
 
 

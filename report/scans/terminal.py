@@ -50,10 +50,14 @@ def _explained(link: ScannedLink) -> Group:
     return Group(
         Phrases([start, plain(headline(link))], gap="  ", hang="   "),
         *[Indented(_Written(link), 5)] * bool(link.sign.written),
-        *(Indented(plain(line)) for line in findings(link)),
-        *(Indented(plain(line, "dim")) for line in workings(link)),
+        *(_hanging(line) for line in findings(link)),
+        *(_hanging(line, "dim") for line in workings(link)),
         *(Indented(Text(printable(line))) for line in (link.fault or "").splitlines()),
     )
+
+
+def _hanging(line: str, style: str = "") -> Indented:
+    return Indented(Phrases((plain(word, style) for word in line.split()), hang="  "))
 
 
 class _Written:

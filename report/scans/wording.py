@@ -7,6 +7,11 @@ def headline(link: ScannedLink) -> str:
     return link.repair.description if link.repair else link.reason
 
 
+def evidence(link: ScannedLink) -> str:
+    """The reason, unless it only repeats the repair."""
+    return "" if link.repair and link.reason.endswith(link.repair.description) else link.reason
+
+
 def findings(link: ScannedLink) -> list[str]:
     """The counterexample and the repair."""
     lines = []
@@ -17,7 +22,7 @@ def findings(link: ScannedLink) -> list[str]:
         )
     if link.repair:
         part = "relation" if link.repair.part == "relation" else f"{link.repair.part} side"
-        lines += [*filter(None, [link.reason]), f"it is proved if the {part} is {link.repair.result.written}"]
+        lines += [*filter(None, [evidence(link)]), f"it is proved if the {part} is {link.repair.result.written}"]
     return lines
 
 

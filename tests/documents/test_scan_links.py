@@ -48,6 +48,7 @@ def told(found: list[Link]) -> str:
         (r"a &= b \\ &\vdots \\ &= c", r"a = b; \vdots = c"),
         (r"\text{MSE} &= \text{Var}(X) + \text{bias}^2", r"\text{MSE} = \text{Var}(X) + \text{bias}^2"),
         (r"a &= b \\ \intertext{so that $x = 1$} &= \textcolor{red}{c} \nonumber", "a = b; b = c"),
+        (r"a = b^{\mkern-1.5muT}", "a = b^{T}"),
         (r"\boxed{a = b}", "a = b"),
         (r"\begin{aligned}[t] a &= b \\ [x] &= c \end{aligned}", "a = b; [x] = c"),
         (r"\begin{array}{rcl} a &=& b \\ &<& c \end{array}", "a = b; b < c"),
@@ -70,6 +71,11 @@ def test_the_links_of_a_display(body: str, expected: str | None) -> None:
 
 def test_a_display_goes_on_from_the_one_just_before() -> None:
     assert told(list(read_text("$$a = b$$\n$$= c$$ and the rest is $$= d$$", "a.md").links)) == "a = b; b = c; = d"
+
+
+def test_a_bracket_that_hides_the_only_relation_is_reported() -> None:
+    problems = [each.problem for each in read_text("$$ f(a = b $$ and $$ f(a = b) $$", "a.md").displays]
+    assert problems == ["a bracket is never closed", ""]
 
 
 def test_a_row_of_multline_goes_on_with_the_formula() -> None:

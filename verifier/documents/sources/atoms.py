@@ -88,8 +88,9 @@ _UNSEEN = names(
     r"\nonumber \notag \qedhere \qed \displaystyle \textstyle \allowbreak \displaybreak \small \footnotesize"
 )
 _UNSEEN_WITH_ARGUMENT = names(
-    r"\phantom \hphantom \vphantom \color \vspace \intertext \shortintertext \footnote \noalign"
+    r"\phantom \hphantom \vphantom \color \vspace \intertext \shortintertext \footnote \noalign \mspace"
 )
+_KERNS = names(r"\kern \mkern \hskip \mskip")
 _FRAMES = names(r"\ensuremath \lefteqn \shoveleft \shoveright \boxed \Aboxed \mathrel")
 _ALIGNMENT = re.compile(
     r"\\(?:begin|end)\{(split|align(?:ed)?(?:at)?|gather(?:ed)?|multlined?|equation|eqnarray|array)\*?\}"
@@ -150,6 +151,8 @@ def _seen(stream: Stream) -> list[Token]:
             stream.skip("*")
             stream.argument()
             tokens.append(token.saying(r"\quad"))
+        elif text in _KERNS:
+            _skip_length(stream)
         elif text == r"\textcolor":
             stream.argument()
             stream.push(stream.argument())
@@ -165,6 +168,24 @@ def _seen(stream: Stream) -> list[Token]:
                 stream.skip("*")
                 _skip_position(stream)
     return tokens
+
+
+def _skip_length(stream: Stream) -> None:
+    """Takes a length such as `-1.5mu`."""
+    while re.fullmatch(r"[-+.\d]", stream.peek()):
+        stream.single()
+    for _ in range(2 * stream.peek().isalpha()):
+        stream.single()
+
+
+def hides_a_relation(rows: Sequence[Row]) -> bool:
+    """Whether a relation stands inside a bracket that is never closed."""
+    groups = ([token.text for token in atom.tokens] for row in rows for atom in row.atoms if atom.kind is Kind.MATH)
+    return any(
+        sum((text in _OPENING or text == "{") - (text in _CLOSING or text == "}") for text in texts) > 0
+        for texts in groups
+        if r"\left" not in texts and not RELATIONS.keys().isdisjoint(texts)
+    )
 
 
 def _is_beside_sign(before: Token, stream: Stream) -> bool:

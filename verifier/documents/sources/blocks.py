@@ -22,7 +22,7 @@ from verifier.documents.model import (
     Tex,
 )
 from verifier.documents.sources import limits
-from verifier.documents.sources.atoms import rows_of
+from verifier.documents.sources.atoms import hides_a_relation, rows_of
 from verifier.documents.sources.chains import chains_of
 from verifier.documents.sources.clauses import tokens_of, words_of
 from verifier.documents.sources.directives import directed, directives_in
@@ -90,6 +90,8 @@ class Blocks:
                 tags=tuple(words_of(tag) for row in rows for tag in row.tags),
                 rows=tuple(as_tex(tokens_of(row.atoms)) for row in rows if tokens_of(row.atoms)),
             )
+            if not display.chains and hides_a_relation(rows):
+                display = replace(display, problem="a bracket is never closed")
         self.count("links", opening, len(display.links))
         self._blocks.append(_under(display, [each for group in self._directives.values() for each in group], own))
         self._directives["display"] = []
