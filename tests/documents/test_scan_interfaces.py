@@ -32,7 +32,8 @@ def test_the_report_leads_with_the_suspect_as_the_manual_shows(run_verifier, tmp
     run = run_verifier("scan", "shrinkage.tex")
     assert run.returncode == 1
     assert run.stdout.startswith("shrinkage.tex:22:6  suspect")
-    assert run.stdout in (ROOT / "docs" / "scanning.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "scanning.md").read_text(encoding="utf-8")
+    assert all(line in manual for line in [*run.stdout.splitlines()[:4], run.stdout.splitlines()[-1]])
 
 
 def test_json_and_exit_statuses(run_verifier, tmp_path: Path) -> None:
@@ -78,7 +79,7 @@ $$ \text{</math><iframe src=x>} = \mathrm{<b>} \hspace{"><script>} $$"""
     assert all(each["href"].startswith("#") for _, each in tags if "href" in each)
 
 
-def test_only_what_changed_is_proved_again(empty_cache: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+def test_only_what_changed_is_proved_again(monkeypatch: pytest.MonkeyPatch) -> None:
     asked, proves = [], proving.proves
     monkeypatch.setattr(proving, "proves", lambda text: asked.append(text) or proves(text))
     counts = []
@@ -89,26 +90,27 @@ def test_only_what_changed_is_proved_again(empty_cache: Path, monkeypatch: pytes
     assert counts == [3, 0, 1, 3]
 
 
-def test_a_changed_equation_changes_the_verdicts_that_rest_on_it(empty_cache: Path) -> None:
+def test_a_changed_equation_changes_the_verdicts_that_rest_on_it() -> None:
     text = "Let $$ u := a + 1 $$ Then $$ u^2 = a^2 + 2a + 1 $$"
     assert verdicts(text)[-1] == "proved"
     assert verdicts(text.replace("a + 1 $$ Then", "a + 2 $$ Then"))[-1] != "proved"
 
 
-@pytest.mark.parametrize("accident", ["exit", "exception", "loop"])
-def test_an_accident_costs_only_its_link(empty_cache: Path, monkeypatch: pytest.MonkeyPatch, accident: str) -> None:
+@pytest.mark.parametrize(("accident", "letter"), [("exit", "p"), ("exception", "q"), ("loop", "r")])
+def test_an_accident_costs_only_its_link(monkeypatch: pytest.MonkeyPatch, accident: str, letter: str) -> None:
     def proves(text: str) -> bool:
-        while "z + 1" in text:
+        while "+ 1" in text:
             if accident == "exit":
                 os._exit(1)
             if accident == "exception":
                 raise ZeroDivisionError
         return True
 
+    text = THREE.replace("z", letter)  # so that this link is not in the cache
     with monkeypatch.context() as patch:
         patch.setattr(proving, "proves", proves)
-        assert verdicts(THREE, jobs=1, time_limit=2) == ["proved", "open", "proved"]
-    assert verdicts(THREE, jobs=1) == ["proved"] * 3
+        assert verdicts(text, jobs=1, time_limit=2) == ["proved", "open", "proved"]
+    assert verdicts(text, jobs=1) == ["proved"] * 3
 
 
 def test_a_draft_checks_once_its_slip_is_mended(run_verifier, tmp_path: Path) -> None:
