@@ -97,6 +97,8 @@ class Context(Struct, frozen=True, eq=False):
     points: tuple[Term, ...] = ()
     inside: bool = False  # under a sum or a mean
     inwards: bool = False  # below a late rule, where the late rules are tried again
+    descending: bool = False  # on the way down to a supremum, where no other method is tried
+    rearranged: bool = False  # a symmetry of samples has been used, and no second one is tried
     shallow: bool = False  # finiteness is read from the form of a set, and never searched for
     memo: dict[object, Any] = field(default_factory=dict)
 

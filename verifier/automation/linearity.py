@@ -118,8 +118,12 @@ def _summed_up(atom: Term, result: Polynomial, facts: Sequence[Theorem], context
 
 
 def proved_equal(facts: Sequence[Theorem], left: Term, right: Term, context: Context) -> Theorem | None:
+    return by_arithmetic(facts, equal(left, right), context)
+
+
+def by_arithmetic(facts: Sequence[Theorem], goal: Term, context: Context) -> Theorem | None:
     for mode in ("linear", "nonlinear", "algebraic"):
-        if isinstance(answer := context.ask(facts, equal(left, right), mode), Theorem):
+        if isinstance(answer := context.ask(facts, goal, mode), Theorem):
             return answer
     return None
 

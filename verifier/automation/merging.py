@@ -31,7 +31,7 @@ def merges(
     for chosen in [atoms for atoms, neat in context.foremost(_choices(difference)) if neat == neatly]:
         facts = None
         with context.limited():
-            facts = _merge(difference, chosen, relation, context, level)
+            facts = merge(difference, chosen, relation, context, level)
         if facts:
             yield facts
 
@@ -59,7 +59,7 @@ def _choices(difference: Polynomial) -> Iterator[tuple[list[Term], bool]]:
             yield list(group), all(atom in group or is_card(atom) for atom in outer)
 
 
-def _merge(
+def merge(
     difference: Polynomial, chosen: list[Term], relation: str, context: Context, level: Level
 ) -> list[Theorem] | None:
     coefficients: dict[Term, Polynomial] = {}

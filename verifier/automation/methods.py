@@ -30,7 +30,9 @@ from verifier.automation.rewriting import (
 from verifier.automation.rules.backward import by_rules
 from verifier.automation.scheduler import Method
 from verifier.automation.solution_sets import by_first_members, by_solution_sets
+from verifier.automation.suprema import compares_extrema
 from verifier.automation.swapping import swapped, with_means_outside
+from verifier.automation.symmetries import by_symmetry
 from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import minus
@@ -101,6 +103,7 @@ class Attempt:
             (USUAL, has_sums, [self._integrated]),  # a rarer rule may have made an integral of a mean
             (USUAL, is_full and has_binders, on_goal(_FOR_BINDERS)),
             (USUAL, is_full, on_goal(_GENERAL)),
+            (LARGE, is_full and not compares_extrema(goal), on_goal([by_symmetry])),
             (LARGE, is_full and has_binders, [*on_goal([splitting.beyond_facts]), self._merged_loosely]),
             (LARGE, is_full, [*on_goal([by_cases]), self._with_patience]),
         ]

@@ -26,11 +26,11 @@ from verifier.automation.problem import Problem
 from verifier.automation.rules.backward import by_rules, stated
 from verifier.automation.solution_sets import listed_by, range_around
 from verifier.automation.substitution import equations
-from verifier.automation.witnesses import ranges_around
+from verifier.automation.witnesses import members, ranges_around
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ONE, TRUE, absolute, apply, equal, member
-from verifier.logic.terms import Term, abstract, make, subterms
-from verifier.logic.types import INT, fits, is_number
+from verifier.logic.forms import ONE, TRUE, absolute, apply, equal, fresh, member, universe
+from verifier.logic.terms import Term, abstract, free_variables, make, subterms
+from verifier.logic.types import INT, REAL, fits, is_number
 
 
 def prove_property(goal: Term, context: Context) -> Theorem | None:
@@ -50,6 +50,39 @@ def prove_property(goal: Term, context: Context) -> Theorem | None:
     functions = [each.claim.args[1] for each in known if each.claim.op == "integrable" and each.claim.args[0] is dist]
     others = [apply(each, at.point) for each in dict.fromkeys(functions) if each.type.args[0] is at.point.type]
     return next(filter(None, _by_comparison(goal, apply(function, at.point), at, others)), None)
+
+
+def prove_side_condition(goal: Term, context: Context) -> Theorem | None:
+    """That a supremum has a meaning: its function is bounded above, by its form, or its set has a member."""
+    context = context.without_references().changed(descending=False, focus=())
+    claim = goal.args[0]
+    with context.limited():
+        if _says_bounded(goal):
+            return by_rules(goal, context)
+        if claim.op == "eq" and claim.args[1].op == "empty" and claim.args[0].op == "filter":
+            return _inhabited(claim.args[0], context)
+    return None
+
+
+def _says_bounded(goal: Term) -> bool:
+    denial = goal.args[0]
+    if denial.op != "forall" or denial.args[0] is not universe(REAL):
+        return False
+    body = apply(denial.args[1], bound := fresh(REAL, goal))
+    if body.op != "not" or body.args[0].op != "forall" or body.args[0].args[1].op != "lam":
+        return False
+    test = body.args[0].args[1].args[0]
+    return test.op == "le" and test.args[1] is bound and not mentions(test.args[0], bound)
+
+
+def _inhabited(domain: Term, context: Context) -> Theorem | None:
+    """A ball holds 0 or its centre."""
+    element = domain.type.args[0]
+    centres = [var for var in free_variables([domain]) if var.type is element]
+    for point in context.foremost([*centres, *members(domain, context)]) if element.kind == "Fun" else ():
+        if inside := context.prove(member(point, domain), Level.BINDERS):
+            return context.apply("not_empty", domain, point, using=[inside])
+    return None
 
 
 def _inside_finite(goal: Term, context: Context) -> Theorem | None:

@@ -23,12 +23,14 @@ from verifier.automation.limits.goals import by_limits
 from verifier.automation.limits.motion import notion
 from verifier.automation.methods import Attempt
 from verifier.automation.problem import Problem
-from verifier.automation.properties import prove_property
+from verifier.automation.properties import prove_property, prove_side_condition
 from verifier.automation.rewriting import backwards
 from verifier.automation.rules.backward import by_rules
 from verifier.automation.rules.book import PROPERTIES
 from verifier.automation.scheduler import best_first
 from verifier.automation.series import prove_summable
+from verifier.automation.suprema import at_the_bottom, by_suprema, compares_extrema
+from verifier.automation.symmetries import by_redrawing
 from verifier.automation.witnesses import by_radius
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
@@ -99,6 +101,8 @@ def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
     if op == "eq" and args[0].op == "law":
         return by_known_laws(goal, context, Level.BINDERS) if level > Level.GROUND else None
     if op == "not":
+        if theorem := prove_side_condition(goal, context):
+            return theorem
         is_exists = args[0].op == "forall" and has_binder(goal) and level > Level.GROUND
         found = by_radius(goal, context, level) or by_threshold(goal, context, level)
         return found or (by_rules(goal, context, late=False) if is_exists else None)
@@ -153,5 +157,12 @@ def _by_methods(goal: Term, context: Context, level: Level) -> Theorem | None:
     attempt = Attempt(goal, context, level)
     theorem = next(filter(None, attempt.ground()), None)
     if theorem or level == Level.GROUND or context.is_refuted(goal):
+        return theorem
+    if compares_extrema(goal):
+        if (theorem := by_suprema(goal, attempt.problem)) or context.descending:
+            return theorem
+    elif context.descending:
+        return at_the_bottom(goal, context)
+    elif theorem := by_redrawing(goal, context):
         return theorem
     return (None if has_lim(goal) else from_limits(goal, context, level)) or best_first(attempt.methods(), context)

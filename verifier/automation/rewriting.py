@@ -58,11 +58,11 @@ def rewritten(term: Term, equations: Sequence[Theorem], context: Context, most: 
         following = step and put_in(current, step, context)
         if not following or following.claim.args[0] is not current:
             break
-        done = _chained(done, following, context) if done else following
+        done = chained(done, following, context) if done else following
     return done
 
 
-def _chained(first: Theorem, second: Theorem, context: Context) -> Theorem | None:
+def chained(first: Theorem, second: Theorem, context: Context) -> Theorem | None:
     (start, middle), end = first.claim.args, second.claim.args[1]
     blank = fresh(start.type, start, end, name="v")
     return context.apply("equals_for_equals", abstract(blank, equal(blank, end)), start, middle, using=[first, second])

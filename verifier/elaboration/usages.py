@@ -12,7 +12,7 @@ from verifier.syntax.parser import Node
 from verifier.syntax.tree import Expr
 
 _WITH_TRIGGERS = ("late", "wide", "deep", "repeat", "quiet", "pointwise")
-_WITHOUT_TRIGGERS = ("late", "backward", "rewrite", "structural", "compute", "composed")
+_WITHOUT_TRIGGERS = ("late", "backward", "rewrite", "structural", "compute", "composed", "symmetry")
 
 
 def usage(scope: Scope, givens: list[Given], node: Node) -> Usage:

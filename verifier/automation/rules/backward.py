@@ -33,6 +33,7 @@ from verifier.logic.forms import ONE, ZERO, absolute, apply, equal
 from verifier.logic.terms import Term, make
 from verifier.logic.types import IllFormed, is_number
 
+_AVERAGES = frozenset({"mean", "sup", "max"})
 Moving = tuple[Term, ...]  # the variables that the value of an unknown must not mention
 
 
@@ -147,6 +148,8 @@ def _solutions(goal: Term, context: Context, moving: Moving) -> Iterator[Theorem
         yield from filter(fits, filter(None, [solved(goal, context)]))
     if goal.op == "le" and is_blank(goal.args[1]) and not unknowns_in(goal.args[0]):
         yield from filter(None, [_bound_from_facts(goal.args[0], context, moving)])
+    elif goal.op == "le" and goal.args[1].op == "mul" and not unknowns_in(goal.args[0]):
+        yield from filter(fits, _stated_bounds(goal.args[0], context))
     elif goal.op not in ("le", "lt", "eq"):
         yield from filter(fits, stated(goal, context))
 
@@ -159,6 +162,8 @@ def _bound_from_facts(term: Term, context: Context, moving: Moving) -> Theorem |
 
     if not context.facts:
         return None
+    if _AVERAGES.isdisjoint(operators(term)):  # facts about those would crowd out the one that is wanted
+        context = context.remembered("plain facts", lambda: _without_averages(context))
     problem = Problem(context, [make("le", term, ONE)])
     problem.saturate()
     compared = [each for each in problem.young(1, "le", "lt", "eq") if is_comparison(each) and moves(each)]
@@ -166,6 +171,18 @@ def _bound_from_facts(term: Term, context: Context, moving: Moving) -> Theorem |
     usable = [limit for limit in limits if limit is not ZERO and not any(WITNESS in name for name in limit.variables)]
     is_deep = any(part.op in BINDERS and moves(part) for part in surface(term))
     return context.prove(make("le", term, total(map(absolute, usable))), Level.BINDERS if is_deep else Level.GROUND)
+
+
+def _stated_bounds(term: Term, context: Context) -> Iterator[Theorem]:
+    """The instances of quantified facts that bound this very term, as a Lipschitz condition does."""
+    problem = Problem(context, [equal(term, term)])
+    problem.saturate()
+    return filter(None, (context.prove(each) for each in problem.young(2, "le") if each.args[0] is term))
+
+
+def _without_averages(context: Context) -> Context:
+    facts = {claim: fact for claim, fact in context.facts.items() if _AVERAGES.isdisjoint(operators(claim))}
+    return context.changed(facts=facts, focus=tuple(each for each in context.focus if each in facts))
 
 
 def _at_every_point(goal: Term, context: Context, moving: Moving) -> Theorem | None:
@@ -211,6 +228,12 @@ def _applied(way: Way, goal: Term, context: Context, moving: Moving, level: Leve
                     yield from filter(None, [conclusion and _part(conclusion, way, context, level)])
         except IllFormed:
             continue
+
+
+def completions(way: Way, goal: Term, known: Binding, context: Context) -> Iterator[Theorem]:
+    """The rule's instances, with the givens that are still open found from its hypotheses."""
+    found = (way.rule.instance(binding) for binding, _ in _bindings(way, goal, known, (), context, ()))
+    return filter(None, found)
 
 
 def _moves(goal: Term, wanted: Term, moving: Moving) -> bool:

@@ -37,6 +37,7 @@ from verifier.runtime import cache as stored
 
 PROPERTIES = ("finite", "integrable", "independent")  # shown from the shape of a term, and never by arithmetic
 FORWARD = ("forward", "deep", "pointwise")  # the roles that have triggers
+BY_CONCLUSION = ("backward", "rewrite", "structural", "compute", "symmetry")  # the other roles
 COMPARISON, SIDE = "comparison", "side"  # what a trigger waits for, if that is no single operator
 _FLEXIBLE = frozenset({"var", "bound", "lam", "app", "pair", "fst", "snd", "num", "add", "mul", "inv", "pow"})
 
@@ -73,7 +74,7 @@ class Entry(Struct, frozen=True, array_like=True, cache_hash=True):
 
     name: str
     number: int  # among the ways to use that rule
-    role: str  # one of FORWARD, or backward, rewrite, structural or compute
+    role: str  # one of FORWARD or BY_CONCLUSION
     words: frozenset[str]  # of its `rule` line
     shapes: tuple[Shape, ...]
     order: tuple[int, ...]  # the lower is tried first
@@ -111,7 +112,7 @@ class Rule:
             role = next((word for word in ("pointwise", "deep") if word in words), "forward")
             yield Way(self, role, words, patterns, self._opened(usage.guard or TRUE))
             return
-        stated = next((word for word in ("backward", "rewrite", "structural", "compute") if word in words), None)
+        stated = next((word for word in BY_CONCLUSION if word in words), None)
         parts = list(_concluded(self.conclusion))
         if stated == "backward" and any(part.op in PROPERTIES for part in parts):
             parts = [part for part in parts if part.op in PROPERTIES]
