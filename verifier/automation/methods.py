@@ -93,7 +93,7 @@ class Attempt:
 
         table: list[tuple[int, bool, list[Callable[[], Proofs]]]] = [
             (USUAL, has_integrals(self.problem), [self._integrated]),
-            (USUAL, has_sums and is_full and may_condition(context), on_goal([by_conditioning])),
+            (USUAL, has_sums and may_condition(goal, context, self.level), on_goal([by_conditioning])),
             (USUAL, has_sums, [self._under_known_laws, self._merged_as_written]),
             (USUAL, True, [self._by_rules, self._rewritten]),
             (USUAL, has_sums, [self._in_normal_form, self._integrated, self._compared, self._merged_neatly]),
