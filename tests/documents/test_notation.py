@@ -80,6 +80,8 @@ def left_sides(tex: str, prose: str = "") -> list[str]:
         (r"\det \begin{pmatrix} a & b \\ c & d \end{pmatrix}", "a * d + b * (-c)"),
         (r"\begin{bmatrix} u & v \end{bmatrix} \begin{bmatrix} a \\ b \end{bmatrix}", "u * a + v * b"),
         (r"p(X = 0) - p(x)", "p_x(0) - p_x(x)"),
+        (r"\int_{\mathbb{R}^n} f(x) dx", "E[x ~ base_law_x](volume_x(x) * f(x))"),
+        (r"\operatorname{tr}(A) + r A r^T", "trace(A) + inner(r, A * r)"),
         ("α × β − 10{,}000", "alpha * beta - 10000"),
     ],
 )

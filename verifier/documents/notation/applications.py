@@ -22,7 +22,7 @@ from verifier.documents.notation.atoms import (
 )
 from verifier.documents.notation.symbols import Look
 from verifier.documents.notation.tree import Node, Rank, Span, Unread, call, joined, number
-from verifier.documents.notation.usage import head_of, is_argument_list, script_items
+from verifier.documents.notation.usage import head_of, holds_arguments, is_argument_list, script_items
 
 if TYPE_CHECKING:
     from verifier.documents.notation.parser import Parser
@@ -71,7 +71,7 @@ def _has_label_above(parser: Parser, atom: Atom, following: Atom) -> bool:
         return False
     if atom.text in parser.usage.iterates:
         return spelling(atom.sup) not in ("2", "3", "- 1")
-    is_applied = following.is_bracket("()") and is_argument_list(following.rows[0]) and not following.spaced
+    is_applied = following.is_bracket("()") and holds_arguments(following)
     return is_applied and atom.text != "e" and len(atom.sup) == 1 and atom.sup[0].kind == "letter"
 
 
@@ -114,11 +114,11 @@ def _is_applied(parser: Parser, atom: Atom, bracket: Atom) -> bool:
     if _exponent(parser, atom) and head not in parser.usage.heads.applied:
         return False
     if inside[0].kind == "table" or atom.base in parser.bound:
-        return is_argument_list(inside) and inside[0].kind != "table" and not bracket.spaced
+        return holds_arguments(bracket)
     usual = atom.text in _USUAL_FUNCTIONS or atom.font in ("rm", "op", "cal", "bb")
     for heads in (parser.in_link, parser.usage.heads):
         if head in heads.applied:
-            return head not in heads.alone or (is_argument_list(inside) and not bracket.spaced)
+            return head not in heads.alone or holds_arguments(bracket)
         if head in heads.alone and (heads is parser.in_link or not usual):
             return False
     if usual or atom.primes:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 from verifier.documents.notation.symbols import Key, Look, Symbols, key_of
-from verifier.documents.notation.tree import BINDERS, Node, free_symbols
+from verifier.documents.notation.tree import BINDERS, Node, Unread, free_symbols, free_variables
 
 MEANS = frozenset({"E", "Var", "Cov", "Pr", "mean_under"})
 _USUALLY_RANDOM = frozenset(["X", "Y", "Z", "xi", "epsilon", "varepsilon"])
@@ -107,7 +107,11 @@ class Chance:
             return self._marked(self._mean_over_variables(node, bound), bound)
         if node.op in BINDERS:
             variable, domain, body = node.args
-            return node.with_args(variable, self._marked(domain, bound), self._marked(body, bound | {variable.name}))
+            body = self._marked(body, bound | {variable.name})
+            for inner in (each for each in body.walk() if node.op == "mean" and each.op in MEANS):
+                if variable.name in free_variables(inner) and not any(each.random for each in inner.walk()):
+                    raise Unread(f"a mean inside the one over `{variable.tex}` does not say what it averages")
+            return node.with_args(variable, self._marked(domain, bound), body)
         marked = node.with_args(*(self._marked(arg, bound) for arg in node.args))
         if node.op != "symbol" or (not node.args and node.name in bound):
             return marked
@@ -136,21 +140,22 @@ class Chance:
             body = Node("mean", (variable, replace(named, sort="law"), body), span=node.span)
         return body
 
-    def _absorbed(self, node: Node) -> Node:
+    def _absorbed(self, node: Node, bound: frozenset[str] = frozenset()) -> Node:
         """Makes `H(X)` a constant, as it depends on the law of X and not on its value."""
         if node.op in MEANS or not node.args or not self._matters:
             return node
-        node = node.with_args(*map(self._absorbed, node.args))
+        bound |= {node.args[0].name} if node.op in BINDERS else set()
+        node = node.with_args(*(self._absorbed(arg, bound) for arg in node.args))
         look = self._symbols.look(node) if node.op == "symbol" else Look()
         if not look.of_laws:
             return node
-        laws = tuple(arg if any(map(self._is_variable, free_symbols(arg))) else None for arg in node.args)
+        laws = tuple(arg if any(map(self._is_variable, free_symbols(arg, bound))) else None for arg in node.args)
         if not any(laws):
             return node
         inside = dict.fromkeys(each for arg in laws if arg for each in free_symbols(arg))
         names = [each.name for each in inside if self._is_variable(each)]
         args = [arg for arg, law in zip(node.args, laws, strict=True) if law is None]
-        args += [each for each in inside if not each.args and not self.is_random(each)]
+        args += [each for each in inside if not each.args and (each.name in bound or not self.is_random(each))]
         wish = " ".join([node.name, *(name for name in names if name not in node.name.split("_"))])
         tex = f"{node.tex}({', '.join(each.tex for each in inside if self._is_variable(each))})"
         absorbed = self._symbols.symbol((node.name, laws), wish, tuple(args), replace(look, indices=-1), tex, node.span)

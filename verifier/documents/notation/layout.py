@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from verifier.documents.notation.assembly import assembled
-from verifier.documents.notation.atoms import END, Atom, Row, split
+from verifier.documents.notation.atoms import END, Atom, Row, has_sign, split
 from verifier.documents.notation.tokens import LETTERS, Token, tokens
 from verifier.documents.notation.tree import Unread
 
@@ -55,7 +55,7 @@ def layout(tex: str) -> Row:
     row = reader.row()
     if (stray := reader.take()).text:
         raise Unread(f"`{tex[stray.start : stray.end]}` closes no bracket")
-    return row
+    return row[:-1] if has_sign(row[-1:], (".", ",", ";")) else row
 
 
 class _Reader:

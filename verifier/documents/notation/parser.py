@@ -179,7 +179,7 @@ class Parser:
                 return self.strange((atom,))
             if spelling(atom.sub) == "+":
                 return self.raised(call("max", node, number(0), span=span), atom.sup, span)
-            node = self.symbols.unknown("entry", (node, *map(self.expression, script_items(atom.sub))), span)
+            node = self.symbols.unknown("entry", (node, *map(self.expression, script_items(atom.sub))), span, "number")
         if atom.primes > 1 or (atom.primes and not self.usage.primes_transpose):
             raise self.unread((atom,), "has a prime, which may be a derivative or a transpose")
         return self.raised(call("transpose", node, span=span) if atom.primes else node, atom.sup, span)

@@ -18,7 +18,7 @@ from verifier.documents.notation.atoms import (
     starts_factor,
 )
 from verifier.documents.notation.symbols import Look
-from verifier.documents.notation.tree import Node, Span, Unread, call, free_symbols, number
+from verifier.documents.notation.tree import Node, Span, Unread, call, number
 
 if TYPE_CHECKING:
     from verifier.documents.notation.parser import Parser
@@ -60,6 +60,13 @@ def operator(parser: Parser, cursor: Cursor, atom: Atom) -> Node | None:
 def _is_operator(parser: Parser, atom: Atom, op: str, bracket: Atom) -> bool:
     if atom.kind == "word" or atom.font in ("bb", "op"):
         return True
+    if atom.font == "bf":  # or else a matrix
+        return (
+            op != "Var"
+            and bracket.is_bracket(*_BRACKETS)
+            and (bracket.text == "[]" or op == "Pr" or bool(atom.sub))
+            and (op == "E" or has_sign(bracket.rows[0], RELATIONS))
+        )
     if op == "E":
         return (atom.font == "rm" and bracket.kind == "bracket") or (not atom.font and parser.usage.e_is_mean)
     if op == "Var" or not bracket.is_bracket(*_BRACKETS) or atom.font == "cal":
@@ -127,7 +134,7 @@ def mean(parser: Parser, body: Node, law: Row, span: Span) -> Node:
     drawn = _drawn(law)
     variables = [node for node in (parser.expression(piece) for piece in drawn) if node.op == "symbol"]
     is_time = has_sign(law, ("+", "-")) or (len(law) == 1 and law[0].base in ("t", "k", "n", "F_cal"))
-    if len(law) == 1 and variables and (is_time or variables[0] not in free_symbols(body)):
+    if len(law) == 1 and variables and (is_time or variables[0] not in body.walk()):
         variables = []
     names = frozenset(atom.base for piece in drawn for atom in piece) if variables else frozenset()
     look = Look(mentions=letters_in(law) - names - {atom.base for atom in law[:1] if len(law) > 1})

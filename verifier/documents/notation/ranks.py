@@ -103,7 +103,7 @@ class Ranking:
             torn = (each.node for each in chosen if ranks.setdefault(key_of(each.node), each.rank) != each.rank)
             if (symbol := next(torn, None)) is None:
                 return root, chosen
-            trials = {each: self._cheapest(tree, pins | {key_of(symbol): each}) for each in (M, C, N)}
+            trials = {each: self._cheapest(tree, pins | {key_of(symbol): each}) for each in (M, C, R, N)}
             pins[key_of(symbol)] = winner = min(trials, key=lambda each: trials[each][0])
             _, root, chosen = trials[winner]
         raise Unread("its numbers, vectors and matrices do not fit together")
@@ -130,10 +130,7 @@ class Ranking:
         numbers = (N,) * len(args)
         match node.op:
             case "symbol":
-                usual = M if node.name in ("kron", "vec") else None
-                ranks = tuple(
-                    self._free(arg, self.slots.get((*key_of(node), at), usual)) for at, arg in enumerate(args)
-                )
+                ranks = tuple(self._argument(node, place, arg) for place, arg in enumerate(args))
                 costs, pin = self._costs(node, ranks == (M,)), pins.get(key_of(node))
                 return [(rank, ranks, costs.get(rank, _ODD)) for rank in ((pin,) if pin else costs)]
             case "number" if node.name == "0":
@@ -174,6 +171,11 @@ class Ranking:
                 return [(rank, (*ranks, *numbers[len(ranks) :]), cost) for rank, ranks, cost in _CALLS[node.name]]
         return _OPTIONS.get(node.op) or [(N, numbers, 0)]
 
+    def _argument(self, symbol: Node, place: int, arg: Ranked) -> Rank:
+        if place < self.symbols.look(symbol).indices and N in arg.best:
+            return N
+        return self._free(arg, self.slots.get((*key_of(symbol), place), M if symbol.name in ("kron", "vec") else None))
+
     def _free(self, arg: Ranked, usual: Rank | None = None) -> Rank:
         return min(arg.best, key=lambda each: arg.best[each][0] + (1.2 if usual and each != usual else 0))
 
@@ -184,6 +186,7 @@ class Ranking:
         is_letter = bool(look.letter) and not look.of_laws and look.font != "rm"
         costs = {N: 0, C: 2.5, M: 1} if look.is_capital else {N: 0, C: 1, M: 5} if is_letter else {N: 0, C: 2, M: 2.2}
         costs |= {M: 1} if of_matrix else {}
+        costs[R] = costs[C] + 1.5
         belief = self.beliefs.get(key_of(symbol))
         if belief is None and look.prefers:
             belief = Belief(look.prefers, 1.5)

@@ -125,7 +125,7 @@ class Shapes:
         first = ranked.args[0].rank if ranked.args else N
         match node.op:
             case "symbol":
-                return self._symbol(node, rank)
+                return _oriented(self._symbol(node, rank), rank)
             case "number" | "zero" | "ones" if rank != N:
                 sizes = node.shape if len(node.shape) == _SIZES[rank] else ("",) * _SIZES[rank]
                 return _oriented(replace(node, op="ones" if node.op == "ones" else "zero", name="", shape=sizes), rank)
@@ -172,6 +172,8 @@ class Shapes:
             return replace(node, name="norm")
         if node.name == "norm" and first == M:  # mostly the operator norm
             return self._unknown("matrix_norm", node, N)
+        if node.name == node.args[0].name == "transpose" and node.args[0].span == node.args[0].args[0].span:
+            return node.args[0].args[0]  # of a symbol that stands for a row
         if first != N:
             return node
         if node.name in ("transpose", "det", "trace"):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # The arguments are x and a.
 _ELEMENTARY = {
+    "lg": r"\frac{\log x}{\log 2}",
     "cosh": r"\frac{\exp(x) + \exp(-x)}{2}",
     "sinh": r"\frac{\exp(x) - \exp(-x)}{2}",
     "tanh": r"\frac{\exp(x) - \exp(-x)}{\exp(x) + \exp(-x)}",

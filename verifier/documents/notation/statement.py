@@ -233,7 +233,7 @@ class _Writer:
             variable = variable._replace(is_whole=variable.is_whole and where == INFINITY)
             binding = f"in {'Nat' if variable.is_whole else 'Real'} to {target}"
         else:
-            is_discrete = op != "integral" and where.sort != "law"
+            is_discrete = op not in ("integral", "integrable") and where.sort != "law"
             domain, is_whole = self._set(where, variable._replace(is_whole=variable.is_whole and is_discrete))
             variable = variable._replace(is_whole=is_whole)
             binding = f"{'~' if where.sort == 'law' else 'in'} {domain}"
@@ -241,18 +241,25 @@ class _Writer:
         if op == "forall":
             return Text(f"(forall {variable.text} {binding}: {body.text})", type="Bool")
         is_scalar = body.rank == NUMBER and variable.rank == NUMBER
-        if op == "integrable" and where.sort != "law" and not is_scalar:
-            return Text("true", type="Bool")
-        if (op == "integral" and not is_scalar) or (op == "prod" and body.rank != NUMBER):
-            domain = f"{{entry in Real | entry in {domain}}}" if where.op == "interval" else domain
-            over = Text(domain, type=f"Set({self.declared.type_of(variable)})")
-            return self.declared.operator(
-                f"{op}_over", [over, self._function(variable, body)], body._replace(is_whole=False)
+        if op in ("integral", "integrable") and where.sort != "law" and not is_scalar:
+            return self._as_mean(
+                "E" if op == "integral" else op, variable, None if where.op == "everything" else domain, body
             )
+        if op == "prod" and body.rank != NUMBER:
+            over = Text(domain, type=f"Set({self.declared.type_of(variable)})")
+            return self.declared.operator("product_over", [over, self._function(variable, body)], body)
         if op == "lim" and not is_scalar:
             raise Unread("a limit of vectors or matrices is not read")
         text = f"{'E' if op == 'mean' else op}[{variable.text} {binding}]({body.text})"
         return body.like(text)._replace(is_whole=False)
+
+    def _as_mean(self, op: str, variable: Text, domain: str | None, body: Text) -> Text:
+        """The language integrates only numbers over numbers. Any integral is a weighted mean under some law."""
+        law, _ = self.declared.collection(Node("symbol", name=f"base_law_{variable.text}", sort="law"), [], variable)
+        weight = self.declared.symbol(Node("symbol", name=f"volume_{variable.text}"), [variable])
+        weighted = f"{weight.text} * {body.within(SIGNED)}"
+        inside = f"if {variable.text} in {domain} then {weighted} else 0" if domain else weighted
+        return body.like(f"{op}[{variable.text} ~ {law}]({inside})")._replace(is_whole=False)
 
     def _function(self, variable: Text, body: Text) -> Text:
         domain, values = self.declared.type_of(variable), self.declared.type_of(body._replace(is_whole=False))

@@ -65,7 +65,7 @@ _SIDES = {r"\lvert": "l", r"\lVert": "l", r"\rvert": "r", r"\rVert": "r"}
 _SPACING = r"\, \; \: \> ~ \quad \qquad \enspace \thinspace"
 _SPACES = {"\\ ", "\\\n", "\\\t", "\\\r", *_SPACING.split()}
 _LOOKS = r"""\! \displaystyle \textstyle \scriptstyle \scriptscriptstyle \limits \nolimits \nonumber \notag \qedhere
-\small \tiny \allowbreak \mathstrut \strut \relax"""
+\small \tiny \allowbreak \mathstrut \strut \relax \qed \blacksquare"""
 _UNSEEN = frozenset(_LOOKS.split())
 
 

@@ -55,6 +55,12 @@ def is_argument_list(row: Row) -> bool:
     return lone or has_sign(row, SEPARATORS | RELATIONS)
 
 
+def holds_arguments(bracket: Atom) -> bool:
+    """Not so in `n (x^*)^2`, where the brackets keep two superscripts apart."""
+    inside = bracket.rows[0]
+    return is_argument_list(inside) and not bracket.spaced and not (bracket.sup and len(inside) == 1 and inside[0].sup)
+
+
 @dataclass
 class Heads:
     """The names that stand before an argument list, and those that stand alone in arithmetic."""
@@ -69,7 +75,7 @@ class Heads:
                     for part in atom.rows if atom.kind in ("frac", "sqrt", "binom") else ():
                         self.alone.update(head_of(each) for each in part if len(part) == 1 and each.is_name)
                 elif after.is_bracket("()", "[]"):
-                    if is_argument_list(after.rows[0]) and not after.spaced:
+                    if holds_arguments(after):
                         self.applied.add(head_of(atom))
                 elif before.text not in ("nabla", "partial") and (atom.sup or _is_operand(before, after)):
                     self.alone.add(head_of(atom))
