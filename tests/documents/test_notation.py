@@ -82,6 +82,8 @@ def left_sides(tex: str, prose: str = "") -> list[str]:
         (r"p(X = 0) - p(x)", "p_x(0) - p_x(x)"),
         (r"\int_{\mathbb{R}^n} f(x) dx", "E[x ~ base_law_x](volume_x(x) * f(x))"),
         (r"\operatorname{tr}(A) + r A r^T", "trace(A) + inner(r, A * r)"),
+        (r"\mathbf{Var}[X] + \Pr(A \setminus B)", "Var[X] + Pr[A and (not B)]"),
+        (r"\sum_{s \in S} A(S)(s) / |S|", "sum[s in S](value_of(A(S_), s) / card(S))"),
         ("α × β − 10{,}000", "alpha * beta - 10000"),
     ],
 )
@@ -188,11 +190,24 @@ def test_what_is_not_understood_is_a_value_only_if_both_sides_have_it() -> None:
         (r"\log \begin{pmatrix} 1 \\ 2 \end{pmatrix}", "do not fit together"),
         ("(" * 40 + "x" + ")" * 40, "nested more than"),
         ("x + " * 3000 + "x", "longer than"),
+        ("x + " * 300 + "x", "too large"),
+        ("x / " * 2000 + "x", "too large"),
+        ("x" + " !" * 3000, "too large"),
+        (r"\log " * 1500 + "x", "too large"),
+        (r"\sum_i " * 1000 + "x", "too large"),
+        (r"\tanh(" * 25 + "x" + ")" * 25, "too large"),
+        ("[x + " * 25 + "x" + "]_0^1" * 25, "too large"),
+        (r"\begin{pmatrix} a & b \\ c & d \end{pmatrix}" * 60, "too large"),
     ],
+    ids=lambda text: text[:20],
 )
 def test_an_unread_link_names_the_part(tex: str, message: str) -> None:
     with pytest.raises(Unread, match=message):
         left_sides(tex)
+
+
+def test_parts_that_are_tried_twice_do_not_take_exponential_time() -> None:
+    assert left_sides(r"\Pr(" * 25 + "x" + ")" * 25)[0].startswith("Pr_")
 
 
 def test_spans_point_into_their_own_side() -> None:

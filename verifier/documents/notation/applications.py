@@ -51,7 +51,14 @@ def named(parser: Parser, cursor: Cursor) -> Node:
         following = cursor.take()
         atom = following._replace(start=atom.start, accents=(*following.accents, atom.text))
     if _is_applied(parser, atom, cursor.peek()):
-        return applied(parser, atom, cursor.take())
+        node = applied(parser, atom, cursor.take())
+        more = cursor.peek()
+        if node.op == "symbol" and more.is_bracket("()") and holds_arguments(more) and more.rows[0][0].kind == "letter":
+            again = unknown_function(parser, "value of", cursor.take().rows[0], cursor.since(atom))  # as in `A(S)(x)`
+            return parser.scripted(
+                parser.symbols.unknown(again.name, (node, *again.args), again.span), more, atom.start
+            )
+        return node
     if atom.kind == "word" and atom.text.islower() and cursor.peek().kind == "letter":  # as in `\operatorname{rank} A`
         argument = parser.factor(cursor)
         return replace(symbol(parser, atom, (argument,)), span=cursor.since(atom))

@@ -38,6 +38,7 @@ def bracketed(parser: Parser, atom: Atom) -> Node:
         return calculus.evaluated(parser, parser.expression(inside), atom)
     if atom.text == "||":
         is_set = len(inside) == 1 and (inside[0].font == "cal" or inside[0].is_bracket(r"\{\}"))
+        is_set = is_set or spelling(inside) in parser.usage.sets or has_sign(inside, ("minus",))
         capitals = any(each.text[:1].isupper() and each.text not in "XYZ" for each in inside if each.kind == "letter")
         name = "capital_bars" if capitals and parser.usage.knows_matrices else "bars"
         node = call("card", domain(parser, inside)) if is_set else call(name, parser.expression(inside))
@@ -148,6 +149,8 @@ def domain(parser: Parser, row: Row) -> Node:
         if atom.text == r"\{\}" and _counts_up(members, elided):
             last = INFINITY if elided[-1] else parser.expression(members[-1])
             return Node("range", (parser.expression(members[0]), last), span=span)
+    if len(row) == 1 and atom.is_name and not atom.sup:
+        return replace(applications.symbol(parser, atom), sort="set")
     look = Look(mentions=letters_in(row) - {atom.base})
     return replace(
         parser.symbols.symbol(("set", spelling(row)), spelling(row), (), look, parser.written(row), span), sort="set"

@@ -6,6 +6,8 @@ from dataclasses import replace
 from verifier.documents.notation.symbols import Key, Symbols, key_of
 from verifier.documents.notation.tree import INFINITY, Node, number
 
+_USUAL_INDICES = frozenset("ijklmnrst")
+
 
 def counted(node: Node) -> Iterator[Node]:
     """The symbols that are added or multiplied to make a value that has to be whole."""
@@ -28,7 +30,9 @@ class Counting:
                 wholes = node.args
             elif node.op == "symbol":
                 indices = node.args[: max(0, symbols.look(node).indices)]
-                wholes = tuple(index for index in indices if index.name not in ("x", "y", "z"))
+                wholes = tuple(
+                    index for index in indices if index.op != "symbol" or index.name.lower() in _USUAL_INDICES
+                )
             elif _counts(node):
                 wholes = node.args[:1]
             elif _is_continuous(node):

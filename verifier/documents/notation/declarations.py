@@ -18,7 +18,7 @@ class Declaration(NamedTuple):
 
 
 _MATH = r"\$[^$]+\$"
-_LIST = rf"{_MATH}(?:(?:,| and|, and) {_MATH})*"
+_LIST = rf"{_MATH}(?:(?:,| and|, and) {_MATH}){{0,8}}"
 _NOUN = r"matri(?:x|ces)|vectors?|(?<=random )variables?|constants?|functions?|integers?|scalars?|numbers?"
 _NOUN += "|(?<=covariance )structure"
 _LINKING = (

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from verifier.documents.notation.symbols import Key, Symbols, key_of
-from verifier.documents.notation.tree import BINDERS, INFINITY, Node, free_symbols, free_variables, substitute
+from verifier.documents.notation.tree import BINDERS, INFINITY, Node, free_symbols, free_variables, limited, substitute
 
 _NOISE = ("epsilon", "varepsilon")
 _ENDLESS = (INFINITY, Node("neg", (INFINITY,)))
@@ -77,7 +77,11 @@ class Dependence:
         inside = [each for each in free_symbols(body) if key_of(each) != key_of(variable)]
         found = [each for each in inside if self._depends(each, variable)]
         if binder.op == "mean":  # an estimate depends on the sample
-            found += [each for each in inside if "hat" in self._symbols.look(each).accents]
+            found += [
+                each
+                for each in inside
+                if "hat" in self._symbols.look(each).accents and variable.name not in free_variables(each)
+            ]
         if found or variable.name in free_variables(body):
             return found
         if binder.op in ("mean", "integral"):  # as in `\\int f d\\mu`: what is never seen outside may vary
@@ -120,4 +124,4 @@ def _evaluated(node: Node) -> Node:
     if (node.op, node.name) != ("lim", "at"):
         return node
     variable, point, body = node.args
-    return replace(node, name="") if point in _ENDLESS else substitute(body, {variable.name: point})
+    return replace(node, name="") if point in _ENDLESS else limited(substitute(body, {variable.name: point}))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from verifier.documents.notation.symbols import Symbols
-from verifier.documents.notation.tree import Node, Span, call, joined, number, rank
+from verifier.documents.notation.tree import Node, Span, call, joined, limited, number, rank
 
 Grid = list[list[Node]]
 _LARGEST = 3
@@ -21,8 +21,8 @@ class Tables:
 
     def _closed(self, value: Node | Grid, span: Span) -> Node:
         if isinstance(value, Node):
-            return value
-        entries = tuple(entry for line in value for entry in line)
+            return limited(value)
+        entries = tuple(limited(entry) for line in value for entry in line)
         ranks = set(map(rank, entries))
         if len(entries) == 1:
             return entries[0]
@@ -101,7 +101,7 @@ def _transposed(grid: Grid) -> Grid:
 
 
 def _dot(line: Sequence[Node], column: Sequence[Node], span: Span) -> Node:
-    return joined("add", [Node("mul", pair, span=span) for pair in zip(line, column, strict=True)], span)
+    return limited(joined("add", [Node("mul", pair, span=span) for pair in zip(line, column, strict=True)], span))
 
 
 def _determinant(grid: Grid, span: Span) -> Node:

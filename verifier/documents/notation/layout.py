@@ -214,6 +214,8 @@ class _Reader:
 
     def _in_font(self, row: Row, font: str) -> Row:
         spelled = all(atom.is_name and atom.is_plain and atom.text not in ("partial", "Delta") for atom in row)
+        if font == "bf" and spelled and re.fullmatch("[A-Z]?[a-z]{2,}|Pr", "".join(atom.text[0] for atom in row)):
+            font = "rm" if len(row) > 2 or row[1].text == "r" else font  # `\mathbf{Var}`, but not `\mathbf{Ax}`
         if font in ("rm", "op", "cal") and len(row) > 1 and spelled:
             word = "".join(atom.text for atom in row)
             if not re.fullmatch("d[a-z]", word) or word == "df":

@@ -21,9 +21,21 @@ from verifier.documents.notation.atoms import (
     starts_factor,
 )
 from verifier.documents.notation.symbols import Look, Symbols
-from verifier.documents.notation.tree import INFINITY, Node, Rank, Span, Unread, call, joined, number
+from verifier.documents.notation.tree import (
+    INFINITY,
+    MOST_PARTS,
+    Node,
+    Rank,
+    Span,
+    Unread,
+    call,
+    joined,
+    limited,
+    number,
+)
 from verifier.documents.notation.usage import Head, Heads, Usage, script_items
 
+_DEEPEST = 30
 _UNKNOWN_OPERATIONS = ("kron", "circ", "odot", "and", "or", "minus")
 
 
@@ -33,6 +45,7 @@ class Choices:
 
     other: frozenset[Hashable] = frozenset()
     met: list[Hashable] = field(default_factory=list)
+    factors: int = 0  # how many were read, as a part may be tried in two ways
 
     def likelier(self, doubt: Hashable) -> bool:
         if doubt not in self.met:
@@ -49,6 +62,7 @@ class Parser:
     declared: Mapping[Head, bool]  # whether a name is a function, where the author has said
     choices: Choices
     bound: list[str] = field(default_factory=list)  # the letters that the operators around this place bind
+    depth: int = 0
 
     def written(self, row: Row) -> str:
         return self.tex[row[0].start : row[-1].end] if row else ""
@@ -83,6 +97,7 @@ class Parser:
             name = cursor.take().text
             operands = node, self.product(cursor)
             node = self.symbols.unknown(name, operands, cursor.since(start), "matrix" if name == "kron" else None)
+            limited(node)
         return Node("neg", (node,), span=cursor.since(first)) if negative else node
 
     def product(self, cursor: Cursor) -> Node:
@@ -106,6 +121,7 @@ class Parser:
             end = cursor.since(first)[1] if count == len(run) else max(start.end, run[0].span[1])
             parts = joined("mul", factors, above), joined("mul", run[:count], (start.start, end))
             factors = [Node("div", parts, span=(first.start, end)), *run[count:]]
+            limited(factors[0])
         return operators.without_dots(self, "prod", factors)
 
     def _all_below(self, above: list[Node], first: Atom, last: Atom) -> bool:
@@ -132,13 +148,20 @@ class Parser:
         first = cursor.peek()
         if not starts_factor(first):
             raise self.unread(cursor.rest[:3] or cursor.row[-3:])
-        node = self._primary(cursor)
+        self.choices.factors += 1
+        if self.choices.factors > MOST_PARTS or self.depth > _DEEPEST:
+            raise Unread("the formula is too large, or is nested too deep")
+        self.depth += 1
+        try:
+            node = self._primary(cursor)
+        finally:
+            self.depth -= 1
         while cursor.accept("!"):
             if cursor.accept("!"):
                 node = self.symbols.unknown("double_factorial", (node,), cursor.since(first))
             else:
                 node = call("factorial", node, span=cursor.since(first))
-        return node
+        return limited(node) if node.args else node
 
     def _primary(self, cursor: Cursor) -> Node:
         atom = cursor.peek()
@@ -213,7 +236,10 @@ class Parser:
             relations = [has_sign(piece, RELATIONS) for piece in pieces]
             if found and (all(relations) or not any(relations)):
                 return Node(op, tuple(map(self.statement, pieces)), span=span)
-        if row and row[0].is_sign("not"):
+        pieces, found = split(row, ("minus",))
+        if len(found) == 1 and not has_sign(row, RELATIONS):
+            return Node("and", (self.statement(pieces[0]), Node("not", (self.statement(pieces[1]),))), span=span)
+        if row and row[0].is_sign("not") and not has_sign(row[1:2], ("not",)):
             return Node("not", (self.statement(row[1:]),), span=span)
         sides, signs = split(row, RELATIONS)
         if not signs:

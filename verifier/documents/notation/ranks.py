@@ -69,7 +69,7 @@ class Ranked:
 
     def choose(self, rank: Rank, chosen: list[Ranked]) -> None:
         self.rank = rank
-        if self.node.op == "symbol":
+        if self.node.op == "symbol" and self.node.sort == "real":
             chosen.append(self)
         for arg, each in zip(self.args, self.best[rank][1], strict=True):
             arg.choose(each, chosen)
@@ -131,7 +131,7 @@ class Ranking:
         match node.op:
             case "symbol":
                 ranks = tuple(self._argument(node, place, arg) for place, arg in enumerate(args))
-                costs, pin = self._costs(node, ranks == (M,)), pins.get(key_of(node))
+                costs, pin = self._costs(node, ranks == (M,)), pins.get(key_of(node)) if node.sort == "real" else None
                 return [(rank, ranks, costs.get(rank, _ODD)) for rank in ((pin,) if pin else costs)]
             case "number" if node.name == "0":
                 return [(each, (), 0) for each in RANKS]
@@ -184,6 +184,7 @@ class Ranking:
             return {N: 0}
         look = self.symbols.look(symbol)
         is_letter = bool(look.letter) and not look.of_laws and look.font != "rm"
+        costs: dict[Rank, float]
         costs = {N: 0, C: 2.5, M: 1} if look.is_capital else {N: 0, C: 1, M: 5} if is_letter else {N: 0, C: 2, M: 2.2}
         costs |= {M: 1} if of_matrix else {}
         costs[R] = costs[C] + 1.5

@@ -16,11 +16,10 @@ from verifier.documents.notation.layout import layout
 from verifier.documents.notation.parser import Choices, Parser
 from verifier.documents.notation.shapes import Shapes
 from verifier.documents.notation.symbols import Key, Symbols, key_of
-from verifier.documents.notation.tree import Node, Rank, Shape, Unread
+from verifier.documents.notation.tree import Node, Rank, Shape, Unread, limited
 from verifier.documents.notation.usage import Head, Heads, Usage, head_of
 
 MOST_READINGS = 4
-MOST_NODES = 3_000
 _RANKS: dict[str, Rank] = {"number": "number", "integer": "number", "vector": "column", "matrix": "matrix"}
 
 
@@ -102,27 +101,20 @@ class Notation:
     def _sides(self, link: Link, choices: Choices) -> tuple[Node, Node]:
         rows = layout(link.left.text), layout(link.right.text)
         parser = self._parser(link.left.text, rows, choices, link)
-        return parser.expression(rows[0]), replace(parser, tex=link.right.text).expression(rows[1])
+        return limited(parser.expression(rows[0])), limited(replace(parser, tex=link.right.text).expression(rows[1]))
 
     def _finished(self, tree: Node, link: Link) -> Node:
-        nodes = list(islice(tree.walk(), MOST_NODES + 1))
-        if len(nodes) > MOST_NODES:
-            raise Unread(f"the formula has more than {MOST_NODES:,} parts")
-        if any(node.op == "dots" for node in nodes):
+        if any(node.op == "dots" for node in limited(tree).walk()):
             raise Unread("the pattern behind the dots was not found")
         pinned = {key: _RANKS[each.role] for key, each in self._keyed(list(_directed(link)), *_RANKS)}
         at = self._section_of.get(link.place, -1)
         tree = self._chance.marked(self._shapes[at].resolved(tree, pinned))
-        return self._dependences[at].shown(self._countings[at].marked(tree))
+        return limited(self._dependences[at].shown(self._countings[at].marked(tree)))
 
     def _check_strange(self, tree: Node) -> None:
         """What is not understood can be an unknown value only if both sides have it."""
         left, right = (
-            {
-                node.name: node
-                for node in islice(side.walk(), MOST_NODES)
-                if node.op == "symbol" and self._symbols.look(node).is_strange
-            }
+            {node.name: node for node in side.walk() if node.op == "symbol" and self._symbols.look(node).is_strange}
             for side in tree.args
         )
         for name in sorted(left.keys() ^ right.keys()):
@@ -133,9 +125,7 @@ class Notation:
         for link in section.links:
             with suppress(Unread):
                 sides = self._sides(link, Choices())
-                if not next(islice(Node("", sides).walk(), MOST_NODES, None), None):
-                    is_checked = link.relation in CHECKED_RELATIONS
-                    yield from [Node("relation", sides, link.relation)] if is_checked else sides
+                yield from [Node("relation", sides, link.relation)] if link.relation in CHECKED_RELATIONS else sides
         for tex in dict.fromkeys(section.formulas):
             with suppress(Unread):
                 if (row := _row(tex)) and len(tex) < 200:

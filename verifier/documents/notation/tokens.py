@@ -26,6 +26,7 @@ _SPELLINGS = {
     ":": r"\colon",
     "in": r"\in ∈",
     "notin": r"\notin ∉",
+    "subset": r"\subset \subseteq ⊂ ⊆",
     "to": r"\to \rightarrow \longrightarrow →",
     "sim": r"\sim ∼",
     "infinity": r"\infty ∞",

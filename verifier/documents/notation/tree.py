@@ -36,6 +36,7 @@ Sort = Literal["real", "nat", "int", "event", "set", "law"]
 Shape = tuple[str, ...]
 Rank = Literal["number", "column", "row", "matrix"]
 
+MOST_PARTS, DEEPEST = 3_000, 80
 BINDERS = frozenset({"sum", "prod", "integral", "min", "max", "sup", "inf", "mean", "lim", "deriv", "grad"})
 BINDERS |= {"forall", "integrable", "summable", "converges", "differentiable"}  # for conditions
 FUNCTIONS = frozenset(
@@ -71,6 +72,19 @@ class Node:
 
 class Unread(Exception):
     """Notation that was not understood; the message names the part."""
+
+
+def limited(node: Node, most: int = MOST_PARTS) -> Node:
+    """The node, unless it has too many parts or is nested deeper than the proof language allows."""
+    waiting = [(node, 0)]
+    for _ in range(most):
+        if not waiting:
+            return node
+        part, depth = waiting.pop()
+        if depth > DEEPEST:
+            break
+        waiting += [(arg, depth + max(1, len(part.args) - 1 - place)) for place, arg in enumerate(part.args)]
+    raise Unread("the formula is too large, or is nested too deep")
 
 
 def number(value: int | str) -> Node:

@@ -89,8 +89,9 @@ class Usage:
     def __init__(self, formulas: Iterable[Row], prose: str = "") -> None:
         rows = list(formulas)
         self.knows_beta = bool(re.search(r"\b[Bb]eta[ -](function|distribution|binomial)", prose))
-        self.knows_matrices = bool(re.search("matri[xc]|vector|multivariate", prose))
+        self.knows_matrices = bool(re.search("matri[xc]|multivariate|random vector", prose))
         self.pi_varies = False  # as a policy, a prior or a weight
+        self.sets = {"Omega"}  # the names that follow `\in` or stand beside `\subset`
         self.iterates: set[str] = set()  # letters whose superscript counts steps, as in `x^{k+1} = ...`
         self._after_e: set[str] = set()  # the kinds of atom that follow an italic E
         self.heads = Heads()
@@ -149,6 +150,10 @@ class Usage:
             after.kind for atom, after in pairwise((*row, END)) if atom.base == "E" and not (atom.font or atom.sub)
         )
         for first, second in pairwise(row):
+            if first.is_sign("in", "notin", "subset", "minus"):
+                self.sets.add(spelling((second,)))
+            if second.is_sign("subset", "minus"):
+                self.sets.add(spelling((first,)))
             if first.text == "d" and second.kind == "letter":
                 self.integrated.append(second.base)
             if first.primes == 1 and (first.kind == "bracket" or first.text.isupper()) and second.text == first.text:
