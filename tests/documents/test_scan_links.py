@@ -49,6 +49,7 @@ def told(found: list[Link]) -> str:
         (r"\text{MSE} &= \text{Var}(X) + \text{bias}^2", r"\text{MSE} = \text{Var}(X) + \text{bias}^2"),
         (r"a &= b \\ \intertext{so that $x = 1$} &= \textcolor{red}{c} \nonumber", "a = b; b = c"),
         (r"a = b^{\mkern-1.5muT}", "a = b^{T}"),
+        (r"a = b \text{ } c. \quad \blacksquare", r"a = b \text{ } c"),
         (r"\boxed{a = b}", "a = b"),
         (r"\begin{aligned}[t] a &= b \\ [x] &= c \end{aligned}", "a = b; [x] = c"),
         (r"\begin{array}{rcl} a &=& b \\ &<& c \end{array}", "a = b; b < c"),

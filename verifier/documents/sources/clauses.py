@@ -12,6 +12,7 @@ from verifier.documents.sources.tokens import REFERENCES, Stream, Token, spelled
 _NEARBY = 400  # atoms on either side of a comma or word that bear on what it is
 _SIZE = re.compile(r"\\(left|right|[bB]igg?[lr]?)")
 _BLANKS = (Kind.SPACE, Kind.GAP, Kind.TAB)
+_ENDINGS = (".", r"\blacksquare", r"\square", r"\Box", "∎")
 _SIGNS = (Kind.OPERATOR, Kind.RELATION)
 _MAY_BE_ARITHMETIC = (r"\wedge", r"\land", r"\vee", r"\lor")  # the least and the greatest of two numbers
 _LEADS = {
@@ -43,7 +44,7 @@ def relations(atoms: Sequence[Atom]) -> list[Atom]:
 def tokens_of(atoms: Sequence[Atom]) -> list[Token]:
     """Without alignment marks, and without spaces and punctuation at the ends."""
     atoms = list(atoms)
-    while atoms and (atoms[-1].kind in (*_BLANKS, Kind.COMMA) or spelled(atoms[-1].tokens) == "."):
+    while atoms and (atoms[-1].kind in (*_BLANKS, Kind.COMMA) or spelled(atoms[-1].tokens) in _ENDINGS):
         atoms.pop()
     first = next((index for index, atom in enumerate(atoms) if atom.kind not in _BLANKS), 0)
     return [
@@ -126,8 +127,10 @@ def _lead_of_words(atom: Atom, before: list[Atom], after: list[Atom]) -> str:
     for lead, pattern in _LEADS.items():
         if re.match(rf"({pattern})(?![a-z-])", bare) and not (is_awaited and is_operand):
             return lead
-    if not bare or words[0] in "([" or any(token.text in REFERENCES for token in atom.tokens):
-        return "by" if bare else "comma"
+    if not bare:
+        return "comma" if words and not is_awaited else ""
+    if words[0] in "([" or any(token.text in REFERENCES for token in atom.tokens):
+        return "" if is_awaited else "by"
     is_operand |= bool(ahead) and ahead[0].tokens[0].text in ("(", "[", r"\left")
     is_apart = not behind or " " in words or spelled(atom.tokens).startswith(atom.tokens[0].text + "{ ")
     return "by" if is_apart and not (is_operand or is_awaited) else ""
