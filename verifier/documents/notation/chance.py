@@ -37,6 +37,9 @@ class Chance:
                 look.letter in _USUALLY_RANDOM and (look.is_capital or look.indices) and not is_matrix(symbol)
             ) or "hat" in look.accents:
                 self._add(symbol)
+        for node, bound in (each for _, found in means for each in found if _is_given_value(each[0])):
+            for symbol in self._values(node.args[-1], bound):
+                self._add(symbol)
         for values, _ in candidates:
             # Where capitals are random, small letters are their values.
             has_capital = any(self.is_random(each) and symbols.look(each).is_capital for each in values)
@@ -113,6 +116,8 @@ class Chance:
                     raise Unread(f"a mean inside the one over `{variable.tex}` does not say what it averages")
             return node.with_args(variable, self._marked(domain, bound), body)
         marked = node.with_args(*(self._marked(arg, bound) for arg in node.args))
+        if _is_given_value(node) and not any(each.random for each in self._values(marked.args[1])):
+            raise Unread("a mean is conditioned on something that is not random")
         if node.op != "symbol" or (not node.args and node.name in bound):
             return marked
         look = self._symbols.look(node)
@@ -173,6 +178,10 @@ def _means(node: Node, bound: frozenset[str]) -> Iterator[tuple[Node, frozenset[
         yield node, bound
     for arg in node.args:
         yield from _means(arg, bound | {node.args[0].name} if node.op in BINDERS else bound)
+
+
+def _is_given_value(node: Node) -> bool:
+    return node.op == "E" and len(node.args) == 2 and node.args[1].op not in ("relation", "and", "or", "not")
 
 
 def _bodies(mean: Node) -> tuple[Node, ...]:
