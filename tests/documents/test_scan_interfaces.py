@@ -90,6 +90,19 @@ def test_only_what_changed_is_proved_again(monkeypatch: pytest.MonkeyPatch) -> N
     assert counts == [3, 0, 1, 3]
 
 
+@pytest.mark.parametrize(
+    ("directive", "formula", "without", "with_it"),
+    [
+        ("assume y = 1 - x", "x^2 - y^2 = x - y", False, True),
+        ("P, Q: matrix", "(P + Q)^2 = P^2 + 2PQ + Q^2", True, False),
+        ("read a + b/2 as (a + b)/2", "a + b/2 = 0.5 a + 0.5 b", False, True),
+    ],
+)
+def test_a_directive_changes_what_is_proved(directive: str, formula: str, without: bool, with_it: bool) -> None:
+    texts = f"$$ {formula} $$", f"<!-- verifier: {directive} -->\n$$ {formula} $$"
+    assert [verdicts(text) == ["proved"] for text in texts] == [without, with_it]
+
+
 def test_a_changed_equation_changes_the_verdicts_that_rest_on_it() -> None:
     text = "Let $$ u := a + 1 $$ Then $$ u^2 = a^2 + 2a + 1 $$"
     assert verdicts(text)[-1] == "proved"

@@ -170,6 +170,8 @@ def test_nothing_outside_the_folder_is_read(tmp_path: Path, name: str) -> None:
         ({"a.tex": r"\input{b}", "b.tex": r"\input{a}"}, "includes itself"),
         ({"a.qmd": "{{< include a.qmd >}}"}, "includes itself"),
         ({"a.tex": r"\input{b}"}, "no such file"),
+        ({"a.tex": r"\iffalse $$a=b$$"}, r"has no \fi"),
+        ({"a.tex": r"\section{" * 30}, "never closed"),
         ({f"{n}.tex": rf"\input{{{n + 1}}}" * 3 for n in range(15)}, "includes too much"),
         ({"a.tex": r"\def\a{\a} $$x=\a$$"}, "without end"),
         ({"a.tex": r"\def\a#1{\a{#1#1}} \a x"}, "without end"),
@@ -193,6 +195,13 @@ def test_bad_input_is_refused_quickly(tmp_path: Path, files: dict[str, str], mes
     start = time.process_time()
     assert message in read_file(saved(tmp_path, files)).problems[-1].message
     assert time.process_time() - start < 10
+
+
+def test_an_argument_or_a_style_that_has_no_end_swallows_nothing(tmp_path: Path) -> None:
+    main = r"\usepackage{odd} \newcommand\sq[1]{(#1)^2} \[ y = \sq{a \] \subfile{part} \[ y = 2 \]"
+    part = r"\documentclass{subfiles} $$y=0$$ \begin{document} $$y=1$$ \end{document}"
+    document = read_file(saved(tmp_path, {"a.tex": main, "odd.sty": r"\iffalse", "part.tex": part}))
+    assert (sides(document), document.problems) == (["()^2{a", "1", "2"], ())
 
 
 def test_a_runaway_macro_costs_only_its_formula() -> None:

@@ -12,31 +12,33 @@ from verifier.documents.sources.tokens import PARAGRAPH, REFERENCES, Token, spel
 
 _CLOSINGS = {"$": "$", r"\(": r"\)", r"\[": r"\]", r"\begin{math}": r"\end{math}"}
 _ENVIRONMENT = re.compile(r"\\(begin|end)\{(.*)\}", re.DOTALL)
+_INSTALLED = names("glyphtounicode glyphtounicode.tex xy xypic epsf epsf.tex amssym amssym.def psfig")
 _PICTURES = ("tikzpicture", "picture", "thebibliography")
 _WITHOUT_WORDS = names(r"\cite \citep \citet \includegraphics \vspace \hspace \color \bibliography \index")
 
 
 def read_latex(source: Source, blocks: Blocks) -> None:
-    _Reader(source, blocks).read()
+    _Reader(blocks).read(source)
 
 
 class _Reader:
-    def __init__(self, source: Source, blocks: Blocks) -> None:
+    def __init__(self, blocks: Blocks) -> None:
         self._blocks, self._stream = blocks, blocks.expander
-        self._stream.include(tokenised(source))
         self._kinds = dict(STATEMENTS)
         self._styles: set[str] = set()
         self._in_preamble = False
 
-    def read(self) -> None:
-        while (token := self._stream.next()) and token.text != r"\end{document}":
+    def read(self, source: Source) -> None:
+        with self._stream.apart(tokenised(source)):
+            self._read_to_the_end()
+
+    def _read_to_the_end(self) -> None:
+        while (token := self._stream.next()) and token.text not in (r"\end{document}", r"\endinput"):
             text = token.text
             if text[0] == "%":
                 self._blocks.directive(token)
             elif text in INCLUDES or text in PACKAGES:
                 self._include(token)
-            elif text == r"\endinput":
-                self._leave(token.source)
             elif text in (r"\newtheorem", r"\declaretheorem"):
                 self._new_statement(text)
             elif text in (r"\documentclass", r"\begin{document}"):
@@ -149,26 +151,12 @@ class _Reader:
                 named += token.text.strip()
         if command.text in INCLUDES:
             # A style or a preamble may read a file of TeX's own installation.
-            is_setup = command.source.name.endswith(".sty") or (self._in_preamble and named in ("glyphtounicode", "xy"))
-            sources = [folder.included(named.strip('"'), ".tex", command.source, command.start, optional=is_setup)]
+            is_setup = command.source.name.endswith(".sty") or (self._in_preamble and named in _INSTALLED)
+            files = {named.strip('"'): is_setup}
         else:
-            styles = [name for name in map(str.strip, named.split(",")) if name not in self._styles]
-            self._styles.update(styles)
-            sources = [
-                folder.included(f"{name}.sty", "", command.source, command.start, optional="/" not in name)
-                for name in styles
-            ]
-        for source in filter(None, reversed(sources)):
-            tokens = tokenised(source)
-            if command.text == r"\subfile":
-                tokens = _body(source) or tokens
-            stream.include(tokens)
-
-    def _leave(self, source: Source) -> None:
-        while self._stream.waiting and self._stream.waiting[-1].source is source:
-            self._stream.take()
-
-
-def _body(source: Source) -> list[Token]:
-    start, end = source.text.find(r"\begin{document}"), source.text.rfind(r"\end{document}")
-    return tokenised(source, start, end) if 0 <= start < end else []
+            files = {f"{name}.sty": "/" not in name for name in map(str.strip, named.split(","))}
+            files = {name: is_optional for name, is_optional in files.items() if name not in self._styles}
+            self._styles.update(files)
+        for name, is_optional in files.items():
+            if source := folder.included(name, ".tex", command.source, command.start, optional=is_optional):
+                self.read(source)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from operator import eq, gt, lt
 
 from verifier.documents.model import Problem
@@ -37,7 +38,7 @@ class Expander(Stream):
             **dict.fromkeys(DEFINERS, self._define),
             r"\let": self._let,
             r"\newif": self._new_switch,
-            r"\else": lambda _: self._skip_branch(r"\fi"),
+            r"\else": lambda token: self._skip_branch(token, r"\fi"),
             r"\csname": self._named_command,
             r"\expandafter": self._expand_after,
             **dict.fromkeys((r"\fi", r"\relax", r"\xspace", r"\protect", r"\global", r"\long"), lambda _: None),
@@ -58,17 +59,17 @@ class Expander(Stream):
                 return self._give_up(self._call)
         return None
 
-    def expanded(self, tokens: Sequence[Token]) -> list[Token]:
-        """Expands the tokens apart from those that wait."""
+    @contextmanager
+    def apart(self, tokens: Sequence[Token]) -> Iterator[None]:
+        """Inside the block the stream holds only these tokens, so nothing in them can swallow what waits."""
         outer = self.waiting, self._call, self._behind
         self.waiting, self._call = list(reversed(tokens)), None
-        result = list(iter(self.next, None))
+        yield
         self.waiting, self._call, self._behind = outer
-        return result
 
-    def include(self, tokens: Sequence[Token]) -> None:
-        self.push(tokens)
-        self._call = None
+    def expanded(self, tokens: Sequence[Token]) -> list[Token]:
+        with self.apart(tokens):
+            return list(iter(self.next, None))
 
     def group(self, *, opens: bool) -> None:
         if opens:
@@ -88,8 +89,7 @@ class Expander(Stream):
         """Expands the token by one step, if it can be."""
         name = token.text
         if name in (r"\begin", r"\end") and self.peek() == "{":
-            before = self.until("}") if self.skip("{") else []
-            name += f"{{{spelled(before)}}}"
+            name += f"{{{spelled(self.argument())}}}"
             if name not in self._macros:
                 last = self.latest or token
                 self.push([token._replace(text=name, end=max(last.end, token.end), is_final=True)])
@@ -102,7 +102,7 @@ class Expander(Stream):
             self._primitives[name](token)
         elif self._is_conditional(name):
             if not self._holds(name):
-                self._skip_branch(r"\else")
+                self._skip_branch(token, r"\else")
         else:
             return False
         return True
@@ -150,12 +150,11 @@ class Expander(Stream):
     def _set(self, name: str, macro: Macro) -> None:
         if name in STRUCTURE or name in REFERENCES or name in self._primitives:
             return
+        if "@" in name or any("@" in token.text[1:] for token in macro.body):  # LaTeX's insides change only the looks
+            return
         if self._hidden and name in self._macros:
             self._hidden[-1].setdefault(name, self._macros[name])
-        if "@" in name or any("@" in token.text[1:] for token in macro.body):  # LaTeX's insides, and no mathematics
-            self._macros.pop(name, None)
-        else:
-            self._macros[name] = macro
+        self._macros[name] = macro
 
     def _let(self, _: Token) -> None:
         name = self.single()
@@ -225,10 +224,12 @@ class Expander(Stream):
             return spelled(self._macros[token.text].body)
         return "" if token is None or token.text[0] == "\\" else token.text
 
-    def _skip_branch(self, closing: str) -> None:
+    def _skip_branch(self, opening: Token, closing: str) -> None:
         depth = 0
         while (token := self.take()) and (depth or token.text not in (closing, r"\fi")):
             if token.text == r"\newif":
                 self.single()
             depth += self._is_conditional(token.text) - (token.text == r"\fi")
+        if token is None and opening.source.name.endswith(".tex"):
+            self._problems.append(Problem(opening.place, rf"{opening.text} has no \fi, so the rest was passed over"))
         self._behind = min(self._behind, len(self.waiting))

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from verifier.documents.model import Place, Tex
-from verifier.documents.sources.files import Source
+from verifier.documents.sources import limits
+from verifier.documents.sources.files import Refusal, Source
 
 PARAGRAPH = "\n"
 BLANK = (" ", PARAGRAPH)
@@ -117,6 +118,7 @@ class Stream:
     def __init__(self, tokens: Sequence[Token] = ()) -> None:
         self.waiting = list(reversed(tokens))
         self.latest: Token | None = None
+        self._unclosed = 0
 
     def push(self, tokens: Sequence[Token]) -> None:
         self.waiting += reversed(tokens)
@@ -147,17 +149,27 @@ class Stream:
 
     def argument(self) -> list[Token]:
         if self.skip("{"):
-            return self.until("}")
+            return self.until("}", self.latest)
         token = None if self.peek() in ("}", PARAGRAPH) else self.single()
         return [token] if token else []
 
     def optional(self) -> list[Token] | None:
-        return self.until("]") if self.skip("[") else None
+        return self.until("]", self.latest) if self.skip("[") else None
 
-    def until(self, closing: str) -> list[Token]:
-        """The tokens before the first `closing` outside braces, which is taken too."""
-        tokens, depth = [], 0
+    def until(self, closing: str, opening: Token | None = None) -> list[Token]:
+        """The tokens before the first `closing` outside braces, which is taken too.
+
+        If there is none, nothing is taken and `opening` is put back, so that what follows is not lost.
+        """
+        tokens, depth, latest = [], 0, self.latest
         while (token := self.take()) and (depth or token.text != closing):
             depth = max(depth + (token.text == "{") - (token.text == "}"), 0)
             tokens.append(token)
-        return tokens
+        if token or not tokens:
+            return tokens
+        self._unclosed += 1
+        if self._unclosed > limits.UNCLOSED:
+            raise Refusal(tokens[0].place, f"too many groups are never closed (the limit is {limits.UNCLOSED})")
+        self.push([opening, *tokens] if opening else tokens)
+        self.latest = latest
+        return []
