@@ -89,4 +89,5 @@ class Cases:
         return None
 
     def proved(self, case: Case) -> Lemma | None:
-        return next(filter(None, map(self.proof, case.plans())), None)
+        plans = case.plans() if case.holds or not case.inquiries else case.inquiries[0].beyond_evaluation()
+        return next(filter(None, map(self.proof, plans)), None)

@@ -93,8 +93,9 @@ def _rules(fact: Fact, old: Node, new: Node) -> Iterator[Rule]:
     A marked letter such as `x^*` is one particular value, and so is an argument that the other side lacks.
     """
     arguments = [part for each in free_symbols(old) for arg in each.args for part in free_symbols(arg)]
+    arguments += [old.args[1]] if old.op in ("deriv", "grad") and old.args[1].op == "symbol" else []
     letters = [each for each in arguments if not each.args and each.name.isalpha() and each.name in free_variables(old)]
-    if old.op == "symbol":
+    if old.op in ("symbol", "deriv", "grad"):
         blanks = {each.name for each in letters} & free_variables(new)
         blanks |= {arg.name for arg in old.args} if fact.use is None and fact.is_general else set()
     else:

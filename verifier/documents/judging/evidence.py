@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
+from typing import Literal
 
 from verifier.documents.judging.equations import Attempt
 from verifier.documents.judging.judgement import Repair, Witness
@@ -14,29 +16,26 @@ from verifier.documents.judging.values import NoValue, Point, shown
 from verifier.documents.model import Link, Tex
 from verifier.documents.notation.tree import Node
 
+Side = Literal["left", "right"]
 SLIGHT = ("sign", "number", "factor", "negation")
-MOST_SPELLED = 4  # edits that evaluation favours, for one attempt
+MOST_SPELLED = 3  # edits that evaluation favours, for one side
 
 
 def mending(
-    link: Link, attempt: Attempt, kinds: Sequence[str], holds: Callable[[Node], bool | None]
-) -> Iterator[tuple[Repair, Link]]:
-    """The edits after which the link holds, each in every way that it might be written, with the link as edited."""
-    left, right = attempt.claim.args
-    found = 0
-    for kind in kinds:
-        for name, side, other in (("right", right, left), ("left", left, right)):
-            tex, other_tex = (link.right, link.left) if name == "right" else (link.left, link.right)
-            for edit in edits(side, other, [kind], other_tex.text):
-                if not holds(relation(other, "=", edit.side)):
-                    continue
-                for start, end, new, words in edit.spellings(tex.text):
-                    edited = Tex.plain(tex.text[:start] + new + tex.text[end:])
-                    repair = Repair(words, name, start, end, new, tex.edited(start, end, new))  # type: ignore[arg-type]
-                    yield repair, replace(link, right=edited) if name == "right" else replace(link, left=edited)
-                found += 1
-                if found == MOST_SPELLED:
-                    return
+    link: Link, attempt: Attempt, name: Side, kinds: Sequence[str], holds: Callable[[Node], bool | None]
+) -> Iterator[tuple[str, Repair, Link]]:
+    """The edits of one side after which the link holds, in each way that they might be written.
+
+    Each comes with its kind, and with the link as edited.
+    """
+    other, side = attempt.claim.args if name == "right" else attempt.claim.args[::-1]
+    tex, other_tex = (link.right, link.left) if name == "right" else (link.left, link.right)
+    mends = (edit for edit in edits(side, other, kinds, other_tex.text) if holds(relation(other, "=", edit.side)))
+    for edit in islice(mends, MOST_SPELLED):
+        for start, end, new, words in edit.spellings(tex.text):
+            edited = Tex.plain(tex.text[:start] + new + tex.text[end:])
+            repair = Repair(words, name, start, end, new, tex.edited(start, end, new))
+            yield edit.kind, repair, replace(link, right=edited) if name == "right" else replace(link, left=edited)
 
 
 def counterexample(attempt: Attempt, points: Points, *true: Node) -> Witness | None:

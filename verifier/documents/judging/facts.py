@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from verifier.documents.judging import conventions
 from verifier.documents.judging.equations import Fact
+from verifier.documents.judging.inequalities import is_bound
 from verifier.documents.judging.judgement import Use
 from verifier.documents.judging.sources import Source, sources_of
 from verifier.documents.judging.trees import head, relation, symbols
@@ -51,7 +52,7 @@ class Facts:
         own, index = self.sources.of_link[id(link)]
         facts = [Fact(each) for each in self.supposed(link) if each.op == "relation"]
         ranges = [each for tex in link.conditions for each in self.claims(tex.text, link)]
-        facts += [Fact(each) for each in ranges if each.name in ("<", "<=", ">", ">=")]
+        facts += [Fact(each) for each in ranges if is_bound(each)]
         for source in self.sources.offered_to(own, link):
             if source.number < own.number:
                 facts += self.stated_in(source)
@@ -90,6 +91,10 @@ class Facts:
         signs = {link.relation for link in links}
         overall = next((sign for sign, allowed in _OVERALL if signs <= allowed), None)
         lefts, rights = self.readings(links[0]), self.readings(links[-1])
+        if signs == {r"\in"} and first == last:
+            written = rf"{links[0].left.text} \in {links[0].right.text}"
+            ranges = filter(is_bound, self.claims(written, links[0]))
+            yield from (Fact(each, Use(links[0].place, "", " ".join(written.split()), "")) for each in ranges)
         if not (overall and lefts and rights):
             return
         written = (

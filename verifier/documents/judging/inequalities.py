@@ -18,6 +18,10 @@ MOST_INSTANCES = 40
 ORDERS = ("<", "<=", ">", ">=")
 
 
+def is_bound(claim: Node) -> bool:
+    return claim.name in ORDERS or (claim.op == "relation" and claim.name == "in" and claim.args[1].op == "interval")
+
+
 def plans(claim: Node, attempt: Attempt, facts: Sequence[Fact], points: Points) -> Iterator[Plan]:
     """The likeliest first."""
     points.renewed()
@@ -75,7 +79,7 @@ def _signed_symbols(claims: Sequence[Node], facts: Sequence[Fact]) -> dict[str, 
     for part in (part for claim in claims for part in claim.walk()):
         if part.op in ("mul", "div"):
             found += [each for each in part.args if not any(arg.shape for arg in each.args)]
-        if part.op == "div" or part.name in ("sqrt", "log"):
+        if part.op in ("div", "pow") or part.name in ("sqrt", "log"):
             found += [each for each in part.args[-1].walk() if not each.args]
     names = {each.name for each in found if each.op == "symbol" and not each.random}
     present = [each for claim in claims for each in free_symbols(claim) if not each.shape and each.sort != "set"]
@@ -93,7 +97,7 @@ def _instances(claim: Node, attempt: Attempt, facts: Sequence[Fact]) -> Iterator
     vectors = list(dict.fromkeys(each for each in vectors if "grad" not in each.name))[:5]
     indices = list(dict.fromkeys(each for each in arguments if each.op == "symbol" and each.sort in ("nat", "int")))
     seen = {claim}
-    for fact in (fact for fact in facts if fact.claim.name in ORDERS):
+    for fact in (fact for fact in facts if is_bound(fact.claim)):
         own = [each for each in dict.fromkeys(free_symbols(fact.claim)) if not each.args]
         counted = {name for each in free_symbols(fact.claim) for arg in each.args for name in free_variables(arg)}
         choices = {each.name: [each, *indices] for each in own if each.sort in ("nat", "int") and each.name in counted}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 
 from verifier.documents.judging import inequalities, rows
 from verifier.documents.judging.equations import Attempt, Fact, attempts
@@ -13,7 +12,7 @@ from verifier.documents.judging.points import Points
 from verifier.documents.judging.trees import symbols
 from verifier.documents.judging.values import Point
 from verifier.documents.judging.writing import Plan
-from verifier.documents.notation.tree import Node
+from verifier.documents.notation.tree import Node, free_symbols
 
 _BY_CASES = ("abs", "sqrt", "min", "max", "ind")
 
@@ -32,6 +31,7 @@ class Inquiry:
         self.claim, self.points, self._most = claim, points, most
         self._offered, self._above, self.is_sound = offered, above, is_sound
         self.false: list[Attempt] = []  # those met so far
+        self.inherits_a_slip = False  # it holds by an equation that rests on a suspect link
         self.solved: list[tuple[Fact, list[Point]]] = []  # the rows above that do not give it, with points on them
 
     @cached_property
@@ -69,7 +69,9 @@ class Inquiry:
                 return
             if truth is False:
                 self.false.append(attempt)
-            elif truth and not any(each <= used for each in found) and all(map(self.is_sound, used)):
+            elif truth and not all(map(self.is_sound, used)):
+                self.inherits_a_slip = True
+            elif truth and not any(each <= used for each in found):
                 found.append(used)
                 yield self._plan(self._shortened(attempt))
 
@@ -92,15 +94,30 @@ class Inquiry:
                 elif points:
                     self.solved.append((fact, points))
 
+    def _bounds(self) -> list[Fact]:
+        """What the words say of the ranges of the link's own numbers."""
+        own = {each for each in symbols(self.claim) if not each[1]}
+        stated = (each for each in self.facts if inequalities.is_bound(each.claim) and not each.links)
+        return list({each.claim: each for each in stated if set() < symbols(each.claim) <= own}.values())[:3]
+
+    def _within(self, bounds: Sequence[Fact]) -> Plan:
+        points = Points(self.claim, self.points.symmetric, [*self.points.supposed, *(each.claim for each in bounds)])
+        return replace(self._plan(Attempt(self.claim), *bounds), points=points)
+
     def _in_range(self) -> Iterator[Plan]:
         """An equation with a root, an absolute value or a limit may need an inequality between its numbers."""
-        own = symbols(self.claim)
         if any(part.op == "lim" or part.name in _BY_CASES for part in self.claim.walk()):
-            bounds = (each for each in self.facts if each.claim.name in inequalities.ORDERS and not each.links)
-            for fact in islice((each for each in bounds if set() < symbols(each.claim) <= own), 3):
-                points = Points(self.claim, self.points.symmetric, [*self.points.supposed, fact.claim])
-                if points.truth(self.claim):
-                    yield Plan(self.claim, Attempt(self.claim), points, [(fact, fact.claim)], self.points.supposed)
+            yield from (plan for fact in self._bounds() if (plan := self._within([fact])).points.truth(self.claim))
+
+    def beyond_evaluation(self) -> Iterator[Plan]:
+        """The value of an integral or a series with no unknown function in it, which only the prover can confirm."""
+        wholes = [[each for each in side.walk() if _is_unbounded(each)] for side in self.claim.args]
+        free = list(free_symbols(self.claim))
+        if sum(map(len, wholes)) == 1 and all(not (each.args or each.shape or each.sort == "set") for each in free):
+            left, right = Attempt(self.claim).sides
+            plan = self._within(self._bounds())
+            if (right <= left if wholes[0] else left <= right) and any(plan.points.defined(self.claim)):
+                yield replace(plan, supposes_convergence=False)
 
     def _ordered(self) -> Iterator[Plan]:
         tried = list(attempts(self.claim, self.facts, self._most // 3))
@@ -109,3 +126,7 @@ class Inquiry:
             for plan in inequalities.plans(self.claim, attempt, self.facts, self.points):
                 if all(map(self.is_sound, plan.facts)):
                     yield replace(plan, conditions=[*self.points.supposed, *plan.conditions])
+
+
+def _is_unbounded(node: Node) -> bool:
+    return node.op == "integral" or (node.op == "sum" and any(end.name == "infinity" for end in node.args[1].walk()))

@@ -7,6 +7,7 @@ from verifier.documents.judging.cases import Case, Cases
 from verifier.documents.judging.facts import Facts
 from verifier.documents.judging.judgement import Judgement
 from verifier.documents.judging.slips import Slips
+from verifier.documents.judging.suspicion import is_rounded
 from verifier.documents.model import Document, Link, Place
 from verifier.documents.notation.statement import statement
 from verifier.documents.notation.tree import Unread
@@ -46,6 +47,10 @@ def _why_open(case: Case) -> str:
         return "it is a definition" if case.link.defines else "it is an equation to meet, and not a claim"
     if case.holds:
         return "it held at every point that was tried, but no proof was found"
+    if first.inherits_a_slip:
+        return "it follows from an equation that rests on a suspect link"
+    if is_rounded(first):
+        return "it holds after rounding"
     if first.claim.name == "=" and first.claim.args[0].op == "symbol":
         return "it may be a definition, or rest on what the text says"
     if first.truth is None:

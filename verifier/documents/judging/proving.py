@@ -45,7 +45,7 @@ def proves(text: str) -> bool:
         return False
     outcome = check_item(item, foundation, referee=_FirstFailure(), budget=BUDGET, header=header)
     uses = certified_uses(item, outcome.theorems) if outcome.certified else None
-    if uses is None or not all(each.in_foundation for each in uses):
+    if uses is None or item.kind != "lemma" or not all(each.in_foundation for each in uses):
         return False
     if not any(isinstance(each, Assume) and (each.name or each.formula.term.op == "forall") for each in item.header):
         return True

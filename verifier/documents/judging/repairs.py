@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 from verifier.checking.slips import other_numbers
 from verifier.documents.judging.trees import symbols, unplaced
@@ -26,7 +27,7 @@ class Edit:
 
 
 def edits(side: Node, other: Node, kinds: Sequence[str], other_tex: str) -> Iterator[Edit]:
-    """Of the parts that the author wrote on this side, by the order of `kinds`."""
+    """Of the parts that the author wrote on this side, in the order of `kinds`."""
     places = list(_places(side, None, lambda node: node))
     makers = {
         "sign": partial(_signs, True),
@@ -34,12 +35,13 @@ def edits(side: Node, other: Node, kinds: Sequence[str], other_tex: str) -> Iter
         "number": _numbers,
         "factor": _factors,
         "exponent": _exponents,
+        "index": _indices,
         "letter": partial(_letters, other, other_tex),
         "symbol": partial(_symbol_factors, _factors_of(other), other_tex),
         "transpose": _transposes,
     }
     for kind in kinds:
-        for node, parent, rebuilt in places:
+        for node, parent, rebuilt in places[::-1] if kind == "index" else places:
             for new, spellings in makers[kind](node, parent):  # type: ignore[operator]
                 yield Edit(kind, rebuilt(new), spellings)
 
@@ -92,6 +94,25 @@ def _numbers(node: Node, parent: Node | None) -> Iterator[tuple[Node, Spelling]]
         for other in other_numbers(int(node.name)):
             if is_index or (other and node.name != "0"):
                 yield number(other), partial(_written, node, str(other))
+
+
+def _indices(node: Node, parent: Node | None) -> Iterator[tuple[Node, Spelling]]:
+    """One index, wherever it stands in a term: the slip of a term that was copied from its neighbour."""
+    arguments = [arg for part in node.walk() if part.op == "symbol" for arg in part.args if arg.name.isdigit()]
+    for old in dict.fromkeys(arguments) if parent and parent.op == "add" else ():
+        places = [each for each in arguments if each == old]
+        for other in other_numbers(int(old.name))[:2] if len(places) > 1 else ():
+
+            def changed(part: Node, new: Node = number(other), places: list[Node] = places) -> Node:  # noqa: B008
+                return new if any(part is each for each in places) else part.with_args(*map(changed, part.args))
+
+            yield changed(node), partial(_written_throughout, places, str(other))
+
+
+def _written_throughout(places: Sequence[Node], new: str, tex: str) -> Iterator[Change]:
+    spans = sorted({each.span for each in places})
+    between = [tex[end:start] for (_, end), (start, _) in pairwise(spans)]
+    yield spans[0][0], spans[-1][1], new.join(["", *between, ""]), f"write {new} for {places[0].name} in that term"
 
 
 def _written(node: Node, new: str, tex: str) -> Iterator[Change]:

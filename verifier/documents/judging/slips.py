@@ -9,8 +9,8 @@ from verifier.documents.judging.cases import Cases
 from verifier.documents.judging.equations import Attempt, Fact
 from verifier.documents.judging.evidence import counterexample, mending
 from verifier.documents.judging.judgement import Judgement, Repair, Witness
-from verifier.documents.judging.suspicion import leads
-from verifier.documents.judging.trees import relation, symbols
+from verifier.documents.judging.suspicion import Position, leads
+from verifier.documents.judging.trees import relation, symbols, tidied
 from verifier.documents.judging.values import ESTIMATED
 from verifier.documents.judging.writing import Lemma, Plan
 from verifier.documents.model import Link, Place
@@ -96,11 +96,12 @@ class Slips:
             return bool(other and also and self._may_be_false(other) and cases.edited(also, other).holds)
 
         tried = set[Node]()
-        for lead in leads(link, cases.of(link).inquiries, is_first=not before, is_alone=not (before or after)):
+        place: Position = "later" if before else "first" if after else "alone"
+        for lead in leads(link, cases.of(link).inquiries, place):
             case = cases.edited(lead.mended, link)
             meant = case.inquiries[0].claim if case.inquiries else None
             # Nobody means to write `a = a`: the link then says that two things differ in no way that matters.
-            if meant is None or meant in tried or meant.args[0] == meant.args[1] or not case.holds:
+            if meant is None or meant in tried or tidied(meant.args[0]) == tidied(meant.args[1]) or not case.holds:
                 continue
             if lead.is_doubtful and not is_confirmed(lead.mended):
                 continue
@@ -144,8 +145,8 @@ class Slips:
                     continue
                 bounds = Attempt(relation(bound, "=", right))
                 same = self._cases.with_readings(link, source.chain.links[0], [relation(left, "=", quantity)])
-                for repair, mended in mending(link, bounds, ["sign", "negation"], inquiry.points.truth):
-                    readings = self._cases.edited(mended, link).inquiries if repair.side == "right" else []
+                for _, repair, mended in mending(link, bounds, "right", ["sign", "negation"], inquiry.points.truth):
+                    readings = self._cases.edited(mended, link).inquiries
                     if readings and inquiry.points.truth(relation(bound, "=", readings[0].claim.args[1])):
                         for plan in same.plans():
                             return self._bounded(link, readings[0].claim, plan, fact, repair)

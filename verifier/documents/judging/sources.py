@@ -15,6 +15,7 @@ _SUPPOSES = re.compile(r"\W*(\w+,? )?(let|assume|suppose|consider|given|if|defin
 _EXPLAINS = re.compile(r"\W*(where|with|in which|here)\b", re.I)
 _CONCLUDES = re.compile(r"\b(then|holds|follows|satisf\w+|implies)\b", re.I)
 _SYMBOL = re.compile(r"(\\[a-z]+)?\{?\\?[A-Za-z]+\}?(_(\w|\{\w+\}))?(\^([2+*]|\{[2+*]\}))?")
+_WHERE = r"(where|with)\s*\}(\\q?quad|\\[,; ]|[\s&])*"
 _ANNOUNCES = re.compile(r"\b(to (be )?(show|prove|verify)n?|will (show|prove)|claim|suffices|want|goal)\b", re.I)
 
 
@@ -154,10 +155,12 @@ class _Reader:
             self._is_claim = True
 
     def add_display(self, display: Display, block: int) -> None:
+        explains = self._explains
         for chain in display.chains:
-            own = {link.label for link in chain.links if link.label}
+            own, subject = {link.label for link in chain.links if link.label}, re.escape(chain.links[0].left.text)
+            self._explains = explains or bool(re.search(_WHERE + subject, display.tex.text))
             self._add(chain, block, frozenset(own or display.labels), displayed=True)
-        self._cites = frozenset()
+        self._cites, self._explains = frozenset(), explains
 
     def _add(self, chain: Chain, block: int, labels: frozenset[str], *, displayed: bool) -> None:
         labels |= {self._inside.label} if self._inside and self._inside.label else set()

@@ -5,17 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 from verifier.checking.slips import TURNED
 from verifier.documents.judging import inequalities
 from verifier.documents.judging.equations import Attempt
-from verifier.documents.judging.evidence import SLIGHT, counterexample, mending, witness_at
+from verifier.documents.judging.evidence import SLIGHT, Side, counterexample, mending, witness_at
 from verifier.documents.judging.inquiry import Inquiry
 from verifier.documents.judging.judgement import Repair, Witness
 from verifier.documents.judging.trees import ZERO, relation, symbols
+from verifier.documents.judging.values import Point
 from verifier.documents.model import Link
-from verifier.documents.notation.tree import Node
+from verifier.documents.notation.tree import Node, call, number
 
+Position = Literal["alone", "first", "later"]  # of a link in its chain
+_SIDES: tuple[Side, ...] = ("right", "left")
 MOST_ATTEMPTS = 3  # in which edits are tried, for one reading
 _TEX = {"<": "<", ">": ">", "<=": r"\le", ">=": r"\ge"}
 
@@ -31,20 +35,43 @@ class Lead:
     is_doubtful: bool = False  # it counts only if it mends the neighbouring link too
 
 
-def leads(link: Link, inquiries: Sequence[Inquiry], *, is_first: bool, is_alone: bool) -> Iterator[Lead]:
-    if inquiries[0].truth is None or any(part.op == "lim" for part in inquiries[0].claim.walk()):
+def leads(link: Link, inquiries: Sequence[Inquiry], place: Position) -> Iterator[Lead]:
+    """Edits of the right side come first, as it is the newer."""
+    first = inquiries[0]
+    has_limit = any(part.op == "lim" for part in first.claim.walk())
+    if first.truth is None or first.inherits_a_slip or has_limit or is_rounded(first):
         return
     if link.relation in TURNED:
-        yield from _turned(link, inquiries[0])
+        yield from _turned(link, first)
     for inquiry in inquiries[:2] if link.relation == "=" else ():
-        inquiry.points.renewed()
-        for attempt in _closest(inquiry):
-            yield from _of_attempt(link, inquiry, attempt, is_first=is_first, is_alone=is_alone)
-        for fact, points in inquiry.solved[:1]:
-            attempt = Attempt(inquiry.claim)
-            if symbols(fact.claim) == symbols(inquiry.claim) and fact.claim.args[0] != inquiry.claim.args[0]:
-                found = mending(link, attempt, SLIGHT, lambda claim: all(p.holds(claim) for p in points))  # noqa: B023
-                yield from (Lead(inquiry.claim, *each, partial(witness_at, attempt, points[0])) for each in found)
+        closest = _closest(inquiry)
+        for side in _SIDES:
+            inquiry.points.renewed()
+            for attempt in closest:
+                yield from _of_attempt(link, inquiry, attempt, side, place)
+            yield from _of_row(link, inquiry, side)
+
+
+def is_rounded(inquiry: Inquiry) -> bool:
+    """Whether the sides are numbers that differ by no more than a decimal's last place allows."""
+    places = [len(part.name.partition(".")[2]) for part in inquiry.claim.walk() if part.op == "number"]
+    if symbols(inquiry.claim) or not any(places) or inquiry.truth is not False:
+        return False
+    gap = call("abs", Node("add", (inquiry.claim.args[0], Node("neg", inquiry.claim.args[1:]))))
+    return bool(inquiry.points.truth(relation(gap, "<=", number(f"1e-{min(filter(None, places))}"))))
+
+
+def _of_row(link: Link, inquiry: Inquiry, side: Side) -> Iterator[Lead]:
+    """Edits after which it follows from the row above."""
+    attempt = Attempt(inquiry.claim)
+    for fact, points in inquiry.solved[:1]:
+        if symbols(fact.claim) == symbols(inquiry.claim) and fact.claim.args[0] != inquiry.claim.args[0]:
+            for _, repair, mended in mending(link, attempt, side, SLIGHT, partial(_holds_at_all, points)):
+                yield Lead(inquiry.claim, repair, mended, partial(witness_at, attempt, points[0]))
+
+
+def _holds_at_all(points: Sequence[Point], claim: Node) -> bool:
+    return all(point.holds(claim) for point in points)
 
 
 def _closest(inquiry: Inquiry) -> list[Attempt]:
@@ -60,18 +87,18 @@ def _closest(inquiry: Inquiry) -> list[Attempt]:
     return [each for each in chosen if all(inquiry.is_sound(rule.fact) for rule in each.rules)]
 
 
-def _of_attempt(link: Link, inquiry: Inquiry, attempt: Attempt, *, is_first: bool, is_alone: bool) -> Iterator[Lead]:
-    kinds = [*SLIGHT]
-    if not attempt.odd or (len(attempt.odd) <= 2 and not is_alone):
-        kinds += ["exponent", "letter", "symbol", *["transpose"] * (not inquiry.points.symmetric)]
+def _of_attempt(link: Link, inquiry: Inquiry, attempt: Attempt, side: Side, place: Position) -> Iterator[Lead]:
     # A symbol may well get a new value in another case or for another method.
-    restates = is_first and any(rule.old.op == "symbol" and rule.old == inquiry.claim.args[0] for rule in attempt.rules)
-    is_constrained = any(_may_cancel(fact.claim, attempt) for fact in inquiry.facts)
+    restates = place != "later" and any(
+        rule.old == inquiry.claim.args[0] and rule.old.op == "symbol" for rule in attempt.rules
+    )
+    is_unsure = restates or any(_may_cancel(fact.claim, attempt) for fact in inquiry.facts)
+    larger = ["index", "exponent", "letter", "symbol"] if len(attempt.odd) <= 2 else []
+    trusted = [] if is_unsure else [*SLIGHT, *(() if attempt.odd else larger)]
+    doubtful = [] if place == "alone" else [*SLIGHT, *larger, *["transpose"] * bool(larger)]
     witness = partial(counterexample, attempt, inquiry.points)
-    for kind in kinds:
-        is_doubtful = restates or is_constrained or kind == "transpose" or (kind not in SLIGHT and bool(attempt.odd))
-        for found in () if is_doubtful and is_alone else mending(link, attempt, [kind], inquiry.points.truth):
-            yield Lead(inquiry.claim, *found, witness, is_doubtful)
+    for kind, repair, mended in mending(link, attempt, side, doubtful or trusted, inquiry.points.truth):
+        yield Lead(inquiry.claim, repair, mended, witness, kind not in trusted)
 
 
 def _may_cancel(equation: Node, attempt: Attempt) -> bool:

@@ -82,3 +82,14 @@ def matches(pattern: Node, node: Node, blanks: Collection[str], values: dict[str
 def unplaced(node: Node) -> Node:
     """Without spans, for a tree that is put into another side."""
     return Node(node.op, tuple(map(unplaced, node.args)), node.name, node.sort, node.shape, node.random, tex=node.tex)
+
+
+def tidied(node: Node) -> Node:
+    """Without double negations, and factors or exponents that are 1."""
+    node = node.with_args(*map(tidied, node.args))
+    if node.op == "neg" and node.args[0].op == "neg":
+        return node.args[0].args[0]
+    if node.op in ("mul", "pow", "div") and ONE in node.args[node.op != "mul" :]:
+        rest = [each for each in node.args if each != ONE] or [ONE]
+        return rest[0] if len(rest) == 1 else node.with_args(*rest)
+    return node

@@ -21,7 +21,7 @@ Value = Any  # an arb, an arb_mat, a bool, or a tuple of values
 PRECISION = 192  # bits
 MOST_WORK = 60_000  # evaluations of a part, for one reading of a link
 ESTIMATED = frozenset({"integral", "deriv", "grad", "lim", "mean", "sup", "inf"})  # their values have no error bound
-_STEP, _SLACK = arb(2) ** -48, arb(0, 2.0**-40)  # of a difference quotient or a limit, and the error allowed it
+_STEP, _SLACK = arb(2) ** -40, arb(0, 2.0**-32)  # of a difference quotient or a limit, and the error allowed it
 _CHANCES = (fmpq(1, 4), fmpq(1, 8), fmpq(5, 8))
 _PLAIN = (fmpq(1), fmpq(2), fmpq(1, 2), fmpq(3), fmpq(1, 4), fmpq(3, 4))
 _SCALES = {"signed": (-8, -1, 1, 2, 8, 32), "wide": (1, 1, 1, 4, 8, 16)}
@@ -64,6 +64,7 @@ class Point:
 
     def __post_init__(self) -> None:
         self.drawn: dict[object, tuple[Node, list[Value], int, Value]] = {}  # symbol, arguments, outcome and value
+        self.nesting = 0  # of the derivatives being taken
         self.is_stuck = False  # it has met what no point can evaluate
         self._root = _Scope(self, None, "", None, 0)
 
@@ -288,7 +289,14 @@ class _Scope:
         at = self.value(node.args[1])
 
         def slope(step: Value) -> Value:
-            return (self._at(node, at + step * _STEP) - self._at(node, at - step * _STEP)) / (2 * _STEP) + _SLACK
+            """Only the outermost is given room for its error, which a further quotient would magnify."""
+            self.point.nesting += 1
+            try:
+                rise = self._at(node, at + step * _STEP) - self._at(node, at - step * _STEP)
+            finally:
+                self.point.nesting -= 1
+            slope = rise / (2 * _STEP)
+            return slope if self.point.nesting else _each(slope, lambda each: each + _SLACK * (1 + abs(each)))
 
         if type(at) is arb:
             return slope(arb(1))
@@ -324,6 +332,10 @@ def entries(value: Value) -> list[arb]:
     if type(value) is tuple:
         return [each for part in value for each in entries(part)]
     return value.entries() if type(value) is arb_mat else [arb(int(value)) if type(value) is bool else value]
+
+
+def _each(value: Value, change: Callable[[arb], arb]) -> Value:
+    return change(value) if type(value) is arb else arb_mat([list(map(change, row)) for row in value.tolist()])
 
 
 def shown(value: Value) -> str:

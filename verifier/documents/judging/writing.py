@@ -33,6 +33,7 @@ class Plan:
     premises: Sequence[tuple[Fact, Node]] = ()  # each with the instance that is needed
     conditions: Sequence[Node] = ()
     point: Point | None = None  # that meets the premises
+    supposes_convergence: bool = True
 
     @property
     def facts(self) -> list[Fact]:
@@ -130,4 +131,9 @@ def _conditions(plan: Plan, trees: Sequence[Node]) -> Iterator[Node]:
         yield from conditions.needed_signs(attempt.claim, points)
         yield from conditions.needed_symmetries(attempt.claim, points)
     for tree in trees:
-        yield from conditions.definedness(tree, holds)
+        found = conditions.definedness(tree, holds)
+        yield from (
+            each
+            for each in found
+            if plan.supposes_convergence or each.op not in ("integrable", "summable", "converges")
+        )
