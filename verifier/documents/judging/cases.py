@@ -12,6 +12,7 @@ from verifier.documents.judging.equations import Fact
 from verifier.documents.judging.facts import Facts
 from verifier.documents.judging.inquiry import Inquiry
 from verifier.documents.judging.points import Points
+from verifier.documents.judging.stronger import forms
 from verifier.documents.judging.writing import Lemma, Plan, lemma
 from verifier.documents.model import Link
 from verifier.documents.notation.tree import Node, Unread
@@ -81,10 +82,10 @@ class Cases:
         )
         return [fact for row in islice(rows, ROWS) for fact in self.facts.stated_in(row)[:1] if fact.claim.name == "="]
 
-    def proof(self, *plans: Plan) -> Lemma | None:
-        for plan in plans:
+    def proof(self, plan: Plan) -> Lemma | None:
+        for form in forms(plan):
             with suppress(Unread):
-                if self._proves((written := lemma(plan)).text):
+                if self._proves((written := lemma(form)).text):
                     return written
         return None
 

@@ -179,4 +179,4 @@ def _successors(attempt: Attempt, rules: Sequence[Rule]) -> Iterator[Attempt]:
 
 def _distance(attempt: Attempt, places: Mapping[Rule, int]) -> float:
     lateness = sum(places[rule] for rule in attempt.rules) / len(places) / 2
-    return attempt.unlikeness + len(attempt.rules) * 0.6 + lateness
+    return attempt.unlikeness + sum(0.6 if rule.is_definition else 0.8 for rule in attempt.rules) + lateness

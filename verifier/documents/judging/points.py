@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from verifier.documents.judging.trees import parts, relation
 from verifier.documents.judging.values import MOST_WORK, Effort, Point
 from verifier.documents.notation.counting import counted
 from verifier.documents.notation.tree import Node
@@ -23,6 +24,8 @@ class Points:
         self._has_cases = any(part.op in ("Pr", "if") or part.name in ("ind", "min", "max") for part in claim.walk())
         ends = (end for part in claim.walk() if part.op == "range" for end in part.args)
         self._whole = frozenset(symbol.name for end in ends for symbol in counted(end))
+        spans = (part for part, binders in parts(claim) if part.op == "interval" and not binders)
+        self._ordered = [relation(each.args[0], "<", each.args[1]) for each in spans]
         self.effort = Effort()
         self._made: dict[tuple[int, bool], Point] = {}
 
@@ -56,7 +59,7 @@ class Points:
         return self
 
     def meets(self, point: Point) -> bool:
-        return all(point.holds(each) is not False for each in self.supposed)
+        return all(point.holds(each) is not False for each in (*self.supposed, *self._ordered))
 
     def truth(self, claim: Node) -> bool | None:
         """None if no point gives it a value."""

@@ -177,5 +177,6 @@ def _suspect(
         return None
     if _is_estimated(claim):
         reason += "; its derivatives, integrals and series are only estimated at the witness"
+    reason += f"; {proof.remark}" if proof.remark else ""
     reading = statement([claim]).texts[0]
     return Judgement(link.place, "suspect", reading, proof.conditions, proof.uses, witness, repair, reason, proof.text)

@@ -13,8 +13,7 @@ from verifier.documents.judging import conditions
 from verifier.documents.judging.equations import Attempt, Fact, Rule
 from verifier.documents.judging.judgement import Use
 from verifier.documents.judging.points import Points
-from verifier.documents.judging.steps import helpful_steps
-from verifier.documents.judging.trees import relation
+from verifier.documents.judging.trees import relation, symbols
 from verifier.documents.judging.values import Point
 from verifier.documents.notation.statement import statement
 from verifier.documents.notation.tree import Node
@@ -34,6 +33,8 @@ class Plan:
     conditions: Sequence[Node] = ()
     point: Point | None = None  # that meets the premises
     supposes_convergence: bool = True
+    unknowns: tuple[Rule, ...] = ()  # what each unknown in the claim stands for
+    is_pointwise: bool = False
 
     @property
     def facts(self) -> list[Fact]:
@@ -46,6 +47,7 @@ class Lemma:
     reading: str
     conditions: tuple[str, ...]
     uses: tuple[Use, ...]
+    remark: str  # how the reading differs from the link
 
 
 def lemma(plan: Plan) -> Lemma:
@@ -60,10 +62,10 @@ def lemma(plan: Plan) -> Lemma:
     is_staged = any(
         each.op == "forall" or each.args[0].shape for _, each in assumed[: len(assumed) - len(plan.premises)]
     )
+    is_staged &= claim.op == "relation"
     core = attempt.claim if is_staged else unfolded
     needed = conditions.without_repeats(_conditions(plan, [core, claim, *(each for _, each in assumed)]))
     steps = [*_replacements(attempt, unfolded)] if is_staged else []
-    steps += helpful_steps(core, plan.points)
     steps += [core] if is_staged and core.args[0] != core.args[1] else []
     defining = [(rule.fact, relation(rule.old, "=", rule.new)) for rule in lets]
     parts = [part for rule in lets for part in (rule.old, rule.new, *rule.old.args)]
@@ -89,12 +91,20 @@ def lemma(plan: Plan) -> Lemma:
     uses = [replace(fact.use, reading=" and ".join(dict.fromkeys(some))) for fact, some in readings.items() if fact.use]
     sizes = [line.removeprefix("assume ") for line in written.header if line.startswith("assume ")]
     shown = tuple(dict.fromkeys([*standard, *(text[each] for each in needed), *sizes]))
-    return Lemma(f"lemma link\n{whole}proof\n{proof}qed{cited}\n", text[claim], shown, tuple(uses))
+    remark = "; ".join(_remarks(plan))
+    return Lemma(f"lemma link\n{whole}proof\n{proof}qed{cited}\n", text[claim], shown, tuple(uses), remark)
+
+
+def _remarks(plan: Plan) -> Iterator[str]:
+    if plan.is_pointwise:
+        yield "it is proved at each point of the range, which gives the link wherever both sides exist"
+    for rule in plan.unknowns:
+        yield " stands for ".join(statement([rule.old, rule.new]).texts)
 
 
 def _definitions(attempt: Attempt) -> list[Rule]:
     """The equations that can be a `let`, which costs the prover nothing. Each stands after those that it mentions."""
-    rules, left = list(dict.fromkeys(attempt.rules)), attempt.sides[0] | attempt.sides[1]
+    rules, left = list(dict.fromkeys(attempt.rules)), symbols(attempt.claim)
 
     def key(rule: Rule) -> tuple[str, int]:
         return rule.old.name, len(rule.old.args)
@@ -124,11 +134,11 @@ def _conditions(plan: Plan, trees: Sequence[Node]) -> Iterator[Node]:
     point = plan.point or next((point for point, _ in points.defined(attempt.claim)), points.point(0))
 
     def holds(condition: Node) -> bool:
-        return bool(point.holds(attempt.applied(condition)))
+        return bool(point.holds(attempt.applied(Attempt(condition, plan.unknowns[::-1]).applied(condition))))
 
     yield from plan.conditions
-    if attempt.claim.name == "=" and not plan.premises:
-        yield from conditions.needed_signs(attempt.claim, points)
+    if (attempt.claim.name == "=" or plan.is_pointwise) and not plan.premises:
+        yield from filter(holds, conditions.needed_signs(attempt.claim, points))
         yield from conditions.needed_symmetries(attempt.claim, points)
     for tree in trees:
         found = conditions.definedness(tree, holds)
