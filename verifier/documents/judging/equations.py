@@ -73,8 +73,8 @@ class Rule:
         values: dict[str, Node] = {}
         if head(node) == head(self.old) and matches(self.old, node, self.blanks, values):
             bound = {variable.name for variable, _ in binders}
-            # A variable that is bound here is general only if the equation's own subject has it.
-            if bound.isdisjoint(free_variables(self.new) - free_variables(self.old)):
+            # A variable that is bound here is general only if both sides of the equation have it.
+            if bound.isdisjoint((free_variables(self.new) ^ free_variables(self.old)) - self.blanks):
                 new = substitute(self.new, values)
                 instances.append(for_all(binders, relation(node, "=", new)))
                 return replace(new, span=node.span, tex=new.tex)

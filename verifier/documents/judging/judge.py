@@ -32,7 +32,15 @@ class Judge:
             readings = self._facts.readings(link) or self._facts.notation.readings(link)
             case = self._cases.of(link)
             if not link.defines and (proof := self._cases.proved(case)):
-                return Judgement(link.place, "proved", proof.reading, proof.conditions, proof.uses, reason=proof.remark, proof=proof.text)
+                return Judgement(
+                    link.place,
+                    "proved",
+                    proof.reading,
+                    proof.conditions,
+                    proof.uses,
+                    reason=proof.remark,
+                    proof=proof.text,
+                )
             if slip := self._slips.of(link):
                 return slip.judgement
             likeliest = next((plan.claim for plan in case.plans()), readings[0])

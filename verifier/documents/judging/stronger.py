@@ -95,7 +95,9 @@ def _at_each_point(plan: Plan) -> Plan | None:
         sides = [[*side.args] if side.op == "add" else [side] for side in (left, right)]
         common = list((Counter(sides[0]) & Counter(sides[1])).elements()) if whole.op != "prod" else []
         rests = [list((Counter(terms) - Counter(common)).elements()) for terms in sides]
-        inner = [_term(Node("add", tuple(rest)) if len(rest) > 1 else rest[0], whole) if rest else ZERO for rest in rests]
+        inner = [
+            _term(Node("add", tuple(rest)) if len(rest) > 1 else rest[0], whole) if rest else ZERO for rest in rests
+        ]
         if not (inner[0] and inner[1]) or variable.name in free_variables(relation(left, "=", right)):
             break
         if whole.op == "prod" and not left.op == right.op == "prod":
