@@ -145,9 +145,10 @@ def grade(sheet: Target, folder: Target, *, skip: Sequence[Target] = (), options
 def scan(*files: Target, options: Options = _DEFAULTS) -> Scan:
     """Check the displayed formulas of LaTeX, Markdown or Quarto files, or notebooks."""
     from verifier.documents import scanning
-    from verifier.documents.sources.reading import read_file
+    from verifier.documents.sources.roots import documents_of
 
-    return scanning.scan([read_file(path) for path in dict.fromkeys(map(Path, files))], options)
+    documents, wanted = documents_of(list(map(Path, files)))
+    return scanning.scan(documents, options, only=wanted)
 
 
 def scan_text(text: str, *, file: str = "<text>.md", folder: Path | None = None, options: Options = _DEFAULTS) -> Scan:

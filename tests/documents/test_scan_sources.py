@@ -8,7 +8,7 @@ import pytest
 
 from verifier.documents.model import Boundary, Document, Prose
 from verifier.documents.sources.reading import read_file, read_text
-from verifier.documents.sources.roots import document_around
+from verifier.documents.sources.roots import documents_of
 
 
 def sides(document: Document) -> list[str]:
@@ -150,7 +150,8 @@ def test_included_files_and_local_styles_are_read(tmp_path: Path) -> None:
     document = read_file(saved(tmp_path, files))
     assert (sides(document), document.problems) == (["1", "21"], ())
     assert [Path(link.place.file) for link in document.links] == [tmp_path / "parts/a.tex", tmp_path / "b.tex"]
-    assert document_around(tmp_path / "b.tex", ()) == document
+    assert documents_of([tmp_path / "b.tex"]) == ([document], {str(tmp_path / "b.tex")})
+    assert documents_of([tmp_path / "parts/a.tex", tmp_path / "main.tex"])[0] == [document]
 
 
 @pytest.mark.parametrize("name", ["../secret", "link", "door/secret", "ABSOLUTE"])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import convert
@@ -63,14 +63,17 @@ class _Work:
         return known
 
 
-def judged(documents: Sequence[Document], options: Options, only: str | None) -> list[list[tuple[Link, Answer]]]:
-    """For each document, its links with their answers. With `only`, just the links in the file of that name."""
+def judged(
+    documents: Sequence[Document], options: Options, only: Collection[str] | None
+) -> list[list[tuple[Link, Answer]]]:
+    """For each document, its links with their answers. With `only`, just the links in the files of those names."""
     store = _Store(options)
-    asked = [[link for link in each.links if only in (None, link.place.file)] for each in documents]
+    asked = [[link for link in each.links if only is None or link.place.file in only] for each in documents]
+    keys = [(each, sorted({link.place.file for link in links})) for each, links in zip(documents, asked, strict=True)]
     answers: list[dict[int, Answer]] = []  # for each document, by a number that rises with the links
     tasks: list[tuple[int, Link]] = []
-    for number, document in enumerate(documents):
-        known = store.load((document, only), list[Judgement]) if asked[number] else []
+    for number, key in enumerate(keys):
+        known = store.load(key, list[Judgement]) if asked[number] else []
         answers.append(dict(enumerate(known or ())))
         tasks += [(number, link) for link in asked[number] if known is None]
     work, unrepeatable = _Work(documents, tasks, store), set[int]()
@@ -89,7 +92,7 @@ def judged(documents: Sequence[Document], options: Options, only: str | None) ->
             if not is_repeatable or options.draft:  # of a text that is being typed, only the proofs are worth keeping
                 unrepeatable.add(number)
             if len(answers[number]) == len(asked[number]) and number not in unrepeatable:
-                store.store((documents[number], only), _in_order(answers[number]))
+                store.store(keys[number], _in_order(answers[number]))
     return [list(zip(links, _in_order(found), strict=True)) for links, found in zip(asked, answers, strict=True)]
 
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from report import model as report
 from report.scans.model import Equation, Passage, Position, Repair, Scan, ScannedLink, Side
 from verifier.documents.judging import judgement
 from verifier.documents.judging.judgement import Judgement
-from verifier.documents.model import Boundary, Display, Document, Link, Place, Problem, Tex
+from verifier.documents.model import Block, Boundary, Display, Document, Link, Place, Problem, Tex
 from verifier.documents.running import judged
 from verifier.options import Options
 from verifier.runtime.workers import Lost
@@ -19,12 +19,13 @@ _SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
 _LAYOUT = re.compile(r"(?<!\\)%.*|\\(?:label|tag\*?)\{[^{}]*\}|\\(?:nonumber|notag)\b|\\\\(?:\[\w+\])?\s*&")
 
 
-def scan(documents: Sequence[Document], options: Options, *, only: str | None = None) -> Scan:
-    """With `only`, just the links in the file of that name are judged."""
+def scan(documents: Sequence[Document], options: Options, *, only: Collection[str] | None = None) -> Scan:
+    """With `only`, just the links in the files of those names are judged."""
     passages: list[Passage] = []
     for document, answers in zip(documents, judged(documents, options, only), strict=True):
         found = {id(link): _scanned(link, answer) for link, answer in answers}
-        passages += [Passage("file", document.file), *_passages(document, found)]
+        blocks = [block for block in document.blocks if only is None or block.place.file in only]
+        passages += [Passage("file", document.file), *_passages(blocks, found)]
     links = tuple(link for passage in passages for link in passage.links)
     return Scan(links, input_errors(documents), tuple(passages))
 
@@ -53,8 +54,8 @@ def _side(tex: Tex) -> Side:
     return Side(on_one_line(tex.written), tex.text)
 
 
-def _passages(document: Document, found: dict[int, ScannedLink]) -> Iterator[Passage]:
-    for block in document.blocks:
+def _passages(blocks: Iterable[Block], found: dict[int, ScannedLink]) -> Iterator[Passage]:
+    for block in blocks:
         if isinstance(block, Display):
             links = [found[id(link)] for link in block.links if id(link) in found]
             if block.problem:

@@ -98,15 +98,15 @@ def _scan(job: Job, options: Options, send: Callable[[object], None]) -> None:
     """Only the links of the job's own file are judged, though all of its document is read."""
     from verifier.documents import scanning
     from verifier.documents.sources.reading import READERS, read_text
-    from verifier.documents.sources.roots import document_around
+    from verifier.documents.sources.roots import documents_of
 
     path = Path(job.file)
     is_named = job.has_path and path.suffix.lower() in READERS
     name = str(path) if is_named else f"untitled{job.format}"
     with files.recorded() as looks, files.as_if_saved(job.others):
-        document = document_around(path, job.others) if is_named else read_text(job.text, name)
+        documents = documents_of([path], job.others)[0] if is_named else [read_text(job.text, name)]
     send(Read(looks))
-    send(Scanned(replace(scanning.scan([document], options, only=name), passages=()), name))
+    send(Scanned(replace(scanning.scan(documents, options, only={name}), passages=()), name))
 
 
 def _selected(job: Job) -> Selection:

@@ -41,6 +41,8 @@ class Source:
 def text_of(path: Path, size: int = limits.TEXT_SIZE) -> str:
     """Raises ValueError, with the reason, if the file cannot be read."""
     try:
+        if os.path.isdir(path):
+            raise ValueError("this is a folder; name the documents in it")
         if os.path.exists(path) and not os.path.isfile(path):
             raise ValueError("this is not an ordinary file")
         data = read_start(path, size + 1)

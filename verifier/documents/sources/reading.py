@@ -20,6 +20,8 @@ READERS = {
 
 
 def read_file(path: Path) -> Document:
+    if path.suffix.lower() not in READERS and path.is_file():  # a PDF, say, which is no text either
+        return read_text("", str(path))
     try:
         text = text_of(path, limits.NOTEBOOK_SIZE if path.suffix.lower() == ".ipynb" else limits.TEXT_SIZE)
     except ValueError as error:
