@@ -132,6 +132,9 @@ def test_the_readings_are_bounded() -> None:
         (r"Let $v = 2X$.", r"\mathbb{E}[vX] = v \mathbb{E}[X]", "random v: Real"),
         (r"Let $u \sim D$.", r"\mathbb{E}[uX] = u \mathbb{E}[X]", "random u: Real"),
         (r"Let $t \in [0, 1]$ and $x_{t+1} = x_t$.", r"t^2 = t", "given t: Real"),
+        ("Let $S$ and $T$ be linear operators.", "ST = TS", "given S: Mat(I, I)"),
+        ("Here $G$ is the Gram matrix of the data.", "HK = KH", "given H: Mat(I, I)"),
+        ("Let $m$ be a stopping time.", r"\mathbb{E}[mX] = m \mathbb{E}[X]", "random m: Real"),
         ("<!-- verifier: a, b: matrix -->", "ab = ba", "given a: Mat(I, I)"),
         ("<!-- verifier: c: function -->", "c(a + b) = 1", "given c: Real -> Real"),
     ],
@@ -145,6 +148,8 @@ def test_what_the_document_says_of_a_symbol(prose: str, formula: str, line: str)
     [
         ("Put $r = a_i - 1$.", r"\sum_{i=1}^n r", "sum[i in 1..n](r(i))"),
         ("Put $y = x^2$ and $z = 3y$.", r"\int_0^1 z x \, dx", "integral[x in (0, 1)](z(x) * x)"),
+        ("Let $u$ depend on $t$.", r"\frac{d}{dt}(t u)", "deriv(fun t in Real: t * u(t), t)"),
+        ("", r"\lim_{n \to \infty} \bar{x}", "lim[n in Nat to infinity](x_bar(n))"),
         ("", r"\frac{dy}{dx}", "deriv(fun x in Real: y(x), x)"),
         ("", r"\frac{d}{d\theta} g_\theta(1)", "deriv(fun theta in Real: g_theta(1, theta), theta)"),
         ("", r"\prod_{i=1}^n M_{Z_i}(t_i)", "prod[i in 1..n](M_Z_i(t(i), i))"),
@@ -204,6 +209,19 @@ def test_what_is_not_understood_is_a_value_only_if_both_sides_have_it() -> None:
 def test_an_unread_link_names_the_part(tex: str, message: str) -> None:
     with pytest.raises(Unread, match=message):
         left_sides(tex)
+
+
+@pytest.mark.parametrize(
+    ("prose", "formula", "message"),
+    [
+        ("Let $u$ and $v$ be vectors.", r"u \times v = v \times u", "cannot be multiplied"),
+        (r"Let $z \in \mathbb{C}$.", "|z|^2 = z^2", "is complex"),
+        ("", r"\mathbb{E}_{s \sim D}[s - \mathbb{E}[s]] = 0", "does not say what it averages"),
+    ],
+)
+def test_no_reading_is_better_than_one_that_the_author_cannot_mean(prose: str, formula: str, message: str) -> None:
+    with pytest.raises(Unread, match=message):
+        readings(formula, prose)
 
 
 def test_parts_that_are_tried_twice_do_not_take_exponential_time() -> None:

@@ -7,7 +7,7 @@ from verifier.documents.notation.symbols import Key, Look, Symbols, key_of
 from verifier.documents.notation.tree import BINDERS, Node, Unread, free_symbols, free_variables
 
 MEANS = frozenset({"E", "Var", "Cov", "Pr", "mean_under"})
-_USUALLY_RANDOM = frozenset(["X", "Y", "Z", "xi", "epsilon", "varepsilon"])
+_USUALLY_RANDOM = frozenset(["S", "U", "V", "W", "X", "Y", "Z", "xi", "epsilon", "varepsilon"])
 
 
 class Chance:

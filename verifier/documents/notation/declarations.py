@@ -13,14 +13,15 @@ from verifier.documents.notation.tree import Shape, Unread
 class Declaration(NamedTuple):
     tex: str  # in which the atom stands
     atom: Atom
-    role: str  # number, constant, integer, function, vector, matrix, symmetric, random, or parameter (of a law)
+    # number, integer, complex, function, dependent, vector, matrix, symmetric, random, constant, or parameter of a law
+    role: str
     shape: Shape = ()
 
 
 _MATH = r"\$[^$]+\$"
 _LIST = rf"{_MATH}(?:(?:,| and|, and) {_MATH}){{0,8}}"
 _NOUN = r"matri(?:x|ces)|vectors?|(?<=random )variables?|constants?|functions?|integers?|scalars?|numbers?"
-_NOUN += "|(?<=covariance )structure"
+_NOUN += "|(?<=covariance )structure|(?<=linear )(?:operator|map)s?|projections|Hessian|Jacobian"
 _LINKING = (
     r"of|with|for|in|on|to|from|and|or|that|which|whose|where|is|are|be|the|an?|following|by|as|if|let|then|given|when"
 )
@@ -31,9 +32,18 @@ _AFTER = re.compile(
     rf"(?P<about>{_ADJECTIVES})(?P<noun>{_NOUN})\b"
 )
 _SIZED = re.compile(rf"(?P<about>\$[^$]+\\times[^$]+\$ )(?P<noun>(?:[a-z]+ ){{1,2}})(?P<names>{_LIST})")
+_PREDICATE = re.compile(
+    rf"(?<!of )(?P<names>{_LIST}) (?:(?:be|is|are) (?:an? )?(?:[a-z]+ly )?(?P<word>[A-Za-z.]+)|(?P<verb>depend|follow))"
+)
+_BY_PREDICATE = {
+    "random": r"independent|distributed|i\.?i\.?d|drawn|sampled|stopping|martingale|Gaussian|follow",
+    "matrix": "orthogonal|diagonal|symmetric|idempotent|unitary",
+    "dependent": "depend",
+    "complex": "complex",
+}
 _SYMMETRIC = re.compile("symmetric|covariance|precision|correlation|definite")
 _ROLES = {"mat": "matrix", "vec": "vector", "con": "constant", "fun": "function", "int": "integer", "sca": "number"}
-_ROLES["str"] = "matrix"  # a covariance structure
+_ROLES |= dict.fromkeys(("str", "ope", "map", "pro", "Hes", "Jac"), "matrix")
 
 
 def in_prose(text: str) -> Iterator[Declaration]:
@@ -55,6 +65,16 @@ def in_prose(text: str) -> Iterator[Declaration]:
                         yield from (
                             Declaration(tex, atom, *each) for each in _roles(about, noun, shape, pattern is _SIZED)
                         )
+
+    for found in _PREDICATE.finditer(marked):
+        for role in (role for role, words in _BY_PREDICATE.items() if re.match(words, found["word"] or found["verb"])):
+            with suppress(Unread):
+                named = ((tex, atom) for tex in maths(found["names"]) for atom in _named(layout(tex)))
+                yield from (
+                    Declaration(tex, atom, role, ("", ""))
+                    for tex, atom in named
+                    if role != "matrix" or atom.text.isupper()
+                )
 
 
 def _roles(about: str, noun: str, shape: Shape, is_sized: bool) -> Iterator[tuple[str, Shape]]:
@@ -105,6 +125,7 @@ def in_formula(tex: str, row: Row) -> Iterator[Declaration]:
             yield Declaration(tex, row[0], "function")
         elif sign.is_sign("in") and target.font == "bb":
             roles: list[tuple[str, Shape]] = [("integer", ())] if target.text == "N" and not target.sup else []
+            roles += [("complex", ())] if target.text == "C" else []
             if target.text == "R" and target.sup and not has_sign(target.sup[:1], ("+", ">")):
                 roles = list(_linear(_shape(target.sup)))
             yield from (Declaration(tex, atom, *role) for atom in _ending(row[:place]) for role in roles)

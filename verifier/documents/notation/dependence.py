@@ -1,7 +1,7 @@
 """Keeps a symbol under a sum, a mean or a derivative when it depends on the variable without showing it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from verifier.documents.notation.symbols import Key, Symbols, key_of
@@ -22,8 +22,10 @@ def lasting_definitions(trees: Sequence[Node]) -> list[Node]:
 
 
 class Dependence:
-    def __init__(self, symbols: Symbols, trees: Sequence[Node], lasting: Sequence[Node]) -> None:
-        self._symbols = symbols
+    def __init__(
+        self, symbols: Symbols, trees: Sequence[Node], lasting: Sequence[Node], functions: Collection[Key]
+    ) -> None:
+        self._symbols, self._functions = symbols, functions
         self._sources: defaultdict[Key, set[Key]] = defaultdict(set)  # what each symbol's definitions are made of
         self._derived: defaultdict[Key, set[str]] = defaultdict(set)  # from `dy/dx`
         derivatives = [node for tree in trees for node in tree.walk() if node.op in ("deriv", "grad")]
@@ -76,6 +78,12 @@ class Dependence:
         variable, _, body = binder.args
         inside = [each for each in free_symbols(body) if key_of(each) != key_of(variable)]
         found = [each for each in inside if self._depends(each, variable)]
+        if binder.op in ("deriv", "grad", "integral"):
+            found += filter(self._is_bare_function, inside)
+        if binder.op == "lim" and variable.sort == "nat":  # an average depends on the size of the sample
+            found += [
+                each for each in inside if {"hat", "bar"} & set(self._symbols.look(each).accents) and not each.args
+            ]
         if binder.op == "mean":  # an estimate depends on the sample
             found += [
                 each
@@ -89,6 +97,15 @@ class Dependence:
             likely = [each for each in inside if self._may_be_function(each) or each == body]
             return [each for each in likely if each.sort == "real" and key_of(each) not in outside]
         return [each for each in inside if each.sort == "real"] if binder.op in ("deriv", "grad") else []
+
+    def _is_bare_function(self, symbol: Node) -> bool:
+        look = self._symbols.look(symbol)
+        is_usual = look.letter in ("f", "g") or "dot" in look.accents or (look.letter == "y" and "'" in symbol.tex)
+        return (
+            len(symbol.args) == look.indices
+            and symbol.sort == "real"
+            and (is_usual or key_of(symbol) in self._functions)
+        )
 
     def _may_be_function(self, symbol: Node) -> bool:
         letter = self._symbols.look(symbol).letter

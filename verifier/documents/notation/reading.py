@@ -1,11 +1,12 @@
 """The readings of a link, in the light of its whole document."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import combinations, islice
+from typing import NamedTuple
 
-from verifier.documents.model import CHECKED_RELATIONS, Boundary, Display, Document, Link, Place, Prose
+from verifier.documents.model import CHECKED_RELATIONS, Boundary, Display, Document, Link, Prose
 from verifier.documents.notation import applications
 from verifier.documents.notation.atoms import Row, has_sign
 from verifier.documents.notation.chance import Chance
@@ -17,17 +18,27 @@ from verifier.documents.notation.parser import Choices, Parser
 from verifier.documents.notation.shapes import Shapes
 from verifier.documents.notation.symbols import Key, Symbols, key_of
 from verifier.documents.notation.tree import Node, Rank, Shape, Unread, limited
-from verifier.documents.notation.usage import Head, Heads, Usage, head_of
+from verifier.documents.notation.usage import Heads, Usage, head_of
 
 MOST_READINGS = 4
 _RANKS: dict[str, Rank] = {"number": "number", "integer": "number", "vector": "column", "matrix": "matrix"}
+_DECLARING = ("\\in ", "\\in\\", "\\sim", "\\to", "\\rightarrow", "∈")
 
 
 @dataclass
 class _Section:
     links: list[Link] = field(default_factory=list)
-    formulas: list[str] = field(default_factory=list)  # those that are not links
+    formulas: list[str] = field(default_factory=list)  # the inline ones that are not equations
     declarations: list[Declaration] = field(default_factory=list)
+
+
+class _Meanings(NamedTuple):
+    """What may change from one section to the next."""
+
+    shapes: Shapes
+    counting: Counting
+    dependence: Dependence
+    complex: set[Key]
 
 
 class Notation:
@@ -42,36 +53,27 @@ class Notation:
         self._usage = Usage(filter(None, map(_row, dict.fromkeys(texts))), prose)
         self._symbols = Symbols()
         said = [each for section in sections for each in section.declarations]
-        self._functions = {head_of(each.atom): True for each in said if each.role == "function"}
-        self._section_of: dict[Place, int] = {link.place: at for at, each in enumerate(sections) for link in each.links}
-        self._shapes: list[Shapes] = []
-        found = [list(self._evidence(section)) for section in sections]
-        for section, trees in zip(sections, found, strict=True):
-            sizes: dict[Key, Shape] = {}
-            for key, each in self._keyed(section.declarations, "vector", "matrix", "number"):
-                if key not in sizes or (len(sizes[key]) == len(each.shape) and all(each.shape)):
-                    sizes[key] = each.shape
-            self._shapes.append(Shapes(self._symbols, trees, sizes, self._shapes[-1] if self._shapes else None))
         directed = list(dict.fromkeys(each for link in links for each in _directed(link)))
-        everything = [tree for trees in found for tree in trees]
+        self._functions = {head_of(each.atom): True for each in said if each.role == "function"}
+        self._section_of = {link.place: at for at, section in enumerate(sections) for link in section.links}
         self.symmetric = {name for name, _ in self._keys(said, "symmetric")}
+
+        found = [list(self._evidence(section)) for section in sections]
+        everything = [tree for trees in found for tree in trees]
+        lasting = lasting_definitions(everything)
+        self._meanings: list[_Meanings] = []
+        for section, trees in zip(sections, found, strict=True):
+            self._meanings.append(self._learn(section.declarations, directed, trees, lasting))
         random, parameters = self._keys(said + directed, "random"), self._keys(said, "parameter")
         constants = (self._keys(said, "constant") - random) | self._keys(directed, "number", "integer")
         self._chance = Chance(self._symbols, everything, random, constants, parameters, self._is_matrix)
-        self._countings = [
-            Counting(self._symbols, trees, self._keys(section.declarations + directed, "integer"))
-            for section, trees in zip(sections, found, strict=True)
-        ]
-        lasting = lasting_definitions(everything)
-        self._dependences = [Dependence(self._symbols, trees, lasting) for trees in found]
 
     def readings(self, link: Link) -> list[Node]:
         """One relation for each plausible reading, the likeliest first. Raises Unread if there is none."""
         relation = link.relation if link.relation in CHECKED_RELATIONS else "="
-        first = Choices()
         found: dict[Node, None] = {}
         failure: Unread | None = None
-        for choices in islice(_alternatives(first), 2 * MOST_READINGS):
+        for choices in islice(_alternatives(), 2 * MOST_READINGS):
             try:
                 tree = Node("relation", self._sides(link, choices), relation)
                 self._check_strange(tree)
@@ -89,36 +91,50 @@ class Notation:
         row = layout(tex)
         return self._finished(self._parser(tex, [row], Choices(), near).statement(row), near)
 
+    def _learn(
+        self, said: list[Declaration], directed: list[Declaration], trees: list[Node], lasting: list[Node]
+    ) -> _Meanings:
+        sizes: dict[Key, Shape] = {}
+        for key, each in self._keyed(said, "vector", "matrix", "number"):
+            if key not in sizes or (len(sizes[key]) == len(each.shape) and all(each.shape)):
+                sizes[key] = each.shape
+        earlier = self._meanings[-1].shapes if self._meanings else None
+        return _Meanings(
+            Shapes(self._symbols, trees, sizes, earlier, self._usage.knows_matrices),
+            Counting(self._symbols, trees, self._keys(said + directed, "integer")),
+            Dependence(self._symbols, trees, lasting, self._keys(said + directed, "function", "dependent")),
+            self._keys(said, "complex"),
+        )
+
     def _parser(self, tex: str, rows: Sequence[Row], choices: Choices, link: Link | None = None) -> Parser:
         in_link = Heads()
         for row in rows:
             in_link.note(row)
-        declared: Mapping[Head, bool] = self._functions
-        if link and link.directives:
-            declared = self._functions | {head_of(each.atom): each.role == "function" for each in _directed(link)}
-        return Parser(tex, self._usage, self._symbols, in_link, declared, choices)
+        directed = {head_of(each.atom): each.role == "function" for each in _directed(link)} if link else {}
+        return Parser(tex, self._usage, self._symbols, in_link, self._functions | directed, choices)
 
     def _sides(self, link: Link, choices: Choices) -> tuple[Node, Node]:
-        rows = layout(link.left.text), layout(link.right.text)
-        parser = self._parser(link.left.text, rows, choices, link)
-        return limited(parser.expression(rows[0])), limited(replace(parser, tex=link.right.text).expression(rows[1]))
+        left, right = layout(link.left.text), layout(link.right.text)
+        parser = self._parser(link.left.text, (left, right), choices, link)
+        return limited(parser.expression(left)), limited(replace(parser, tex=link.right.text).expression(right))
 
     def _finished(self, tree: Node, link: Link) -> Node:
-        if any(node.op == "dots" for node in limited(tree).walk()):
-            raise Unread("the pattern behind the dots was not found")
+        meanings = self._meanings[self._section_of.get(link.place, -1)]
+        for node in limited(tree).walk():
+            if node.op == "dots":
+                raise Unread("the pattern behind the dots was not found")
+            if node.op == "symbol" and key_of(node) in meanings.complex:
+                raise Unread(f"`{node.tex}` is complex, and the proof language has only real numbers")
         pinned = {key: _RANKS[each.role] for key, each in self._keyed(list(_directed(link)), *_RANKS)}
-        at = self._section_of.get(link.place, -1)
-        tree = self._chance.marked(self._shapes[at].resolved(tree, pinned))
-        return limited(self._dependences[at].shown(self._countings[at].marked(tree)))
+        tree = self._chance.marked(meanings.shapes.resolved(tree, pinned))
+        return limited(meanings.dependence.shown(meanings.counting.marked(tree)))
 
     def _check_strange(self, tree: Node) -> None:
         """What is not understood can be an unknown value only if both sides have it."""
-        left, right = (
-            {node.name: node for node in side.walk() if node.op == "symbol" and self._symbols.look(node).is_strange}
-            for side in tree.args
-        )
-        for name in sorted(left.keys() ^ right.keys()):
-            raise Unread(f"`{' '.join((left | right)[name].tex.split())[:60]}` was not understood")
+        left, right = ([node for node in side.walk() if self._symbols.look(node).is_strange] for side in tree.args)
+        for node in (*left, *right):
+            if node not in left or node not in right:
+                raise Unread(f"`{' '.join(node.tex.split())[:60]}` was not understood")
 
     def _evidence(self, section: _Section) -> Iterator[Node]:
         """The likeliest parse of each formula that has one."""
@@ -128,9 +144,9 @@ class Notation:
                 yield from [Node("relation", sides, link.relation)] if link.relation in CHECKED_RELATIONS else sides
         for tex in dict.fromkeys(section.formulas):
             with suppress(Unread):
-                if (row := _row(tex)) and len(tex) < 200:
-                    parser = self._parser(tex, [row], Choices())
-                    yield parser.statement(row) if has_sign(row, ("in",)) else parser.expression(row)
+                row = layout(tex)
+                parser = self._parser(tex, [row], Choices())
+                yield limited(parser.statement(row) if has_sign(row, ("in",)) else parser.expression(row))
 
     def _keyed(self, declarations: Sequence[Declaration], *roles: str) -> Iterator[tuple[Key, Declaration]]:
         for each in declarations:
@@ -142,15 +158,15 @@ class Notation:
         return {key for key, _ in self._keyed(declarations, *roles)}
 
     def _is_matrix(self, symbol: Node) -> bool:
-        return any(shapes.rank_of(symbol) == "matrix" for shapes in self._shapes)
+        return any(each.shapes.rank_of(symbol) == "matrix" for each in self._meanings)
 
 
-def _alternatives(first: Choices) -> Iterator[Choices]:
+def _alternatives() -> Iterator[Choices]:
     """The likeliest choices; then, once they have been used, those that differ in one doubt, and in two."""
-    yield first
-    doubts: list[Hashable] = first.met
+    likeliest = Choices()
+    yield likeliest
     for count in (1, 2):
-        yield from (Choices(frozenset(other)) for other in combinations(doubts, count))
+        yield from (Choices(frozenset(other)) for other in combinations(likeliest.met, count))
 
 
 def _row(tex: str) -> Row:
@@ -179,6 +195,6 @@ def _sections(document: Document) -> list[_Section]:
             section.formulas += [tex for tex in formulas if "=" not in tex]
             section.declarations += in_prose(block.text)
         for tex in formulas:
-            if any(sign in tex for sign in ("\\in ", "\\in\\", "\\sim", "\\to", "\\rightarrow", "∈")):
+            if any(sign in tex for sign in _DECLARING):
                 section.declarations += in_formula(tex, _row(tex))
     return sections

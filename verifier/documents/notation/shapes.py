@@ -21,9 +21,14 @@ class Shapes:
     """What one section shows, over what earlier ones did."""
 
     def __init__(
-        self, symbols: Symbols, trees: Sequence[Node], declared: Mapping[Key, Shape], earlier: "Shapes | None"
+        self,
+        symbols: Symbols,
+        trees: Sequence[Node],
+        declared: Mapping[Key, Shape],
+        earlier: "Shapes | None",
+        speaks_of_matrices: bool,
     ) -> None:
-        self._symbols = symbols
+        self._symbols, self._speaks_of_matrices = symbols, speaks_of_matrices
         self._sizes: dict[Key, Shape] = {**(earlier._sizes if earlier else {}), **declared}
         self._beliefs: dict[Key, Belief] = {}
         self._earlier_slots: dict[Slot, Rank] = earlier._slots if earlier else {}
@@ -95,7 +100,7 @@ class Shapes:
             or (node.op == "symbol" and (self.rank_of(node) != N or (*key_of(node), 0) in self._slots))
             for node in tree.walk()
         )
-        has_matrices = any(belief.rank == M for belief in self._beliefs.values())
+        has_matrices = self._speaks_of_matrices or any(belief.rank == M for belief in self._beliefs.values())
         if plain and not has_matrices:
             return _of_numbers(tree)
         tree = self._rewritten(self._ranking.solve(tree, pinned)[0])
@@ -132,6 +137,9 @@ class Shapes:
             case "zero" | "ones":
                 return replace(number(int(node.op == "ones")), span=node.span)
             case "mul":
+                believed = [arg for arg in ranked.args if self._is_known_linear(arg.node)]
+                if len(believed) > 1 and any(arg.rank == N for arg in believed):
+                    raise Unread(f"`{believed[0].node.tex}` and `{believed[1].node.tex}` cannot be multiplied")
                 return _product(node, [arg.rank for arg in ranked.args])
             case "add" if rank == M:
                 unit = Node("identity", shape=("", ""), span=node.span)
@@ -164,6 +172,10 @@ class Shapes:
             case "call":
                 return self._call(node, first)
         return node
+
+    def _is_known_linear(self, node: Node) -> bool:
+        belief = self._beliefs.get(key_of(node)) if node.op == "symbol" else None
+        return belief is not None and belief.rank != N and belief.weight >= _USED
 
     def _call(self, node: Node, first: Rank) -> Node:
         if node.name in ("bars", "capital_bars"):

@@ -89,7 +89,7 @@ class Usage:
     def __init__(self, formulas: Iterable[Row], prose: str = "") -> None:
         rows = list(formulas)
         self.knows_beta = bool(re.search(r"\b[Bb]eta[ -](function|distribution|binomial)", prose))
-        self.knows_matrices = bool(re.search("matri[xc]|multivariate|random vector", prose))
+        self.knows_matrices = bool(re.search("matri[xc]|multivariate|random vector|eigen|Hessian", prose))
         self.pi_varies = False  # as a policy, a prior or a weight
         self.sets = {"Omega"}  # the names that follow `\in` or stand beside `\subset`
         self.iterates: set[str] = set()  # letters whose superscript counts steps, as in `x^{k+1} = ...`
