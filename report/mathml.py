@@ -64,6 +64,8 @@ def _converted(latex: str) -> str:
 @cache
 def authors_mathml(latex: str, *, display: bool) -> str | None:
     """MathML for anyone's TeX, with no link, style or markup of theirs. None if it cannot be typeset."""
+    if re.search(r"\\(def|(re)?new|Declare)", latex):  # the library would expand such a macro, to any size
+        return None
     try:
         converted = _mended(_serialised(convert_to_element(latex)))
     except Exception:  # the library raises many kinds, with no common base

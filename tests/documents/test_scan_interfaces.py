@@ -79,6 +79,10 @@ $$ \text{</math><iframe src=x>} = \mathrm{<b>} \hspace{"><script>} $$"""
     assert all(each["href"].startswith("#") for _, each in tags if "href" in each)
 
 
+def test_the_page_expands_no_macro_of_its_own() -> None:
+    assert r"<code>\def\a{x}\a</code>" in to_html(api.scan_text(r"# $\def\a{x}\a$"))
+
+
 def test_only_what_changed_is_proved_again(monkeypatch: pytest.MonkeyPatch) -> None:
     asked, proves = [], proving.proves
     monkeypatch.setattr(proving, "proves", lambda text: asked.append(text) or proves(text))
