@@ -60,6 +60,10 @@ _HINGE = Profile(
     Map("ind({0} > 0)", lambda x: choose(compare("lt", 0, x), 1, 0)),
     has_kink=True,
 )
+_LOPSIDED = Profile(
+    Map("({0}^2 + max(0, {0})^2)", lambda x: choose(compare("lt", 0, x), x * x, x * x * _HALF), _HALF),
+    Map("({0} + max(0, {0}))", lambda x: choose(compare("lt", 0, x), x * 2, x)),
+)
 _QUARTIC = Profile(Map("{0}^4", lambda x: x * x * x * x * _HALF**2, _HALF**2), Map("{0}^3", lambda x: x * x * x))
 
 
@@ -88,6 +92,7 @@ OBJECTIVES = (
     Objective(_LINEAR),
     Objective(_HUBER),
     Objective(_SQUARE, 2, centre=1, level=1),
+    Objective(_LOPSIDED),
     Objective(_SQUARE, -1),
     Objective(_ABSOLUTE, noise=1),
     Objective(_SQUARE, fmpq(1, 4), level=-1),
@@ -188,10 +193,10 @@ class Maker(Struct, frozen=True):
         """A set of points, and its notation."""
         space, text = self.layout.space, test.text.format(self._entry)
         if not text:
-            return Described(space), show_type(space)
+            return Described(space), self._type(space)
         text = text if space is REAL else f"forall i in {self._indices}: {text}"
         members = Described(space, lambda world, x: every(map(test.at, self._entries(world, x))))
-        return members, f"{{x in {show_type(space)} | {text}}}"
+        return members, f"{{x in {self._type(space)} | {text}}}"
 
     def _slope(self, f: Objective) -> Callable[[Surroundings, Value, Number], Value]:
         def at(world: Surroundings, x: Value, sign: Number) -> Value:
@@ -221,6 +226,10 @@ class Maker(Struct, frozen=True):
     def _indices(self) -> str:
         return show_type(self.layout.space.args[0])
 
+    def _type(self, type_: Type, naturals: Sequence[Path] = ()) -> str:
+        text, space = show_type(type_, naturals), self.layout.space
+        return text if space is REAL else text.replace(show_type(space), f"Vec({self._indices})")
+
     def _listed(self, entry: str) -> str:
         return entry if self.layout.space is REAL else f"fun i in {self._indices}: {entry}"
 
@@ -241,7 +250,7 @@ class Maker(Struct, frozen=True):
             return f"({', '.join(pattern(part, (*path, side)) for side, part in enumerate(type_.args))})"
 
         heads = [
-            f"fun {pattern(each, (k,))} in {show_type(each, [path[1:] for path in naturals if path[0] == k])}: "
+            f"fun {pattern(each, (k,))} in {self._type(each, [path[1:] for path in naturals if path[0] == k])}: "
             for k, each in enumerate(layout.domains)
         ]
 

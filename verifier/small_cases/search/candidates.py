@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
 
 from flint import fmpq
@@ -29,12 +29,17 @@ from verifier.small_cases.evaluation.universes import Carriers
 from verifier.small_cases.search.case import Case, Drawn, size_of
 from verifier.small_cases.search.case_repair import Effort
 from verifier.small_cases.search.martingales import NOISE, follows_the_past, tossed
-from verifier.small_cases.search.requirements import Requirements, variables_of
+from verifier.small_cases.search.requirements import REST, Requirements, variables_of
 
 # In order, and closed under reciprocals, so that a step of 1 / L is there for each L.
 _REALS = (-1, 0, *(fmpq(1, n) for n in (10, 4, 3, 2)), fmpq(2, 3), 1, fmpq(3, 2), 2, 3, 4, 10, 100)
 _INTEGERS = (0, 1, 2, 3, 4, 9, 16, 36)
 _FILLINGS = (1, 0, -1, 2, fmpq(1, 2), 4, fmpq(1, 4), 10, -4, 40)
+# The values at 1, 2 and 3. The first is also taken at 0, and the last from there on.
+_SEQUENCES = (
+    *((1, 0, 0), (0, 1, 1), (1, -1, 1), (-1, 1, -1)),
+    *((1, fmpq(1, 2), fmpq(1, 3)), (2, fmpq(1, 10), fmpq(1, 10)), (fmpq(1, 2), 1, 2)),
+)
 _DRAWS, _MATRICES = 6, 30
 _SLOPES = ("foundation.gradient", "foundation.differentiable_at")
 
@@ -108,7 +113,14 @@ def _cases(var: Term, problem: Requirements, empty: Case, own: Sequence[Term], e
             yield plainest
             return
     for filling in {REAL: _REALS, INT: _INTEGERS}.get(var.type, _FILLINGS):
-        yield plainest.changed(dict.fromkeys(plainest.slots([var], ("real", "int")), filling), budget)
+        kinds = ("real", "int") if type(filling) is int else ("real",)
+        yield plainest.changed(dict.fromkeys(plainest.slots([var], kinds), filling), budget)
+    if var.type.kind == "Fun" and var.type.args[0] is INT and not var.data.endswith(REST):
+        listed = empty.rebuilt({var: Choices(naturals, keys={(): range(3)})}, budget)
+        places: dict[Hashable, int] = {("key", 0): 0, ("key", 1): 0, ("key", 2): 1}
+        for values in _SEQUENCES:
+            numbers = {slot: values[places.get(slot[1][0], 2)] for slot in listed.slots([var], ("real",))}
+            yield listed.changed(numbers, budget)
     is_matrix = var.type.kind == "Fun" and var.type.args[0].kind == "Pair" and len(plainest.slots([var])) == 4
     for seed in range(0 if var.type in (REAL, INT) else _MATRICES if is_matrix else _DRAWS):
         rng, case = RandomNumbers(seed + len(problem.variables) * problem.variables.index(var), 2), None

@@ -99,8 +99,6 @@ class CounterexampleSearch:
             yield 1, 1, self._draws(1)
             return
         has_size = types or any(var.type.args or var.type is INT for var in variables)
-        if self._starts:
-            yield 2, 12, self._around_starts()
         # Where functions must be convex or smooth, drawn ones seldom are, and these stages get most of the steps.
         for dimension in dimensions(self.problem):
             yield (
@@ -108,6 +106,8 @@ class CounterexampleSearch:
                 20 if self.problem.is_of_analysis else _FITTING[dimension],
                 fitted(self.problem, self.effort, dimension),
             )
+        if self._starts:
+            yield 2, 12, self._around_starts()
         for scale, (drawing, solving) in _SHARES.items():
             if has_size or scale <= 2:
                 yield scale, drawing, self._draws(12 * min(scale, 4))

@@ -113,7 +113,9 @@ class _Fitting:
             return among[usual if is_first else usual + rng.pick((-2, -1, -1, 0, 0, 1, 2))]
         if is_first and (is_vector(var.type) or var.data.endswith(REST)):
             alike = [each for each in self._order if each.type is var.type]
-            return among[(alike.index(var) + is_vector(var.type)) % 3]
+            return among[(alike.index(var) + is_vector(var.type)) % min(3, len(among))]
+        if is_first and var.type.kind == "Set":
+            among = among[:3]
         return among[rng.below(len(among)) if self._slacks and (var in self._functions or not is_first) else 0]
 
     def _climb(self, choice: Choice) -> Iterator[Case | None]:

@@ -21,6 +21,7 @@ Tosses = Sequence[int]  # each is 1 or -1
 # The step at the toss k, which counts from 0. All but the last three have mean 0 given the earlier tosses.
 _STEPS: tuple[Callable[[Tosses, int], Number], ...] = (
     lambda e, k: e[k],
+    lambda e, k: e[k] * (-1 not in e[:k]),  # play stops at the first loss
     lambda e, k: e[k] * 2**k * (-1 not in e[:k]),  # the stake doubles until the first loss
     lambda e, k: e[k] * (2 if k and e[0] > 0 else 1),
     lambda e, k: e[k] * fmpq(1, 2),

@@ -91,7 +91,7 @@ def has_slack(claim: Term) -> bool:
 
 def _room(relation: str, low: Number, high: Number) -> float:
     holds = compare(relation, low, high)
-    if holds is not True or type(low) is Expr or not (a := enclosure(low)) < (b := enclosure(high)):
+    if holds is not True or Expr in (type(low), type(high)) or not (a := enclosure(low)) < (b := enclosure(high)):
         return -1 if holds is False else FAR
     size = abs(a) + abs(b)
     return float((1 - a / size if a < 0 < b else (b - a) / size).mid())
