@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from verifier.elaboration.loader import Loader
-from verifier.logic.terms import unfolded
+from verifier.logic.terms import subterms, unfolded
 from verifier.proofs.check import check_item, contradiction
 from verifier.proofs.side_goals import follows
 from verifier.small_cases.cases import BRIEF, THOROUGH, SmallCases, evaluate
@@ -114,7 +114,7 @@ def test_samples_are_sorted_only_where_their_order_cannot_matter(body, mean):
 def test_a_textbook_value_is_what_its_notation_says(type_):
     header = item(f"given I: Finite, f: {type_} shows true")
     (indices, f), problem = (entry.variable for entry in header.header), pose(header.shows.term, header.hypotheses)
-    points = [f"(fun i in I: if i = 1 then {a} else {b})" for a, b in ((0, 1), (-3, 0.5), (1, -1))]
+    points = [f"(fun i in I: if i = z then {a} else {b})" for a, b in ((0, 1), (-3, 0.5), (1, -1))]
     calls = {
         "Real -> Real": [f"F({x})" for x in (-3, 0, 0.5, 2)],
         "Nat -> Vec(I) -> Real": [f"F({t})({x})" for t, x in enumerate(points)],
@@ -155,14 +155,30 @@ def test_minors_agree_with_the_definition(name):
         assert cases.evaluate(claim.shows.term).exact is by_body.exact is not None
 
 
-@pytest.mark.parametrize("name", ["det", "inverse", "invertible", "psd", "gradient", "differentiable_at"])
+@pytest.mark.parametrize(
+    "defining",
+    [
+        "invertible(A) implies A * inverse(A) = identity(I) and inverse(A) * A = identity(I)",
+        "u != 0 and A * u = 0 implies not invertible(A)",
+        "det(identity(I)) = 1",
+        "det(with_row(A, k, c * u + v)) = c * det(with_row(A, k, u)) + det(with_row(A, k, v))",
+        "k != l implies det(with_row(with_row(A, k, u), l, u)) = 0",
+    ],
+)
+def test_determinants_and_inverses_have_the_properties_that_define_them(defining):
+    claim = item(f"given I: Finite, A: Mat(I, I), u, v: Vec(I), k, l: I, c: Real shows {defining}")
+    found = cases_of(claim).test(claim.shows.term, claim.hypotheses, thorough=True, steps=BRIEF)
+    assert found.counterexample is None and found.sizes.startswith("sizes 1 to") and found.sizes != "sizes 1 to 2"
+
+
+@pytest.mark.parametrize("name", ["gradient", "differentiable_at", "convex_function"])
 def test_the_foundation_holds_of_what_is_evaluated_without_its_body(name):
     laws = [
         law
-        for law in loader().foundation_files.items.values()
-        if unfolded(law.shows.term, f"foundation.{name}") is not law.shows.term
+        for law in loader().foundation()
+        if any(term.data == f"foundation.{name}" for term in subterms(law.statement))
     ]
-    trials = [SmallCases(law).test(law.shows.term, law.hypotheses, thorough=False) for law in laws[:12]]
+    trials = [SmallCases(law).test(law.shows.term, law.hypotheses, thorough=False) for law in laws[-16:]]
     assert not any(each.counterexample for each in trials)
     assert sum(each.held for each in trials) > 3
 

@@ -27,7 +27,7 @@ from verifier.small_cases.search.candidates import (
 from verifier.small_cases.search.case import Case, carrier
 from verifier.small_cases.search.case_repair import Effort
 from verifier.small_cases.search.clauses import clauses_of
-from verifier.small_cases.search.martingales import follows_the_past
+from verifier.small_cases.search.martingales import follows_the_past, history_type
 from verifier.small_cases.search.probing import FAR, Probe, has_slack, slack
 from verifier.small_cases.search.requirements import REST, Requirements, variables_of
 
@@ -67,7 +67,8 @@ class _Fitting:
         indices = {each.args[0] for formula in problem.against for each in spaces_in(formula) if is_vector(each)}
         self._carriers = {type_: carrier(dimension if type_ in indices else 2) for type_ in problem.types}
         if follows_the_past(problem):
-            self._carriers[OUTCOMES] = carrier(4 if indices or dimension == 1 else 8)
+            for type_ in filter(None, [OUTCOMES, *map(history_type, problem.variables)]):
+                self._carriers[type_] = carrier(4 if indices or dimension == 1 else 8)
         self._functions = sorted(from_the_textbook(problem), key=_rank)
         self._candidates = {var: textbook_values(var, problem, self._carriers) for var in self._functions}
         for var in sorted((var for var in problem.variables if var not in self._candidates), key=_plain_rank):

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from verifier.logic.space import OUTCOMES
 from verifier.logic.terms import Term, subterms
-from verifier.logic.types import INT, is_number
+from verifier.logic.types import INT, Type, is_number
 from verifier.small_cases.evaluation.budget import Budget
 from verifier.small_cases.evaluation.choices import Choices
 from verifier.small_cases.evaluation.numbers import Number
@@ -41,10 +41,20 @@ _TIMES: tuple[Callable[[Tosses], int], ...] = (  # of which the last is no stopp
 )
 
 
-def _is_process(var: Term) -> bool:
+def _entry_type(var: Term) -> Type | None:
+    """If it is a random sequence."""
     domain, sequence = var.type.args if var.type.kind == "Fun" else (None, var.type)
-    is_sequence = sequence.kind == "Fun" and sequence.args[0] is INT
-    return domain is OUTCOMES and is_sequence and (is_number(sequence.args[1]) or is_vector(sequence.args[1]))
+    return sequence.args[1] if domain is OUTCOMES and sequence.kind == "Fun" and sequence.args[0] is INT else None
+
+
+def _is_process(var: Term) -> bool:
+    return bool((entry := _entry_type(var)) and (is_number(entry) or is_vector(entry)))
+
+
+def history_type(var: Term) -> Type | None:
+    """V, for a random sequence of members of an arbitrary type V, which stands for all that is known so far."""
+    entry = _entry_type(var)
+    return entry if entry and entry.kind == "Var" and entry is not OUTCOMES else None
 
 
 def follows_the_past(problem: Requirements) -> bool:
@@ -62,18 +72,24 @@ def _paths(e: Tosses) -> list[list[Number]]:
     return [*paths, [0, 1, *e[:-1], 0]]
 
 
+def _histories(e: Tosses) -> list[list[Number]]:
+    """At each time, a number for the tosses up to then, or before then."""
+    codes = list(accumulate((2**k * (toss < 0) for k, toss in enumerate(e)), initial=0))
+    return [codes, [0, *codes]]
+
+
 def tossed(var: Term, problem: Requirements, empty: Case, budget: Budget) -> Iterator[Case]:
     """Values for a random variable or sequence, where the outcomes are the results of two or three tosses."""
     tosses = size_of(empty.carriers[OUTCOMES]).bit_length() - 1
     outcomes: dict[Hashable, Tosses] = {("key", n): e for n, e in enumerate(product((1, -1), repeat=tosses), 1)}
     if var.data.endswith(REST):  # the start of a recursion, which is seldom random
         return
-    if _is_process(var):
+    if _is_process(var) or history_type(var):
         choices = Choices(problem.naturals(var), keys={(outcome,): range(tosses + 2) for outcome in outcomes})
         plainest = empty.rebuilt({var: choices}, budget)
-        slots = plainest.slots([var], ("real", "int"))
+        slots = plainest.slots([var], [len(outcomes)] if history_type(var) else ("real", "int"))
         times: dict[Hashable, int] = {("key", time): time for time in range(tosses + 1)}
-        every_path = list(zip(*map(_paths, outcomes.values()), strict=True))
+        every_path = list(zip(*map(_histories if history_type(var) else _paths, outcomes.values()), strict=True))
         for paths in every_path[: 3 * (len(_STEPS) - 3) : 3] if var.data.endswith(NOISE) else every_path:
             path_at = dict(zip(outcomes, paths, strict=True))
             numbers = {(var, at): path_at[at[0]][times.get(at[1], -1)] for _, at in slots}
