@@ -19,6 +19,7 @@ from verifier.printing.wording import Wording
 from verifier.proofs.check import check_item, contradiction
 from verifier.proofs.outcome import Obligation, StepOutcome
 from verifier.proofs.side_goals import follows
+from verifier.runtime.library_files import is_in_library
 from verifier.small_cases.cases import BadInstance, SmallCases, Trial
 from verifier.small_cases.cases import Witness as Found
 
@@ -69,7 +70,8 @@ def examine(
     )
 
     may_be_vacuous = not (met or statement.counterexample) and any(isinstance(h, Assume) for h in item.header)
-    contradicting = contradiction(item, foundation) if may_be_vacuous else None
+    brief = item.in_foundation or is_in_library(item.span.file)  # which every run would pay for
+    contradicting = contradiction(item, foundation, brief=brief) if may_be_vacuous else None
 
     def indices(items: Iterable[Item]) -> tuple[int, ...]:
         return tuple(sorted({identity.citable.index(used) for used in items}))

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from graphlib import TopologicalSorter
-from pathlib import Path
 
 from report.model import (
     ClaimEntry,
@@ -21,8 +20,7 @@ from verifier.checking.targets import Lines, Selection, place_of
 from verifier.checking.verdicts import Footing, Judgement, culprit, is_ok, judge
 from verifier.logic.items import Claim, Paper
 from verifier.options import Options
-from verifier.runtime.files import real
-from verifier.runtime.library_files import LIBRARY
+from verifier.runtime.library_files import is_in_library
 
 
 def check_selection(
@@ -114,7 +112,7 @@ def _result(
         seconds=findings.seconds,
         cached=entry.cached,
         is_pitfall=item.is_pitfall,
-        in_library=item.in_foundation or real(Path(item.span.file)).is_relative_to(LIBRARY),
+        in_library=item.in_foundation or is_in_library(item.span.file),
     )
 
 

@@ -1,8 +1,10 @@
 """Checks one item: its header, the definedness of its statement, and its proof."""
 
+from contextlib import suppress
+
 from msgspec.structs import replace
 
-from verifier.automation.context import Referee
+from verifier.automation.context import Exhausted, Referee
 from verifier.kernel.certify import certify
 from verifier.logic import items
 from verifier.logic.forms import FALSE
@@ -13,9 +15,9 @@ from verifier.printing.wording import Wording
 from verifier.proofs.header import Header, closed, define, header_of
 from verifier.proofs.outcome import ProofOutcome
 from verifier.proofs.rays import far_apart
-from verifier.proofs.steps import KnownFacts, Line
+from verifier.proofs.steps import BUDGET, KnownFacts, Line
 
-_FOR_A_GUESS = 600  # a fifth of a step's budget, for a contradiction that is unlikely to be there
+_BRIEF = 600  # a fifth of a step's budget, for a contradiction that is unlikely to be there
 
 
 def check_item(
@@ -55,14 +57,15 @@ def _checked(item: Item, header: Header, strict: bool, referee: Referee | None, 
     return ProofOutcome(outcomes, uses is not None, _in_order(every_use), theorems)
 
 
-def contradiction(item: Item, foundation: Foundation) -> tuple[Item, ...] | None:
+def contradiction(item: Item, foundation: Foundation, *, brief: bool = False) -> tuple[Item, ...] | None:
     """The items used, if the hypotheses are proved to contradict each other."""
     block = header_of(item, foundation).continued()
     stated = [fact.formula for fact in block.scope.facts if fact.stated]
-
-    theorem = None if item.in_foundation else far_apart(stated, block.search)
+    block.search.budget, theorem = BUDGET, None
+    with suppress(Exhausted):
+        theorem = None if brief else far_apart(stated, block.search)
     if not (theorem and theorem.hypotheses <= set(stated)):
-        line = Line(block.search, "assume", item.span, 0, budget=_FOR_A_GUESS if item.in_foundation else None)
+        line = Line(block.search, "assume", item.span, 0, budget=_BRIEF if brief else None)
         theorem = closed(line.refute(block.scope), block)
     block.search.answers.close()
     return _in_order(theorem.uses) if theorem.claim is FALSE and theorem.hypotheses <= set(stated) else None

@@ -11,14 +11,14 @@ from functools import partial
 from itertools import permutations
 
 from verifier.automation.algebra import polynomial, total
-from verifier.automation.context import Context, Exhausted, Level, Search, parts_of
+from verifier.automation.context import Context, Level, Search, parts_of
 from verifier.automation.rewriting import forwards
 from verifier.kernel import rules
 from verifier.kernel.rules import Refused, Theorem
 from verifier.logic import forms
 from verifier.logic.forms import FALSE, ONE, TRUE, ZERO, absolute, apply, implies, minus, universe
 from verifier.logic.terms import Term, abstract, free_variables, make, number, substitute, subterms, unfolded, variable
-from verifier.logic.types import INT, REAL, Type, fits, is_number
+from verifier.logic.types import INT, REAL, Type, is_number
 from verifier.proofs.steps import cut
 
 _MARGIN, _HALF = number(16), number(Fraction(1, 2))
@@ -28,7 +28,7 @@ _EFFORT = 400  # for each small fact on the way, in small z3 queries
 
 
 def far_apart(hypotheses: Sequence[Term], search: Search) -> Theorem | None:
-    """`false`, from some of the hypotheses."""
+    """`false`, from some of the hypotheses. Raises Exhausted."""
     stated = [part for each in hypotheses for part in parts_of(rules.assume(each))]
     space = next((space for each in stated for space in _spaces(each.claim)), None)
     universal = [each for each in stated if space in _spaces(each.claim)]
@@ -38,11 +38,11 @@ def far_apart(hypotheses: Sequence[Term], search: Search) -> Theorem | None:
     context, far = Context(search).knowing(plain), variable("u#far", space)
     centres = (var for var in free_variables(each.claim for each in universal) if var.type is space is not REAL)
     near = next(centres, _entrywise(lambda _: ZERO, far))
-    facts = [each for fact in universal for each in _instances(fact, [near, far], context)]
+    facts = [each for fact in universal for each in _instances(fact, space, [near, far], context)]
     # Where a hypothesis speaks of the midpoint, the others are taken there too.
     if (middle := _entrywise(_midway, near, far)) in subterms(*(each.claim for each in facts)):
         others = [fact for fact in universal if len(set(_spaces(fact.claim))) == 1 and fact.claim.op == "forall"]
-        facts += [each for fact in others for each in _instances(fact, [near, middle], context)]
+        facts += [each for fact in others for each in _instances(fact, space, [near, middle], context)]
     if not 1 < len(facts) <= _MOST_FACTS:
         return None
     distance = _length(_entrywise(minus, far, near))
@@ -70,14 +70,12 @@ def far_apart(hypotheses: Sequence[Term], search: Search) -> Theorem | None:
 
 
 def _proved(claim: Term, context: Context) -> Theorem | None:
-    context.search.budget = _EFFORT
-    with suppress(Exhausted):
+    with context.limited(_EFFORT):
         return context.prove(claim, Level.FULL)
     return None
 
 
 def _by_arithmetic(facts: Sequence[Theorem], context: Context) -> Theorem | None:
-    context.search.budget = _EFFORT
     answers = (context.ask(facts, FALSE, mode, 4) for mode in ("nonlinear", "algebraic"))
     answer = next((each for each in answers if each is not None), None)
     return answer if isinstance(answer, Theorem) else None
@@ -90,7 +88,8 @@ def _midway(a: Term, b: Term) -> Term:
 def _lengths(claims: Sequence[Term], distance: Term, context: Context) -> Iterator[Theorem]:
     """Each inner product is at most a product of lengths, and a length may be a multiple of the distance."""
     vectors, products, wanted = {}, {}, [make("le", ZERO, distance)]
-    for term in (each for each in subterms(*claims) if each.op == "sum" and not each.loose):
+    indices = distance.args[0].args[0] if distance.op == "sqrt" else None
+    for term in (each for each in subterms(*claims) if each.op == "sum" and each.args[0] is indices and not each.loose):
         index = forms.fresh(term.args[0].type.args[0], term, name="i")
         summand = apply(term.args[1], index)
         if summand.op == "mul":
@@ -106,10 +105,13 @@ def _lengths(claims: Sequence[Term], distance: Term, context: Context) -> Iterat
             products[joined] = change, step
             wanted.append(forms.equal(joined, make("add", one, other)))
     wanted += [make("le", absolute(term), make("mul", *map(_length, pair))) for term, pair in products.items()]
+    for a, b in permutations(vectors, 2):
+        if (change := _entrywise(minus, a, b)) in vectors:
+            wanted.append(make("le", _length(change), make("add", _length(a), _length(b))))
     for vector in vectors:
         wanted.append(make("le", ZERO, _length(vector)))
-        if vector.variables <= distance.variables:
-            entry = polynomial(apply(vector, forms.fresh(vector.type.args[0], vector)))
+        entry = polynomial(apply(vector, forms.fresh(vector.type.args[0], vector)))
+        if vector.variables <= distance.variables and all(len(monomial) == 1 for monomial in entry):
             share = number(max([0, *entry.values(), *(-each for each in entry.values())]))
             wanted.append(forms.equal(_length(vector), make("mul", share, distance)))
     yield from filter(None, (_proved(each, context) for each in wanted))
@@ -139,25 +141,25 @@ def _spaces(formula: Term) -> list[Type]:
     ]
 
 
-def _instances(fact: Theorem, points: Sequence[Term], context: Context) -> Iterator[Theorem]:
+def _instances(fact: Theorem, space: Type, points: Sequence[Term], context: Context) -> Iterator[Theorem]:
     """At different points. A round is taken to be 1, and a weight 1/2."""
     claim = fact.claim
     if claim.op == "defined" and _spaces(claim):
         opened = forwards(fact, rules.unfold(claim, claim.data), context)
-        yield from _instances(opened, points, context) if opened else ()
+        yield from _instances(opened, space, points, context) if opened else ()
     elif claim.op == "and":
-        yield from (each for part in rules.separate(fact) for each in _instances(part, points, context))
+        yield from (each for part in rules.separate(fact) for each in _instances(part, space, points, context))
     elif claim.op == "implies":
         guard = claim.args[0]
-        inner = _instances(rules.modus_ponens(fact, rules.assume(guard)), points, context)
+        inner = _instances(rules.modus_ponens(fact, rules.assume(guard)), space, points, context)
         yield from (rules.discharge(guard, each) for each in inner)
     elif claim.op == "forall":
         type_ = claim.args[1].type.args[0]
-        is_space = claim.args[0].op == "universe" and any(fits(point.type, type_) for point in points)
+        is_space = bool(points) and claim.args[0] is universe(space)
         other = ONE if type_ is INT else _HALF if type_ is REAL else make("default", of=type_)
         for value in points if is_space else [other]:
             case = rules.modus_ponens(rules.specialise(claim, value), fact)
-            yield from _instances(case, [each for each in points if each is not value], context)
+            yield from _instances(case, space, [each for each in points if each is not value], context)
     else:
         yield fact
 

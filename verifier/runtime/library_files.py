@@ -6,9 +6,13 @@ from pathlib import Path
 
 from verifier.options import Options
 from verifier.runtime import cache
-from verifier.runtime.files import is_proof_name
+from verifier.runtime.files import is_proof_name, real
 
 LIBRARY = Path(__file__).resolve().parents[2] / "theorems"  # not imported: the user may have a `theorems` too
+
+
+def is_in_library(file: str) -> bool:
+    return real(Path(file)).is_relative_to(LIBRARY)
 
 
 def key_of(*parts: object) -> str:

@@ -87,7 +87,7 @@ class Examples:
     @cached_property
     def _found(self) -> tuple[_Approach, list[Case]]:
         plain = self._narrowed(self._hypotheses, _PLAIN)
-        if self._search and (textbook := _fitted(plain)):
+        if self._search and not (self._easy and plain.is_of_analysis) and (textbook := _fitted(plain)):
             return _PLAIN, [*self._easy[:1], *textbook]
         if self._easy or not self._search:
             return _PLAIN, self._easy
