@@ -84,6 +84,9 @@ def left_sides(tex: str, prose: str = "") -> list[str]:
         (r"\operatorname{tr}(A) + r A r^T", "trace(A) + inner(r, A * r)"),
         (r"\mathbf{Var}[X] + \Pr(A \setminus B)", "Var[X] + Pr[A and (not B)]"),
         (r"\sum_{s \in S} A(S)(s) / |S|", "sum[s in S](value_of(A(S_), s) / card(S))"),
+        (r"\left\{ \begin{array}{ll} 1, & x > 0 \\ 2, & \text{else} \end{array} \right.", "(if x > 0 then 1 else 2)"),
+        (r"x[i + 1] - x[i] + x^2", "x_(i + 1) - x_(i) + x^2"),
+        (r"\max_{|x| \le 1} x", "sup[x in range_of_x](x)"),
         ("α × β − 10{,}000", "alpha * beta - 10000"),
     ],
 )

@@ -122,6 +122,9 @@ def _is_applied(parser: Parser, atom: Atom, bracket: Atom) -> bool:
         return False
     if inside[0].kind == "table" or atom.base in parser.bound:
         return holds_arguments(bracket)
+    is_position = bracket.text == "[]" and len(inside) == 3 and {*letters_in(inside)} <= parser.usage.index_letters
+    if is_position and head in parser.usage.heads.applied:  # `x[i + 1]` beside `x[i]`
+        return True
     usual = atom.text in _USUAL_FUNCTIONS or atom.font in ("rm", "op", "cal", "bb")
     for heads in (parser.in_link, parser.usage.heads):
         if head in heads.applied:

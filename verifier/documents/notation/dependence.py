@@ -1,49 +1,45 @@
 """Keeps a symbol under a sum, a mean or a derivative when it depends on the variable without showing it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from verifier.documents.notation.symbols import Key, Symbols, key_of
 from verifier.documents.notation.tree import BINDERS, INFINITY, Node, free_symbols, free_variables, limited, substitute
 
+Sources = Mapping[Key, set[Key]]
+
 _NOISE = ("epsilon", "varepsilon")
 _ENDLESS = (INFINITY, Node("neg", (INFINITY,)))
 
 
-def definitions(trees: Iterable[Node]) -> Iterator[Node]:
-    return (tree for tree in trees if (tree.op, tree.name) == ("relation", "=") and tree.args[0].op == "symbol")
-
-
-def lasting_definitions(trees: Sequence[Node]) -> list[Node]:
-    """Those that hold in every section, as their symbol has no other."""
-    counts = Counter(key_of(tree.args[0]) for tree in set(definitions(trees)))
-    return [tree for tree in definitions(trees) if counts[key_of(tree.args[0])] == 1]
+def sources_of(symbols: Symbols, trees: Iterable[Node], *, only_lasting: bool = False) -> Sources:
+    """What each symbol's definitions are made of. A lasting one holds in every section, as its symbol has no other."""
+    equations = {
+        tree.args for tree in trees if (tree.op, tree.name) == ("relation", "=") and tree.args[0].op == "symbol"
+    }
+    counts = Counter(key_of(left) for left, _ in equations)
+    sources: defaultdict[Key, set[Key]] = defaultdict(set)
+    for left, right in equations:
+        key, parts = key_of(left), {key_of(each) for each in free_symbols(right)}
+        # `y = X \beta + \varepsilon` is a model of data, which stay as they are when the parameters vary.
+        is_model = right.op == "add" and any(symbols.look(each).letter in _NOISE for each in right.args)
+        is_solution = right.op == "symbol" and not right.args
+        if not (is_model or is_solution or key in parts or (only_lasting and counts[key] > 1)):
+            sources[key] |= parts - {(name, 0) for name in free_variables(left)}
+    return sources
 
 
 class Dependence:
-    def __init__(
-        self, symbols: Symbols, trees: Sequence[Node], lasting: Sequence[Node], functions: Collection[Key]
-    ) -> None:
+    def __init__(self, symbols: Symbols, trees: Sequence[Node], lasting: Sources, functions: Collection[Key]) -> None:
         self._symbols, self._functions = symbols, functions
-        self._sources: defaultdict[Key, set[Key]] = defaultdict(set)  # what each symbol's definitions are made of
+        self._sources = sources_of(symbols, trees), lasting
         self._derived: defaultdict[Key, set[str]] = defaultdict(set)  # from `dy/dx`
         derivatives = [node for tree in trees for node in tree.walk() if node.op in ("deriv", "grad")]
         for variable, _, body in (node.args for node in derivatives):
             if body.op == "symbol" and variable.name not in free_variables(body):
                 self._derived[key_of(body)].add(variable.name)
         self._parameters = {key_of(node.args[1]) for node in derivatives}  # each varies while the others stay
-        self._trees, self._lasting = trees, lasting
-
-    def _note_definitions(self) -> None:
-        for left, right in (tree.args for tree in definitions([*self._trees, *self._lasting])):
-            parts = {key_of(each) for each in free_symbols(right)}
-            # `y = X \beta + \varepsilon` is a model of data, which stay as they are when the parameters vary.
-            is_model = right.op == "add" and any(self._symbols.look(each).letter in _NOISE for each in right.args)
-            is_solution = right.op == "symbol" and not right.args
-            if not (is_model or is_solution or key_of(left) in parts | self._parameters):
-                self._sources[key_of(left)] |= parts - {(name, 0) for name in free_variables(left)}
-        self._trees = self._lasting = ()
 
     def _depends(self, symbol: Node, variable: Node) -> bool:
         key, name = key_of(symbol), variable.name
@@ -57,7 +53,9 @@ class Dependence:
     def _reach(self, key: Key) -> set[Key]:
         seen, waiting = {key}, [key]
         while waiting:
-            fresh = self._sources.get(waiting.pop(), set()) - seen
+            last = waiting.pop()
+            found = () if last in self._parameters else (each.get(last, ()) for each in self._sources)
+            fresh = set[Key]().union(*found) - seen
             seen |= fresh
             waiting += fresh
         return seen
@@ -67,7 +65,6 @@ class Dependence:
         binders = [node for node in tree.walk() if node.op in BINDERS]
         if not binders:
             return tree
-        self._note_definitions()
         hidden: defaultdict[Key, dict[str, Node]] = defaultdict(dict)
         for node in binders:
             for symbol in self._hiding(node, tree):

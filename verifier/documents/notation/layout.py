@@ -37,7 +37,7 @@ _WRAPPERS = _commands(
     braced="underbrace overbrace",
 )
 _OPERATORS = """log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan det dim ker deg gcd arg
-Pr min max sup inf lim limsup liminf sum prod int iint iiint nabla"""
+Pr min max sup inf lim limsup liminf sum prod int iint iiint nabla angle"""
 _WORDS = frozenset("\\" + name for name in _OPERATORS.split())
 _TYPED_WORDS = re.compile(
     "(Var|Cov|Corr|var|cov|log|exp|det|max|min|Pr|KL|tr|Tr|ln|sin|cos|diag|sign) *(\\\\left)?[([]"
@@ -156,6 +156,11 @@ class _Reader:
             return (Atom("script", text, rows=(self._argument(),)),)
         if text == "{":
             return _group(self._inside(token, "}")[0])
+        if text == r"\{" and self.peek().text == r"\begin":  # cases, with a brace on the left only
+            table = self._table(self.take())
+            if self.take().text != ".":
+                raise Unread("a table in braces was not understood")
+            return (table._replace(text="cases"),)
         if text in _CLOSERS:
             row, closer = self._inside(token, _CLOSERS[text])
             return (Atom("bracket", text + closer, rows=(row,)),)

@@ -87,6 +87,9 @@ def _ranges(parser: Parser, atom: Atom, cursor: Cursor) -> tuple[list[tuple[Node
         ):
             raise parser.unread((atom,))
         return [(_variable(parser, sides[0]), parser.expression(sides[1]))], None
+    normed = sides[0][0].rows[0] if len(sides[0]) == 1 and sides[0][0].is_bracket("||", r"\|\|") else ()
+    if len(normed) == 1 and atom.text not in _NEUTRAL:  # as in `\max_{\|x\| \le 1}`
+        return [(variable := _variable(parser, normed), unwritten_range(parser, variable, atom.sub))], None
     between = signs in (["<=", "<="], ["<", "<="], ["<=", "<"], ["<", "<"])
     variables = [_variable(parser, piece) for piece in split(sides[between], ",")[0]]
     if signs in (["<"], ["!="], ["<="]) and _are_both_bound(parser, *sides):

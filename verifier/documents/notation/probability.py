@@ -49,7 +49,7 @@ def operator(parser: Parser, cursor: Cursor, atom: Atom) -> Node | None:
     try:
         parts = _parts(parser, op, inside)
     except Unread:
-        if op == "E" and not has_sign(inside, "given"):
+        if op == "E" and not has_sign(inside, ("given", ",")):
             raise
         return None
     cursor.take()

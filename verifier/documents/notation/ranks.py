@@ -165,8 +165,13 @@ class Ranking:
                 return [(each, (variable, point, each), 0) for each in bodies]
             case "table":
                 entries = tuple(map(self._free, args))
-                line = C if node.name == "1" else R if node.name == str(len(args)) else M
-                return [(line, entries, 1.5 * (M in entries)), (M, entries, 1 if set(entries) == {N} else 0)]
+                is_column, is_row = (
+                    node.name == "1" and {*entries} <= {N, C},
+                    node.name == str(len(args)) and {*entries} <= {N, R},
+                )
+                return [
+                    (N if len(args) == 1 and entries == (N,) else C if is_column else R if is_row else M, entries, 0)
+                ]
             case "call" if node.name in _CALLS:
                 return [(rank, (*ranks, *numbers[len(ranks) :]), cost) for rank, ranks, cost in _CALLS[node.name]]
         return _OPTIONS.get(node.op) or [(N, numbers, 0)]

@@ -12,7 +12,7 @@ from verifier.documents.notation.atoms import Row, has_sign
 from verifier.documents.notation.chance import Chance
 from verifier.documents.notation.counting import Counting
 from verifier.documents.notation.declarations import Declaration, in_formula, in_prose
-from verifier.documents.notation.dependence import Dependence, lasting_definitions
+from verifier.documents.notation.dependence import Dependence, Sources, sources_of
 from verifier.documents.notation.layout import layout
 from verifier.documents.notation.parser import Choices, Parser
 from verifier.documents.notation.shapes import Shapes
@@ -60,7 +60,7 @@ class Notation:
 
         found = [list(self._evidence(section)) for section in sections]
         everything = [tree for trees in found for tree in trees]
-        lasting = lasting_definitions(everything)
+        lasting = sources_of(self._symbols, everything, only_lasting=True)
         self._meanings: list[_Meanings] = []
         for section, trees in zip(sections, found, strict=True):
             self._meanings.append(self._learn(section.declarations, directed, trees, lasting))
@@ -92,7 +92,7 @@ class Notation:
         return self._finished(self._parser(tex, [row], Choices(), near).statement(row), near)
 
     def _learn(
-        self, said: list[Declaration], directed: list[Declaration], trees: list[Node], lasting: list[Node]
+        self, said: list[Declaration], directed: list[Declaration], trees: list[Node], lasting: Sources
     ) -> _Meanings:
         sizes: dict[Key, Shape] = {}
         for key, each in self._keyed(said, "vector", "matrix", "number"):
