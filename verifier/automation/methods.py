@@ -33,6 +33,7 @@ from verifier.automation.solution_sets import by_first_members, by_solution_sets
 from verifier.automation.suprema import compares_extrema
 from verifier.automation.swapping import swapped, with_means_outside
 from verifier.automation.symmetries import by_symmetry
+from verifier.automation.vectors import goals as vectors
 from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import minus
@@ -87,20 +88,33 @@ class Attempt:
         goal, context = self.goal, self.context
         is_full, has_sums = self.level == Level.FULL, bool(binder_atoms(self.problem))
         has_binders = any(map(has_binder, (goal, *context.focus)))
+        of_vectors = vectors.is_about_vectors((goal, *context.focus), context)
+        beside_vectors = is_full and not of_vectors and vectors.is_about_vectors(context.facts, context)
 
         def on_goal(methods: Iterable[OfGoal]) -> list[Callable[[], Proofs]]:
             return [partial(method, goal, context) for method in methods]
 
         table: list[tuple[int, bool, list[Callable[[], Proofs]]]] = [
+            (
+                USUAL,
+                of_vectors,
+                [*on_goal([vectors.by_definition]), partial(vectors.by_vector_algebra, goal, self.problem)],
+            ),
             (USUAL, has_integrals(self.problem), [self._integrated]),
             (USUAL, has_sums and may_condition(goal, context, self.level), on_goal([by_conditioning])),
             (USUAL, has_sums, [self._under_known_laws, self._merged_as_written]),
             (USUAL, True, [self._by_rules, self._rewritten]),
             (USUAL, has_sums, [self._in_normal_form, self._integrated, self._compared, self._merged_neatly]),
+            (
+                USUAL,
+                of_vectors,
+                [partial(each, goal, self.problem) for each in (vectors.by_normal_sums, vectors.by_entries)],
+            ),
             (USUAL, is_full, [self._near_the_goal, *on_goal(_SPECIAL)]),
             (USUAL, has_sums, [self._compared_deeply]),
             (USUAL, True, [self._with_more_facts]),
             (USUAL, has_sums, [self._integrated]),  # a rarer rule may have made an integral of a mean
+            (USUAL, beside_vectors, [partial(vectors.by_vector_algebra, goal, self.problem)]),
             (USUAL, is_full and has_binders, on_goal(_FOR_BINDERS)),
             (USUAL, is_full, on_goal(_GENERAL)),
             (LARGE, is_full and not compares_extrema(goal), on_goal([by_symmetry])),

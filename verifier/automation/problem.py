@@ -31,6 +31,7 @@ from verifier.automation.laws import without_empty_premise
 from verifier.automation.rules.forward import Forward
 from verifier.automation.sieve import survivors
 from verifier.automation.substitution import substitute_equations
+from verifier.automation.vectors.shapes import OPERATIONS
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.kernel.z3_door import Gap
@@ -61,6 +62,8 @@ def _is_unwieldy(defined: Term) -> bool:
     if is_independence(defined) or label(defined) in CONDITIONING:
         return True  # its events would crowd out the means that its rules wait for
     if label(defined) in (CONVEX, DIFFERENTIABLE, GRADIENT):  # each speaks of all vectors
+        return True
+    if label(defined) in OPERATIONS:  # whole matrices have an engine of their own
         return True
     parts = surface(unfolded(defined, defined.data))
     if parts[0].op == "recursion" and defined.type.kind == "Dist":

@@ -5,6 +5,7 @@ from verifier.automation.algebra import (
     CONDITIONAL,
     CONDITIONING,
     REFINES,
+    conjuncts,
     has_binder,
     is_summability,
     label,
@@ -31,11 +32,12 @@ from verifier.automation.scheduler import best_first
 from verifier.automation.series import prove_summable
 from verifier.automation.suprema import at_the_bottom, by_suprema, compares_extrema
 from verifier.automation.symmetries import by_redrawing
+from verifier.automation.vectors.goals import as_identity
 from verifier.automation.witnesses import by_radius
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import TRUE, apply
-from verifier.logic.terms import Term
+from verifier.logic.terms import Term, unfolded
 from verifier.logic.types import IllFormed
 
 
@@ -125,6 +127,8 @@ def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
         theorem = context.supposing(args[0]).prove(args[1], level)
         return theorem and rules.discharge(args[0], theorem)
     if op == "forall":
+        if clause := _as_clause(goal, context):
+            return clause
         if level == Level.BINDERS and not context.inside and any(each.op == "forall" for each in context.facts):
             problem = Problem(context.by_form_alone(), [goal])  # perhaps it only restates a fact
             problem.saturate()
@@ -149,11 +153,22 @@ def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:
     return theorem
 
 
+def _as_clause(goal: Term, context: Context) -> Theorem | None:
+    """For a goal that is word for word a part of a definition that holds."""
+    for formula, fact in context.facts.items():
+        is_candidate = formula.op == "defined" and goal.variables <= formula.variables
+        if is_candidate and goal in conjuncts(unfolded(formula, formula.data)):
+            return context.follows([fact, rules.unfold(formula, formula.data)], goal)
+    return None
+
+
 def _by_methods(goal: Term, context: Context, level: Level) -> Theorem | None:
     if has_lim(goal) and (valued := from_limits(goal, context, level)):  # before it is unfolded to no purpose
         return valued
     if by_calculus := next(filter(None, by_gradients(goal, context, level)), None):
         return by_calculus
+    if level > Level.GROUND and (same := as_identity(goal, context)):
+        return same
     attempt = Attempt(goal, context, level)
     theorem = next(filter(None, attempt.ground()), None)
     if theorem or level == Level.GROUND or context.is_refuted(goal):

@@ -1,8 +1,9 @@
 """The forms that bind a random draw. Their bodies need only be defined almost surely."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from verifier.elaboration import analysis, sorts
+from verifier.elaboration import analysis, sorts, templates
 from verifier.elaboration.binders import (
     Range,
     bind,
@@ -13,8 +14,8 @@ from verifier.elaboration.binders import (
     over_tuples,
     require_finite,
 )
-from verifier.elaboration.entries import entrywise, of_each
-from verifier.elaboration.scope import Scope, Value, components, tuple_of
+from verifier.elaboration.entries import of_each
+from verifier.elaboration.scope import Scope, Value, tuple_of
 from verifier.elaboration.sorts import BOOL, REAL
 from verifier.elaboration.templates import as_one_variable, of_foundation
 from verifier.logic import forms
@@ -25,6 +26,7 @@ from verifier.syntax.precedence import is_bar, node
 from verifier.syntax.tree import Expr
 
 _NO_MEAN = "takes the mean of {}, which may not be integrable"
+_PRODUCT_FAULT = "takes the covariance of {}, whose product may not be integrable"
 
 
 class Draw:
@@ -169,20 +171,26 @@ def covariance(scope: Scope, expr: Expr) -> Value:
     if written.kind != "tuple" or len(written.args) != 2:
         raise scope.error(written, "a covariance is of two numbers: write Cov[a, b], or Cov[x ~ D](a, b)")
     draw, values = _several(scope, expr)
-
-    def of_numbers(scope: Scope, terms: Sequence[Term]) -> Value:
-        pairs = zip(terms, written.args, strict=True)
-        centred = [forms.minus(x, _integrable(scope, draw, x, part)) for x, part in pairs]
-        fault = "takes the covariance of {}, whose product may not be integrable"
-        scope.require(draw.make("integrable", make("mul", *terms)), written, fault)
-        return Value(draw.make("mean", make("mul", *centred)), REAL)
-
-    def of_entries(scope: Scope, point: Term) -> Value:
-        return of_numbers(scope, [forms.apply(v.term, i) for v, i in zip(values, components(point, 2), strict=True)])
-
     if all(sorts.is_vector(value.sort) for value in values):
-        return entrywise(scope, sorts.product([value.sort.args[0] for value in values]), of_entries)
-    return of_numbers(scope, [scope.numeric(v, part).term for v, part in zip(values, written.args, strict=True)])
+        return _covariance_matrix(scope, draw, values, written)
+    terms = [scope.numeric(value, part).term for value, part in zip(values, written.args, strict=True)]
+    centred = [forms.minus(x, _integrable(scope, draw, x, part)) for x, part in zip(terms, written.args, strict=True)]
+    scope.require(draw.make("integrable", make("mul", *terms)), written, _PRODUCT_FAULT)
+    return Value(draw.make("mean", make("mul", *centred)), REAL)
+
+
+def _covariance_matrix(scope: Scope, draw: Draw, vectors: Sequence[Value], written: Expr) -> Value:
+    def centred(part: Expr, scope: Scope, x: Term) -> Value:
+        return Value(forms.minus(x, _integrable(scope, draw, x, part)), REAL)
+
+    def has_mean(scope: Scope, entry: Term) -> Value:
+        scope.require(draw.make("integrable", entry), written, _PRODUCT_FAULT)
+        return Value(entry, REAL)
+
+    parts = [of_each(scope, x, part, partial(centred, part)) for x, part in zip(vectors, written.args, strict=True)]
+    of_each(scope, templates.of_values(scope, "outer", vectors, written), written, has_mean)
+    products = templates.of_values(scope, "outer", parts, written)
+    return of_each(scope, products, written, lambda _, entry: Value(draw.make("mean", entry), REAL))
 
 
 def integrable(scope: Scope, expr: Expr) -> Value:

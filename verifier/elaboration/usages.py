@@ -11,8 +11,9 @@ from verifier.syntax.errors import did_you_mean
 from verifier.syntax.parser import Node
 from verifier.syntax.tree import Expr
 
-_WITH_TRIGGERS = ("late", "wide", "deep", "repeat", "quiet", "pointwise")
-_WITHOUT_TRIGGERS = ("late", "backward", "rewrite", "structural", "compute", "composed", "symmetry")
+_WITH_TRIGGERS = ("late", "wide", "deep", "repeat", "quiet", "pointwise", "algebra")
+_WITHOUT_TRIGGERS: tuple[str, ...] = ("late", "backward", "rewrite", "structural", "compute", "composed", "symmetry")
+_WITHOUT_TRIGGERS += ("linear", "algebra", "equivalent")  # of vectors and matrices
 
 
 def usage(scope: Scope, givens: list[Given], node: Node) -> Usage:

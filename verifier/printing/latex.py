@@ -71,7 +71,7 @@ _TYPES = {
 _BRACKETS = {"{": r"\lbrace ", "}": r"\rbrace ", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil "}
 _BRACKETS |= {"‖": r"\Vert ", "⟨": r"\langle ", "⟩": r"\rangle "}
 _FENCES = {"abs": "||", "card": "||", "floor": "⌊⌋", "ceil": "⌈⌉", "norm": "‖‖"}
-_SIGNS = _BRACKETS | {"−": "-", "'": r"{}^{\prime}", "*": r"\ast "}
+_SIGNS = _BRACKETS | {"−": "-", "'": r"{}^{\prime}", "*": r"\ast ", "⊤": r"\top ", "−1": "-1"}
 _SIGNS |= {
     sign: rf"\{command} "
     for sign, command in zip(

@@ -11,6 +11,7 @@ from verifier.logic.forms import MINUS_ONE, ONE, ZERO
 from verifier.logic.space import CHANCE, OUTCOME, OUTCOMES, informant, is_random
 from verifier.logic.terms import Term, abstract, free_variables, make, number, variable
 from verifier.logic.types import BOOL, Type
+from verifier.printing.arrays import has_indices, is_entry, multiplied
 from verifier.printing.wording import APART, FAMILY, Wording, primed, shown_name, tupled
 from verifier.syntax.tree import Expr
 
@@ -31,12 +32,14 @@ _BY_ANOTHER_WORD = {
     "foundation.is_gradient": "has_gradient",
     "foundation.gradient": "grad",
     "foundation.p_norm": "norm",
+    "foundation.identity_matrix": "identity",
 }
 _CONVEXITY = {
     "foundation.convex_set": "convex",
     "foundation.convex_function": "convex",
     "foundation.affine_function": "affine",
 }
+_OF_MATRICES = {"foundation.matrix_vector": "*", "foundation.matrix_product": "*", "foundation.matrix_power": "^"}
 _ALONG_A_WAY = frozenset({"tends", "tends_to_infinity", "converges", "lim", "bigO", "eventually"})
 
 
@@ -51,6 +54,7 @@ class Reader:
         self._wording, self._free = wording, frozenset(variables)
         self._names: dict[str, list[str]] = {}  # by variable; several for a tuple pattern
         self._parts, self._levels = MOST_PARTS, MOST_LEVELS
+        self._unsaid: list[Term] = []  # the indices of the vectors that are being written whole
         taken: set[str] = set()
         # A variable that the checker made up gives way to the author's.
         for each in sorted(variables, key=lambda each: "#." in each.data):
@@ -61,7 +65,8 @@ class Reader:
         if self._parts <= 0 or (self._levels <= 0 and term.args):
             return _name("…")
         self._parts, self._levels = self._parts - 1, self._levels - 1
-        folded = self._wording.abbreviation(term)
+        index = next((each for each in self._unsaid if each.data in term.variables), None)
+        folded = self._wording.abbreviation(abstract(index, term) if index else term)
         expr = self._call(folded[0], *folded[1]) if folded else self._written_out(term)
         self._levels += 1
         return expr
@@ -88,6 +93,8 @@ class Reader:
         name = full_name.removeprefix("foundation.")
         if name != full_name and name in _OVER_A_SET:
             return self._operator(_OVER_A_SET[name], args[0], *self.opened(args[1], args[0]))
+        if full_name in _OF_MATRICES:
+            return _infix(_OF_MATRICES[full_name], *map(self.read, args))
         if full_name == "foundation.product_law":
             places = make("range", forms.ONE, args[0])
             return self._operator("product", places, *self.opened(args[1], places))
@@ -137,7 +144,8 @@ class Reader:
         return Expr("call", "", (_name(name), *map(self.read, args))) if args else _name(name)
 
     def _chain(self, relation: str, *args: Term) -> Expr:
-        return Expr("chain", relation, tuple(map(self.read, args)))
+        zeros = [each for each in args if each.op == "lam" and each.args[0] is ZERO and has_indices(each)]
+        return Expr("chain", relation, tuple(self.read(ZERO if [each] == zeros else each) for each in args))
 
     def opened(self, function: Term, domain: Term | None = None, *avoiding: Term) -> tuple[Term, Term]:
         """A variable, or a tuple of them, whose names capture nothing; and the function's value there."""
@@ -299,7 +307,19 @@ class Reader:
 
     def _sum(self, term: Term) -> Expr | None:
         function = term.args[1]
+        if vectors := self._multiplied(term):
+            whole = self._call("inner" if len(vectors) == 2 else "norm", *vectors)
+            return whole if len(vectors) == 2 else _infix("^", whole, _number(Fraction(2)))
         return self._call("card", term.args[0]) if function.op == "lam" and function.args[0] is ONE else None
+
+    def _root(self, term: Term) -> Expr | None:
+        vectors = self._multiplied(term.args[0])
+        return self._call("norm", *vectors) if len(vectors) == 1 else None
+
+    def _multiplied(self, total: Term) -> tuple[Term, ...]:
+        """Unless the author writes such a sum by its entries."""
+        vectors = multiplied(total)
+        return () if not vectors or self._wording.letters(total.args[1]) else vectors
 
     def _mean(self, term: Term) -> Expr:
         dist = term.args[0]
@@ -346,6 +366,12 @@ class Reader:
         return _infix("iff", *map(self.read, term.args)) if left.type is BOOL else None
 
     def _lambda(self, term: Term) -> Expr:
+        index = forms.fresh(term.data, term, *self._unsaid, name="unsaid")
+        if has_indices(term) and is_entry(entry := forms.apply(term, index), index) and not self._wording.letters(term):
+            self._unsaid.append(index)
+            whole = self._written_out(entry)
+            self._unsaid.pop()
+            return whole
         return self._operator("fun", forms.universe(term.data), *self.opened(term))
 
     def _entries(self, term: Term) -> tuple[Expr, ...]:
@@ -356,7 +382,7 @@ class Reader:
         return expr.args if expr.kind == "tuple" else (expr,)
 
     def _application(self, term: Term) -> Expr:
-        if term.args[1] is OUTCOME and term.args[0].op == "var":
+        if term.args[1] in self._unsaid or (term.args[1] is OUTCOME and term.args[0].op == "var"):
             return self.read(term.args[0])
         return Expr("call", "", (self.read(term.args[0]), *self._entries(term.args[1])))
 
@@ -452,6 +478,7 @@ _SPECIAL: dict[str, Callable[[Reader, Term], Expr | None]] = {
     "union": Reader._union,
     "filter": Reader._filter,
     "sum": Reader._sum,
+    "sqrt": Reader._root,
     "seq": Reader._sequence,
     "mean": Reader._mean,
     "independent": lambda reader, term: reader._family(*term.args),

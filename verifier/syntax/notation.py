@@ -9,8 +9,8 @@ from verifier.syntax.precedence import Malformed
 
 Notation = tuple[str | int, ...]  # words, signs, and the positions of arguments
 
-SIGNS = "()[]⟨⟩⌊⌋⌈⌉‖|,;:_^'!*+-−=<>≤≥≡≈∼∣⊥⊕⊗∘·×→∇∂"
-_PIECE = re.compile(r"\{\s*([^{}\s]*)\s*\}|([^\W_]+)|(\S)")
+SIGNS = "()[]⟨⟩⌊⌋⌈⌉‖|,;:_^'!*+-−=<>≤≥≡≈∼∣⊥⊕⊗∘·×→∇∂⊤"
+_PIECE = re.compile(r"\{\s*([^{}\s]*)\s*\}|([^\W_]+|(?<=\^)−1)|(\S)")
 
 
 def read_notation(written: Token, parameters: Sequence[str]) -> Notation:

@@ -37,7 +37,7 @@ from verifier.runtime import cache as stored
 
 PROPERTIES = ("finite", "integrable", "independent")  # shown from the shape of a term, and never by arithmetic
 FORWARD = ("forward", "deep", "pointwise")  # the roles that have triggers
-BY_CONCLUSION = ("backward", "rewrite", "structural", "compute", "symmetry")  # the other roles
+BY_CONCLUSION = ("backward", "rewrite", "structural", "compute", "symmetry", "linear", "algebra", "equivalent")
 COMPARISON, SIDE = "comparison", "side"  # what a trigger waits for, if that is no single operator
 _FLEXIBLE = frozenset({"var", "bound", "lam", "app", "pair", "fst", "snd", "num", "add", "mul", "inv", "pow"})
 
@@ -109,7 +109,7 @@ class Rule:
         words = frozenset(usage.words)
         if usage.triggers:
             patterns = tuple(_trigger(self._opened(each)) for each in usage.triggers)
-            role = next((word for word in ("pointwise", "deep") if word in words), "forward")
+            role = next((word for word in ("pointwise", "deep", "algebra") if word in words), "forward")
             yield Way(self, role, words, patterns, self._opened(usage.guard or TRUE))
             return
         stated = next((word for word in BY_CONCLUSION if word in words), None)

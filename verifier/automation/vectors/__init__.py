@@ -1,0 +1,1 @@
+"""Algebra on whole vectors and matrices, for any dimension."""
