@@ -9,6 +9,7 @@ RELATIONS = frozenset({"=", "!=", "<", "<=", ">", ">=", "in", "notin"})
 SEPARATORS = frozenset({",", ";", ":", "given", "versus", "sim"})
 BIG_OPERATORS = frozenset({"sum", "prod", "max", "min", "sup", "inf", "lim", "argmax", "argmin", "limsup", "liminf"})
 _MARKS = frozenset({"*", "+", "-", "dagger", r"\ddagger", r"\sharp", r"\perp", "circ"})
+_OPERANDS = frozenset({"letter", "word", "number", "bracket", "frac", "binom", "sqrt", "table"})
 INTEGRALS = {"int": 1, "iint": 2, "iiint": 3}
 
 
@@ -91,7 +92,7 @@ def has_sign(row: Row, signs: Collection[str]) -> bool:
 
 
 def starts_factor(atom: Atom) -> bool:
-    return atom.kind not in ("sign", "text", "end") or atom.is_sign("infinity", "...")
+    return atom.kind in _OPERANDS or atom.is_sign("infinity", "...")
 
 
 def is_mark(sup: Row) -> bool:
