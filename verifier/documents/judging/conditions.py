@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from verifier.documents.judging.points import Points
+from verifier.documents.judging.points import AGREEING, Points
 from verifier.documents.judging.trees import ONE, ZERO, Binder, for_all, parts, relation, symbols
 from verifier.documents.notation.tree import Node, call, free_symbols, free_variables, substitute
 
@@ -44,11 +44,11 @@ def _explicit(node: Node) -> set[str]:
 def _of_part(part: Node, holds: Holds) -> Iterator[Node]:
     op, first = part.name if part.op == "call" else part.op, part.args[0]
     if op == "div":
-        yield from _nonzero(part.args[1])
+        yield from _nonzero(part.args[1], holds)
     elif op in ("log", "log2", "Gamma", "sqrt"):
         yield from _positive(first, holds, ">=" if op == "sqrt" else ">")
     elif op == "pow" and not _is_natural(exponent := part.args[1]):
-        yield from _nonzero(first) if is_whole(exponent) else _positive(first, holds, ">")
+        yield from _nonzero(first, holds) if is_whole(exponent) else _positive(first, holds, ">")
     elif op == "inverse":
         yield call("invertible", first)
     elif op in ("factorial", "binomial") and not _is_natural(first):
@@ -95,14 +95,14 @@ def _stated(condition: Node) -> Iterator[Node]:
         yield condition
 
 
-def _nonzero(node: Node) -> Iterator[Node]:
+def _nonzero(node: Node, holds: Holds) -> Iterator[Node]:
     if node.op in ("mul", "div", "neg") and not any(each.shape for each in node.walk()):
         for factor in node.args:
-            yield from _nonzero(factor)
+            yield from _nonzero(factor, holds)
     elif node.op == "pow" or (node.op == "call" and node.name == "abs"):
-        yield from _nonzero(node.args[0]) if node.op != "pow" or is_whole(node.args[1]) else ()
+        yield from _nonzero(node.args[0], holds) if node.op != "pow" or is_whole(node.args[1]) else ()
     elif node.op == "call" and node.name == "sqrt":
-        yield from _nonzero(node.args[0])
+        yield from _positive(node.args[0], holds, ">")
     elif not _is_positive(node):
         yield from _stated(relation(node, "!=", ZERO))
 
@@ -114,7 +114,7 @@ def _positive(node: Node, holds: Holds, sign: str) -> Iterator[Node]:
     elif (
         node.op == "pow" and node.args[1].op == "number" and node.args[1].name[-1] in "02468" and is_whole(node.args[1])
     ):
-        yield from _nonzero(node.args[0]) if sign == ">" else ()
+        yield from _nonzero(node.args[0], holds) if sign == ">" else ()
     elif (node.op == "pow" or node.name == "sqrt") and holds(relation(node.args[0], ">", ZERO)):
         yield from _positive(node.args[0], holds, ">")
     elif not _is_positive(node):
@@ -142,7 +142,7 @@ def needed_signs(claim: Node, points: Points) -> Iterator[Node]:
     powers = [part for part in claim.walk() if part.op == "pow" and not is_whole(part.args[1])]
     rooted = [*powers, *(part for part in claim.walk() if part.op == "call" and part.name in ("sqrt", "log"))]
     numbers = {each for part in rooted for each in free_symbols(part.args[0]) if not (each.args or each.shape)}
-    tried = [point for point, _ in islice(points.defined(claim), 2)] if numbers else []
+    tried = [point for point, _ in islice(points.defined(claim), AGREEING)] if numbers else []
     for symbol in sorted(numbers, key=lambda each: each.name):
         if symbol.sort == "real" and symbol.name in free_variables(claim):
             turned = (point.changed(**{symbol.name: -point.value(symbol)}) for point in tried)

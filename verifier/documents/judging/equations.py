@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import operator
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +19,7 @@ from verifier.documents.judging.trees import (
     landmarks,
     matches,
     relation,
+    size,
     symbols,
     unplaced,
 )
@@ -70,21 +73,22 @@ class Rule:
 
     def applied(self, node: Node, instances: list[Node], binders: tuple[Binder, ...] = ()) -> Node:
         """With every occurrence replaced. The equations that this takes are added to `instances`."""
-        values: dict[str, Node] = {}
-        if head(node) == head(self.old) and matches(self.old, node, self.blanks, values):
+        if node.name == self.old.name and node.op == self.old.op and matches(self.old, node, self.blanks, values := {}):
             bound = {variable.name for variable, _ in binders}
             # A variable that is bound here is general only if both sides of the equation have it.
             if bound.isdisjoint((free_variables(self.new) ^ free_variables(self.old)) - self.blanks):
                 new = substitute(self.new, values)
                 instances.append(for_all(binders, relation(node, "=", new)))
                 return replace(new, span=node.span, tex=new.tex)
+        if not node.args:
+            return node
         if node.op in BINDERS:
             variable, domain, body = node.args
             domain = self.applied(domain, instances, binders)
             args = [variable, domain, self.applied(body, instances, inside(node, binders))]
         else:
             args = [self.applied(arg, instances, binders) for arg in node.args]
-        return node if all(a is b for a, b in zip(args, node.args, strict=True)) else node.with_args(*args)
+        return node if all(map(operator.is_, args, node.args)) else node.with_args(*args)
 
 
 def _rules(fact: Fact, old: Node, new: Node) -> Iterator[Rule]:
@@ -94,7 +98,8 @@ def _rules(fact: Fact, old: Node, new: Node) -> Iterator[Rule]:
     """
     arguments = [part for each in free_symbols(old) for arg in each.args for part in free_symbols(arg)]
     arguments += [old.args[1]] if old.op in ("deriv", "grad") and old.args[1].op == "symbol" else []
-    letters = [each for each in arguments if not each.args and each.name.isalpha() and each.name in free_variables(old)]
+    plain = r"[A-Za-z]+(_\d)?" if len(old.args) > 1 else "[A-Za-z]+"
+    letters = [each for each in arguments if each.name in free_variables(old) and re.fullmatch(plain, each.name)]
     if old.op in ("symbol", "deriv", "grad"):
         blanks = {each.name for each in letters} & free_variables(new)
         blanks |= {arg.name for arg in old.args} if fact.use is None and fact.is_general else set()
@@ -133,7 +138,7 @@ class Attempt:
     def with_rule(self, rule: Rule) -> Attempt | None:
         instances: list[Node] = []
         claim = rule.applied(self.claim, instances)
-        if not instances or sum(1 for _ in claim.walk()) > MOST_PARTS:
+        if not instances or size(claim) > MOST_PARTS:
             return None
         return Attempt(claim, (*self.rules, rule), (*self.instances, tuple(dict.fromkeys(instances))))
 
@@ -164,8 +169,12 @@ def attempts(claim: Node, facts: Sequence[Fact], most: int) -> Iterator[Attempt]
 
 def _successors(attempt: Attempt, rules: Sequence[Rule]) -> Iterator[Attempt]:
     present, heads = attempt.sides[0] | attempt.sides[1], {head(part) for part in attempt.claim.walk()}
+    # A side that is one symbol must be replaced, or be met on the other side, before anything else can help.
+    alone = attempt.odd & {head(side)[1:] for side in attempt.claim.args if side.op == "symbol"}
     for rule in rules if len(attempt.rules) < MOST_RULES else ():
         if head(rule.old) not in heads or not rule.needs <= present:
+            continue
+        if alone and attempt.claim.name == "=" and alone.isdisjoint(rule.needs | rule.gives):
             continue
         if any(used.fact is rule.fact and used is not rule for used in attempt.rules):
             continue

@@ -19,7 +19,8 @@ class Points:
     def __init__(self, claim: Node, symmetric: frozenset[str], supposed: Sequence[Node] = ()) -> None:
         """Only points that meet what is `supposed` count."""
         names = Counter(name for part in claim.walk() for name in part.shape if name)
-        self._names = [name for name, _ in names.most_common()]
+        columns = {part.shape[1] for part in claim.walk() if len(set(part.shape)) == 2}
+        self._names = sorted((name for name, _ in names.most_common()), key=columns.__contains__)
         self.symmetric, self.supposed, self._claim = symmetric, supposed, claim
         self._has_cases = any(part.op in ("Pr", "if") or part.name in ("ind", "min", "max") for part in claim.walk())
         ends = (end for part in claim.walk() if part.op == "range" for end in part.args)
@@ -32,7 +33,7 @@ class Points:
     def point(
         self, seed: int, style: str = "", *, square: bool = False, positive: frozenset[str] = frozenset()
     ) -> Point:
-        """Unless it is `square`, the commonest dimension is larger than the others."""
+        """Unless it is `square`, one dimension is larger than the others, so that matrices are tall."""
         size = 2 if style == "plain" and seed < 20 else 3 + (seed % 3 == 1)
         sizes = {"": size} | {name: size - (place > 0 and not square) for place, name in enumerate(self._names)}
         style = style or ("positive" if seed < SEEDS // 2 else "wide")

@@ -151,7 +151,7 @@ def _exponents(node: Node, parent: Node | None) -> Iterator[tuple[Node, Spelling
 
 
 def _letters(other: Node, other_tex: str, node: Node, parent: Node | None) -> Iterator[tuple[Node, Spelling]]:
-    if node.op != "symbol" or node.sort in ("set", "law"):
+    if node.op != "symbol" or node.sort in ("set", "law") or (parent and parent.op == "relation"):
         return
     for each in dict.fromkeys(part for part in other.walk() if part.op == "symbol" and part.span[1]):
         alike = (len(each.shape), each.sort == "real", each.args) == (len(node.shape), node.sort == "real", node.args)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from verifier.documents.judging.cases import Cases
 from verifier.documents.judging.equations import Attempt, Fact
-from verifier.documents.judging.evidence import counterexample, mending
+from verifier.documents.judging.evidence import Side, counterexample, mending
 from verifier.documents.judging.judgement import Judgement, Repair, Witness
-from verifier.documents.judging.suspicion import Position, leads
+from verifier.documents.judging.suspicion import Surroundings, leads
 from verifier.documents.judging.trees import relation, symbols, tidied
 from verifier.documents.judging.values import ESTIMATED
 from verifier.documents.judging.writing import Lemma, Plan
@@ -93,10 +93,13 @@ class Slips:
                 other, also = after, after and replace(after, left=mended.right)
             else:
                 other, also = before, before and replace(before, right=mended.left)
-            return bool(other and also and self._may_be_false(other) and cases.edited(also, other).holds)
+            return bool(other and also and cases.edited(also, other).holds)
 
         tried = set[Node]()
-        place: Position = "later" if before else "first" if after else "alone"
+        beside: dict[Side, Link | None] = {"left": before, "right": after}
+        place = Surroundings(
+            not before, [side for side, other in beside.items() if other and self._may_be_false(other)]
+        )
         for lead in leads(link, cases.of(link).inquiries, place):
             case = cases.edited(lead.mended, link)
             meant = case.inquiries[0].claim if case.inquiries else None

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from verifier.documents.judging.equations import Attempt, Fact, Rule
-from verifier.documents.judging.trees import ZERO, for_all, parts, relation, symbols, unplaced
+from verifier.documents.judging.trees import ZERO, for_all, parts, relation, size, symbols, unplaced
 from verifier.documents.judging.writing import Plan
 from verifier.documents.notation.tree import BINDERS, Node, Unread, free_symbols, free_variables, rank, substitute
 
@@ -52,7 +52,7 @@ def _with_unknowns(plan: Plan) -> Plan:
     """The largest parts first, each if the claim stays true without knowing it."""
     tried = set[Node]()
     while len(tried) < MOST_UNKNOWNS and (found := [each for each in _shared(plan.claim) if each[0] not in tried]):
-        part, bound = max(found, key=lambda each: sum(1 for _ in each[0].walk()))
+        part, bound = max(found, key=lambda each: size(each[0]))
         tried.add(part)
         is_random = any(each.random for each in free_symbols(part))
         unknown = Node("symbol", bound, name := f"part{len(plan.unknowns) + 1}", random=is_random, tex=name)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
 
 from verifier.checking.slips import TURNED
 from verifier.documents.judging import inequalities
@@ -18,10 +17,15 @@ from verifier.documents.judging.values import Point
 from verifier.documents.model import Link
 from verifier.documents.notation.tree import Node, call, number
 
-Position = Literal["alone", "first", "later"]  # of a link in its chain
 _SIDES: tuple[Side, ...] = ("right", "left")
 MOST_ATTEMPTS = 3  # in which edits are tried, for one reading
 _TEX = {"<": "<", ">": ">", "<=": r"\le", ">=": r"\ge"}
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    is_first: bool  # in its chain
+    doubted: Sequence[Side]  # the sides that it shares with another link that does not hold
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class Lead:
     is_doubtful: bool = False  # it counts only if it mends the neighbouring link too
 
 
-def leads(link: Link, inquiries: Sequence[Inquiry], place: Position) -> Iterator[Lead]:
+def leads(link: Link, inquiries: Sequence[Inquiry], place: Surroundings) -> Iterator[Lead]:
     """Edits of the right side come first, as it is the newer."""
     first = inquiries[0]
     has_limit = any(part.op == "lim" for part in first.claim.walk())
@@ -87,15 +91,15 @@ def _closest(inquiry: Inquiry) -> list[Attempt]:
     return [each for each in chosen if all(inquiry.is_sound(rule.fact) for rule in each.rules)]
 
 
-def _of_attempt(link: Link, inquiry: Inquiry, attempt: Attempt, side: Side, place: Position) -> Iterator[Lead]:
+def _of_attempt(link: Link, inquiry: Inquiry, attempt: Attempt, side: Side, place: Surroundings) -> Iterator[Lead]:
     # A symbol may well get a new value in another case or for another method.
-    restates = place != "later" and any(
+    restates = place.is_first and any(
         rule.old == inquiry.claim.args[0] and rule.old.op == "symbol" for rule in attempt.rules
     )
     is_unsure = restates or any(_may_cancel(fact.claim, attempt) for fact in inquiry.facts)
     larger = ["index", "exponent", "letter", "symbol"] if len(attempt.odd) <= 2 else []
     trusted = [] if is_unsure else [*SLIGHT, *(() if attempt.odd else larger)]
-    doubtful = [] if place == "alone" else [*SLIGHT, *larger, *["transpose"] * bool(larger)]
+    doubtful = [*SLIGHT, *larger, *["transpose"] * bool(larger)] if side in place.doubted else []
     witness = partial(counterexample, attempt, inquiry.points)
     for kind, repair, mended in mending(link, attempt, side, doubtful or trusted, inquiry.points.truth):
         yield Lead(inquiry.claim, repair, mended, witness, kind not in trusted)

@@ -48,6 +48,10 @@ def parts(node: Node, binders: tuple[Binder, ...] = ()) -> Iterator[tuple[Node, 
     yield node, binders
 
 
+def size(node: Node) -> int:
+    return 1 + sum(map(size, node.args))
+
+
 def landmarks(node: Node, found: set[int]) -> int:
     """A digest of the node. Those of its sums, means, calls and applications are added to `found`."""
     digest = hash((node.op, node.name, *[landmarks(arg, found) for arg in node.args]))

@@ -13,6 +13,7 @@ from verifier.documents.judging import conditions
 from verifier.documents.judging.equations import Attempt, Fact, Rule
 from verifier.documents.judging.judgement import Use
 from verifier.documents.judging.points import Points
+from verifier.documents.judging.steps import helpful_steps
 from verifier.documents.judging.trees import relation, symbols
 from verifier.documents.judging.values import Point
 from verifier.documents.notation.statement import statement
@@ -66,6 +67,7 @@ def lemma(plan: Plan) -> Lemma:
     core = attempt.claim if is_staged else unfolded
     needed = conditions.without_repeats(_conditions(plan, [core, claim, *(each for _, each in assumed)]))
     steps = [*_replacements(attempt, unfolded)] if is_staged else []
+    steps += helpful_steps(core, plan.points)
     steps += [core] if is_staged and core.args[0] != core.args[1] else []
     defining = [(rule.fact, relation(rule.old, "=", rule.new)) for rule in lets]
     parts = [part for rule in lets for part in (rule.old, rule.new, *rule.old.args)]
