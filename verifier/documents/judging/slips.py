@@ -12,7 +12,7 @@ from verifier.documents.judging.judgement import Judgement, Repair, Witness
 from verifier.documents.judging.suspicion import Surroundings, leads
 from verifier.documents.judging.trees import relation, symbols, tidied
 from verifier.documents.judging.values import ESTIMATED
-from verifier.documents.judging.writing import Lemma, Plan
+from verifier.documents.judging.writing import Lemma
 from verifier.documents.model import Link, Place
 from verifier.documents.notation.statement import statement
 from verifier.documents.notation.tree import Node
@@ -141,32 +141,29 @@ class Slips:
         facts, inquiry = self._cases.facts, self._cases.of(link).inquiries[0]
         own, (left, right) = facts.sources.of_link[id(link)][0], inquiry.claim.args
         later = facts.sources.every[own.number + 1 : own.number + RESTATED_WITHIN] if link.relation != "=" else []
-        for source in (source for source in later if source.displayed):
-            for fact in facts.stated_in(source)[:1]:
-                quantity, bound = fact.claim.args
-                if fact.claim.name != link.relation or symbols(bound) != symbols(right) or not symbols(right):
-                    continue
-                bounds = Attempt(relation(bound, "=", right))
+        for source, fact in ((each, fact) for each in later if each.displayed for fact in facts.stated_in(each)[:1]):
+            quantity, bound = fact.claim.args
+            if fact.claim.name != link.relation or not symbols(right) or symbols(bound) != symbols(right):
+                continue
+            if repair := self._sign_between(link, bound):
                 same = self._cases.with_readings(link, source.chain.links[0], [relation(left, "=", quantity)])
-                for _, repair, mended in mending(link, bounds, "right", ["sign", "negation"], inquiry.points.truth):
-                    readings = self._cases.edited(mended, link).inquiries
-                    if readings and inquiry.points.truth(relation(bound, "=", readings[0].claim.args[1])):
-                        for plan in same.plans():
-                            return self._bounded(link, readings[0].claim, plan, fact, repair)
+                witness = counterexample(Attempt(inquiry.claim), inquiry.points, relation(left, link.relation, bound))
+                line = source.chain.links[0].place.line
+                reason = f"line {line} bounds the same quantity, but for a sign: {repair.description}"
+                found = _suspect(link, inquiry.claim, self._cases.proved(same), witness, reason, repair)
+                return Slip(found) if found else None
         return None
 
-    def _bounded(self, link: Link, mended: Node, same: Plan, bound: Fact, repair: Repair) -> Slip | None:
-        inquiry, attempt = self._cases.of(link).inquiries[0], same.attempt
-        equations = [
-            (rule.fact, each) for rule, some in zip(attempt.rules, attempt.instances, strict=True) for each in some
-        ]
-        proof = self._cases.proof(Plan(mended, Attempt(mended), same.points, [*equations, (bound, bound.claim)]))
-        witness = counterexample(Attempt(inquiry.claim), inquiry.points, mended)
-        reason = (
-            f"line {bound.use and bound.use.place.line} bounds the same quantity, but for a sign: {repair.description}"
-        )
-        found = _suspect(link, inquiry.claim, proof, witness, reason, repair)
-        return Slip(found) if found else None
+    def _sign_between(self, link: Link, bound: Node) -> Repair | None:
+        """The change of one sign that makes the link's right side equal to the bound."""
+        inquiry = self._cases.of(link).inquiries[0]
+        bounds, truth = Attempt(relation(bound, "=", inquiry.claim.args[1])), inquiry.points.renewed().truth
+        for _, repair, mended in () if truth(bounds.claim) else mending(link, bounds, "right", ["sign"], truth):
+            if any(
+                truth(relation(bound, "=", each.claim.args[1])) for each in self._cases.edited(mended, link).inquiries
+            ):
+                return repair
+        return None
 
 
 def _is_estimated(claim: Node) -> bool:

@@ -1,14 +1,17 @@
-"""Finds the smaller equations behind a product of powers, so that the prover meets them one at a time."""
+"""Finds the smaller equations behind a link, so that the prover meets them one at a time."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from verifier.documents.judging.points import Points
-from verifier.documents.judging.trees import ONE, Binder, for_all, relation, symbols
+from verifier.documents.judging.trees import ONE, Binder, for_all, head, parts, relation, symbols
 from verifier.documents.notation.tree import Node, call, free_variables, joined
+
+_OPAQUE = ("det", "inverse", "exp", "log", "sqrt", "abs")
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,29 @@ class _Factor:
         )
 
 
-def helpful_steps(claim: Node, points: Points, binders: tuple[Binder, ...] = ()) -> Iterator[Node]:
+def helpful_steps(claim: Node, points: Points) -> Iterator[Node]:
+    yield from _arguments(claim, points.renewed())
+    yield from _powers(claim, points)
+
+
+def _arguments(claim: Node, points: Points) -> Iterator[Node]:
+    """Where one function is applied to vectors or matrices that are equal but are written differently."""
+    applied = [
+        (part, binders)
+        for part, binders in dict.fromkeys(parts(claim))
+        if (part.op == "symbol" or part.name in _OPAQUE) and any(each.shape for arg in part.args for each in arg.walk())
+    ]
+    for (first, binders), (second, others) in combinations(applied[:12], 2):
+        if head(first) == head(second) and binders == others:
+            pairs = [pair for pair in zip(first.args, second.args, strict=True) if pair[0] != pair[1]]
+            steps = [for_all(binders, relation(one, "=", other)) for one, other in pairs]
+            yield from steps if all(map(points.truth, steps)) else ()
+
+
+def _powers(claim: Node, points: Points, binders: tuple[Binder, ...] = ()) -> Iterator[Node]:
     """The powers of each base, where those of the two sides are equal by themselves."""
     if claim.op == "forall":
-        yield from helpful_steps(claim.args[2], points, (*binders, (claim.args[0], claim.args[1])))
+        yield from _powers(claim.args[2], points, (*binders, (claim.args[0], claim.args[1])))
     if claim.name != "=":
         return
     sides = [_without_product(side) for side in claim.args]

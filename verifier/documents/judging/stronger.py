@@ -15,6 +15,7 @@ from verifier.documents.judging.writing import Plan
 from verifier.documents.notation.tree import BINDERS, Node, Unread, free_symbols, free_variables, rank, substitute
 
 MOST_UNKNOWNS = 12
+LIGHT = 4  # a link with fewer costly parts is proved as it stands
 _MOMENTS = ("E", "Var", "Cov", "Pr")
 _COSTLY = ("Gamma", "binomial", "factorial", "exp", "det", "trace", "inverse", "erf")
 _LINEAR = ("integral", "sum", "mean")
@@ -28,10 +29,13 @@ def forms(plan: Plan) -> Iterator[Plan]:
     pointwise = _at_each_point(plan)
     wholes = [part for part in plan.claim.walk() if part.op in ("integral", "prod")]
     is_hard = any(each.op == "prod" or each.args[0].shape or any(map(_is_costly, each.walk())) for each in wholes)
-    if not (pointwise and is_hard):
+    is_light = len({part for part in plan.claim.walk() if _is_costly(part) or part.shape}) < LIGHT
+    if is_light and not (pointwise and is_hard):
+        yield plan
+    elif not (pointwise and is_hard):
         yield _with_unknowns(plan)
     if pointwise:
-        yield _with_unknowns(pointwise)
+        yield pointwise if is_light else _with_unknowns(pointwise)
 
 
 def _restated(plan: Plan, claim: Node) -> Plan | None:
