@@ -73,7 +73,8 @@ class Rule:
 
     def applied(self, node: Node, instances: list[Node], binders: tuple[Binder, ...] = ()) -> Node:
         """With every occurrence replaced. The equations that this takes are added to `instances`."""
-        if node.name == self.old.name and node.op == self.old.op and matches(self.old, node, self.blanks, values := {}):
+        values: dict[str, Node] = {}
+        if node.name == self.old.name and node.op == self.old.op and matches(self.old, node, self.blanks, values):
             bound = {variable.name for variable, _ in binders}
             # A variable that is bound here is general only if both sides of the equation have it.
             if bound.isdisjoint((free_variables(self.new) ^ free_variables(self.old)) - self.blanks):

@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Literal
 
 from verifier.documents.judging.equations import Attempt
+from verifier.documents.judging.inquiry import Inquiry
 from verifier.documents.judging.judgement import Repair, Witness
-from verifier.documents.judging.points import Points
 from verifier.documents.judging.repairs import edits
 from verifier.documents.judging.trees import relation
 from verifier.documents.judging.values import NoValue, Point, shown
@@ -38,16 +38,16 @@ def mending(
             yield edit.kind, repair, replace(link, right=edited) if name == "right" else replace(link, left=edited)
 
 
-def counterexample(attempt: Attempt, points: Points, *true: Node) -> Witness | None:
-    """At numbers that read well, if some do, and where the given claims are true."""
-    points = points.renewed()
-    plain = (points.point(seed, "plain", square=seed % 2 == 1) for seed in range(30))
-    others = (points.point(seed, style) for style in ("", "signed") for seed in range(14))
-    for point in (each for some in (plain, others) for each in some):
-        refutes = point.holds(attempt.claim) is False and points.meets(point) and all(map(point.holds, true))
-        if refutes and (witness := witness_at(attempt, point)):
-            return witness
-    return None
+def counterexample(attempt: Attempt, inquiry: Inquiry, *true: Node) -> Witness | None:
+    """Where the given claims are true, within the ranges that the text states, and at plain numbers if some will do."""
+    points = inquiry.points.renewed()
+    plain = [points.point(seed, "plain", square=seed % 2 == 1) for seed in range(30)]
+    others = [points.point(seed, style) for style in ("", "signed") for seed in range(30)]
+    candidates = [point for point in (*plain, *others) if points.meets(point)]
+    for bound in inquiry.bounds():  # one that contradicts those before is about another case
+        candidates = [point for point in candidates if point.holds(bound.claim)] or candidates
+    refuting = (point for point in candidates if point.holds(attempt.claim) is False and all(map(point.holds, true)))
+    return next(filter(None, (witness_at(attempt, point) for point in refuting)), None)
 
 
 def witness_at(attempt: Attempt, point: Point) -> Witness | None:

@@ -94,7 +94,7 @@ class Inquiry:
                 elif points:
                     self.solved.append((fact, points))
 
-    def _bounds(self) -> list[Fact]:
+    def bounds(self) -> list[Fact]:
         """What the words say of the ranges of the link's own numbers."""
         own = {each for each in symbols(self.claim) if not each[1]}
         stated = (each for each in self.facts if inequalities.is_bound(each.claim) and not each.links)
@@ -107,7 +107,7 @@ class Inquiry:
     def _in_range(self) -> Iterator[Plan]:
         """An equation with a root, an absolute value or a limit may need an inequality between its numbers."""
         if any(part.op == "lim" or part.name in _BY_CASES for part in self.claim.walk()):
-            yield from (plan for fact in self._bounds() if (plan := self._within([fact])).points.truth(self.claim))
+            yield from (plan for fact in self.bounds() if (plan := self._within([fact])).points.truth(self.claim))
 
     def beyond_evaluation(self) -> Iterator[Plan]:
         """The value of an integral or a series with no unknown function in it, which only the prover can confirm."""
@@ -115,7 +115,7 @@ class Inquiry:
         free = list(free_symbols(self.claim))
         if sum(map(len, wholes)) == 1 and all(not (each.args or each.shape or each.sort == "set") for each in free):
             left, right = Attempt(self.claim).sides
-            plan = self._within(self._bounds())
+            plan = self._within(self.bounds())
             if (right <= left if wholes[0] else left <= right) and any(plan.points.defined(self.claim)):
                 yield replace(plan, supposes_convergence=False)
 

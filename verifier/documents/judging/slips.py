@@ -130,7 +130,7 @@ class Slips:
         attempt = Attempt(plan.attempt.applied(inquiry.claim))
         if attempt.odd or not symbols(inquiry.claim) <= symbols(plan.claim) or _is_estimated(inquiry.claim):
             return None
-        witness = counterexample(attempt, inquiry.points)
+        witness = counterexample(attempt, inquiry)
         proof = self._cases.proof(plan) if witness else None
         reason = "the lines above and below are proved equal to each other, and differ from this one"
         found = _suspect(link, inquiry.claim, proof, witness, reason)
@@ -147,7 +147,7 @@ class Slips:
                 continue
             if repair := self._sign_between(link, bound):
                 same = self._cases.with_readings(link, source.chain.links[0], [relation(left, "=", quantity)])
-                witness = counterexample(Attempt(inquiry.claim), inquiry.points, relation(left, link.relation, bound))
+                witness = counterexample(Attempt(inquiry.claim), inquiry, relation(left, link.relation, bound))
                 line = source.chain.links[0].place.line
                 reason = f"line {line} bounds the same quantity, but for a sign: {repair.description}"
                 found = _suspect(link, inquiry.claim, self._cases.proved(same), witness, reason, repair)

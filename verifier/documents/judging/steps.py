@@ -29,7 +29,9 @@ class _Factor:
         if node.op == "call" and node.name == "exp":
             return frozenset({"exp"})
         return (
-            frozenset(symbols(node.args[0]) or {"number"}) if node.op == "pow" or node.name == "sqrt" else frozenset()
+            frozenset(symbols(node.args[0]) or {("number", 0)})
+            if node.op == "pow" or node.name == "sqrt"
+            else frozenset()
         )
 
 
@@ -60,7 +62,8 @@ def _powers(claim: Node, points: Points, binders: tuple[Binder, ...] = ()) -> It
         return
     sides = [_without_product(side) for side in claim.args]
     factors = [each for number, side in enumerate(sides) for each in _factors(side, number, divides=False)]
-    plain, left_over = [each for each in factors if not each.bases and not _has_shape(each.node)], []
+    plain = [each for each in factors if not each.bases and not _has_shape(each.node)]
+    left_over: list[_Factor] = []
     groups = _groups([each for each in factors if each.bases])
     for group in [*groups, left_over]:
         bases = frozenset().union(*(each.bases for each in group))

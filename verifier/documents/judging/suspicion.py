@@ -100,7 +100,7 @@ def _of_attempt(link: Link, inquiry: Inquiry, attempt: Attempt, side: Side, plac
     larger = ["index", "exponent", "letter", "symbol"] if len(attempt.odd) <= 2 else []
     trusted = [] if is_unsure else [*SLIGHT, *(() if attempt.odd else larger)]
     doubtful = [*SLIGHT, *larger, *["transpose"] * bool(larger)] if side in place.doubted else []
-    witness = partial(counterexample, attempt, inquiry.points)
+    witness = partial(counterexample, attempt, inquiry)
     for kind, repair, mended in mending(link, attempt, side, doubtful or trusted, inquiry.points.truth):
         yield Lead(inquiry.claim, repair, mended, witness, kind not in trusted)
 
@@ -121,5 +121,5 @@ def _turned(link: Link, inquiry: Inquiry) -> Iterator[Lead]:
         sample = inequalities.samples(relation(left, sign, right), inquiry.points, frozenset())
         if sample and all(holds for _, holds in sample):
             repair = Repair(f"write {_TEX[sign]} for {link.sign}", "relation", 0, 0, _TEX[sign], _TEX[sign])
-            witness = partial(counterexample, attempt, inquiry.points)
+            witness = partial(counterexample, attempt, inquiry)
             yield Lead(inquiry.claim, repair, replace(link, relation=sign), witness)
