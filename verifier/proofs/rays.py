@@ -18,7 +18,7 @@ from verifier.kernel.rules import Refused, Theorem
 from verifier.logic import forms
 from verifier.logic.forms import FALSE, ONE, TRUE, ZERO, absolute, apply, implies, minus, universe
 from verifier.logic.terms import Term, abstract, free_variables, make, number, substitute, subterms, unfolded, variable
-from verifier.logic.types import INT, REAL, Type, is_number
+from verifier.logic.types import INT, REAL, Type, function, is_number
 from verifier.proofs.steps import cut
 
 _MARGIN, _HALF = number(16), number(Fraction(1, 2))
@@ -42,6 +42,8 @@ def far_apart(hypotheses: Sequence[Term], search: Search) -> Theorem | None:
     # Where a hypothesis speaks of the midpoint, the others are taken there too.
     if (middle := _entrywise(_midway, near, far)) in subterms(*(each.claim for each in facts)):
         others = [fact for fact in universal if len(set(_spaces(fact.claim))) == 1 and fact.claim.op == "forall"]
+        for tangent in _tangents([each.claim for each in facts], far, context.knowing(stated, in_focus=True)):
+            facts += [next(_instances(tangent, space, [end, middle], context)) for end in (near, far)]
         facts += [each for fact in others for each in _instances(fact, space, [near, middle], context)]
     if not 1 < len(facts) <= _MOST_FACTS:
         return None
@@ -83,6 +85,19 @@ def _by_arithmetic(facts: Sequence[Theorem], context: Context) -> Theorem | None
 
 def _midway(a: Term, b: Term) -> Term:
     return make("add", make("mul", _HALF, a), make("mul", _HALF, b))
+
+
+def _tangents(claims: Sequence[Term], x: Term, context: Context) -> Iterator[Theorem]:
+    """For each vector that is made of a function and the point, as a gradient is: that the function lies above it."""
+    space, y = universe(x.type), variable("y#far", x.type)
+    for slope in (each for each in subterms(*claims) if each.op == "defined" and each.type is x.type):
+        if slope.args[2:] == (x,) and (f := slope.args[1]).type is function(x.type, REAL) and _is_vector(x.type):
+            rise = _entrywise(lambda g, a, b: make("mul", g, minus(a, b)), slope, y, x)
+            below = make("le", make("add", apply(f, x), make("sum", universe(x.type.args[0]), rise)), apply(f, y))
+            found = _proved(below, context)
+            for point in (y, x):
+                found = found and context.everywhere(point, space, found)
+            yield from filter(None, [found])
 
 
 def _lengths(claims: Sequence[Term], distance: Term, context: Context) -> Iterator[Theorem]:
