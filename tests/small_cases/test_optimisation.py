@@ -166,12 +166,13 @@ def test_minors_agree_with_the_definition(name):
     ],
 )
 def test_determinants_and_inverses_have_the_properties_that_define_them(defining):
-    claim = item(f"given I: Finite, A: Mat(I, I), u, v: Vec(I), k, l: I, c: Real shows {defining}")
+    claim = item(f"""given I: Finite, A: Mat(I, I), u, v: Vec(I), k, l: I, c: Real
+        let with_row(B: Mat(I, I), n: I, w: Vec(I)) = fun i, j in I: if i = n then w(j) else B(i, j) shows {defining}""")
     found = cases_of(claim).test(claim.shows.term, claim.hypotheses, thorough=True, steps=BRIEF)
     assert found.counterexample is None and found.sizes.startswith("sizes 1 to") and found.sizes != "sizes 1 to 2"
 
 
-@pytest.mark.parametrize("name", ["gradient", "differentiable_at", "convex_function"])
+@pytest.mark.parametrize("name", ["det", "inverse", "psd", "gradient", "differentiable_at", "convex_function"])
 def test_the_foundation_holds_of_what_is_evaluated_without_its_body(name):
     laws = [
         law
