@@ -167,7 +167,8 @@ def test_minors_agree_with_the_definition(name):
 )
 def test_determinants_and_inverses_have_the_properties_that_define_them(defining):
     claim = item(f"""given I: Finite, A: Mat(I, I), u, v: Vec(I), k, l: I, c: Real
-        let with_row(B: Mat(I, I), n: I, w: Vec(I)) = fun i, j in I: if i = n then w(j) else B(i, j) shows {defining}""")
+        let with_row(B: Mat(I, I), n: I, w: Vec(I)) = fun i, j in I: if i = n then w(j) else B(i, j)
+        shows {defining}""")
     found = cases_of(claim).test(claim.shows.term, claim.hypotheses, thorough=True, steps=BRIEF)
     assert found.counterexample is None and found.sizes.startswith("sizes 1 to") and found.sizes != "sizes 1 to 2"
 
