@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from verifier.documents.judging.points import AGREEING, Points
-from verifier.documents.judging.trees import ONE, ZERO, Binder, for_all, parts, relation, symbols
+from verifier.documents.judging.trees import ONE, ZERO, Binder, for_all, is_number, parts, relation, symbols
 from verifier.documents.notation.tree import Node, call, free_symbols, free_variables, substitute
 
 _CONTINUA = ("everything", "interval")
@@ -84,9 +84,9 @@ def _of_mean(part: Node) -> Iterator[Node]:
     for value in (value for value in values if any(each.random for each in free_symbols(value))):
         yield call("integrable", value)
         if part.op != "E":
-            is_number = not any(each.shape for each in value.walk())
             yield call(
-                "integrable", Node("pow", (value if is_number else call("norm", value), Node("number", name="2")))
+                "integrable",
+                Node("pow", (value if is_number(value) else call("norm", value), Node("number", name="2"))),
             )
 
 
@@ -96,7 +96,7 @@ def _stated(condition: Node) -> Iterator[Node]:
 
 
 def _nonzero(node: Node, holds: Holds) -> Iterator[Node]:
-    if node.op in ("mul", "div", "neg") and not any(each.shape for each in node.walk()):
+    if node.op in ("mul", "div", "neg") and all(map(is_number, node.args)):
         for factor in node.args:
             yield from _nonzero(factor, holds)
     elif node.op == "pow" or (node.op == "call" and node.name == "abs"):

@@ -119,9 +119,10 @@ def with_sizes(claim: Node) -> Iterator[Node]:
         return replace(node, shape=(name,) * len(node.shape)) if node.shape and node.name in unsized else node
 
     scales = any(each.op == "identity" or (each.op == "mul" and rank(each.args[0]) == "number") for each in counted)
-    for size in _dimensions(claim)[:2] if unsized and scales else ():
-        if named <= {"", size.name}:
-            yield sized(claim, size.name)
+    identities = [name for part in claim.walk() if part.op == "identity" for name in part.shape if name]
+    for name in [*identities, *(each.name for each in _dimensions(claim))][:2] if unsized and scales else ():
+        if named <= {"", name}:
+            yield sized(claim, name)
 
 
 def symmetric_matrices(claim: Node, spreads: str) -> set[str]:

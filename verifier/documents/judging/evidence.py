@@ -7,12 +7,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import Literal
 
+from verifier.documents.judging.arithmetic import NoValue, shown
 from verifier.documents.judging.equations import Attempt
 from verifier.documents.judging.inquiry import Inquiry
 from verifier.documents.judging.judgement import Repair, Witness
 from verifier.documents.judging.repairs import edits
 from verifier.documents.judging.trees import relation
-from verifier.documents.judging.values import NoValue, Point, shown
+from verifier.documents.judging.values import Point
 from verifier.documents.model import Link, Tex
 from verifier.documents.notation.tree import Node
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from verifier.documents.judging.trees import parts, relation
 from verifier.documents.judging.values import MOST_WORK, Effort, Point
 from verifier.documents.notation.counting import counted
-from verifier.documents.notation.tree import Node
+from verifier.documents.notation.statement import statement
+from verifier.documents.notation.tree import Node, Unread, call, free_symbols
 
 SEEDS = 14  # tried in search of points where a link is defined
 AGREEING = 3  # points at which a link must hold before the prover is asked
@@ -37,7 +39,8 @@ class Points:
         size = 2 if style == "plain" and seed < 20 else 3 + (seed % 3 == 1)
         sizes = {"": size} | {name: size - (place > 0 and not square) for place, name in enumerate(self._names)}
         style = style or ("positive" if seed < SEEDS // 2 else "wide")
-        return Point(seed, style, self.effort, self.symmetric, dict.fromkeys(positive, 1), sizes, self._whole)
+        signs = dict.fromkeys(positive, 1)
+        return Point(seed, style, self.symmetric, signs, sizes, whole=self._whole, effort=self.effort)
 
     def defined(self, claim: Node) -> Iterator[tuple[Point, bool]]:
         """The points at which the claim has a value, with that value."""
@@ -68,7 +71,28 @@ class Points:
         for _, held in islice(self.defined(claim), SEEDS if self._has_cases else AGREEING):
             if not held:
                 break
-        return held
+        return held and not self._fails_when_tall(claim)
+
+    def _fails_when_tall(self, claim: Node) -> bool:
+        """Much is true only of square matrices, so the sizes that the claim leaves apart are made to differ."""
+        matrices = {part.name: part for part in free_symbols(claim) if len(part.shape) == 2}
+        square = [
+            relation(call("transpose", each), "=", each) for name, each in matrices.items() if name in self.symmetric
+        ]
+        try:
+            written = statement([claim, *square]) if matrices else None
+        except Unread:
+            return False
+        shapes = {name: shape for (name, _), shape in written.shapes.items() if shape} if written else {}
+        tall = [shape for shape in shapes.values() if len(set(shape)) == 2]
+        if not (written and tall):
+            return False
+        sizes = {size: 4 for shape in shapes.values() for size in shape}
+        for rows, columns in tall * 2:
+            sizes[columns] = max(min(sizes[columns], sizes[rows] - 1), 2)
+        sizes |= {name: sizes[size] for size, name in written.sizes.items() if size in sizes}
+        point = next((point for point, _ in self.defined(claim)), self.point(0))
+        return replace(point, sizes={"": 4, **sizes}, shapes=shapes).holds(claim) is False
 
     def without_symmetry_of(self, name: str) -> Points:
         return Points(self._claim, self.symmetric - {name}, self.supposed)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from flint import arb, arb_mat, ctx
 
+from verifier.documents.judging.arithmetic import NoValue, Value, entries
 from verifier.documents.judging.points import Points
 from verifier.documents.judging.trees import symbols
-from verifier.documents.judging.values import PRECISION, NoValue, Point, Value, entries
+from verifier.documents.judging.values import PRECISION, Point
 from verifier.documents.notation.tree import Node, free_symbols
 
 _ROUNDS = 14  # of Newton's method

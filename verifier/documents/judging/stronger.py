@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from verifier.documents.judging.equations import Attempt, Fact, Rule
-from verifier.documents.judging.trees import ZERO, for_all, parts, relation, size, symbols, unplaced
+from verifier.documents.judging.trees import ZERO, for_all, is_number, parts, relation, size, symbols, unplaced
 from verifier.documents.judging.writing import Plan
-from verifier.documents.notation.tree import BINDERS, Node, Unread, free_symbols, free_variables, rank, substitute
+from verifier.documents.notation.tree import BINDERS, Node, free_symbols, free_variables, substitute
 
 MOST_UNKNOWNS = 12
 LIGHT = 4  # a link with fewer costly parts is proved as it stands
@@ -22,7 +22,7 @@ _LINEAR = ("integral", "sum", "mean")
 
 
 def forms(plan: Plan) -> Iterator[Plan]:
-    """The forms in which to try a plan, the likeliest to be proved first."""
+    """One or two forms in which to try a plan."""
     if plan.premises or plan.claim.name != "=" or not plan.supposes_convergence:
         yield plan
         return
@@ -30,12 +30,10 @@ def forms(plan: Plan) -> Iterator[Plan]:
     wholes = [part for part in plan.claim.walk() if part.op in ("integral", "prod")]
     is_hard = any(each.op == "prod" or each.args[0].shape or any(map(_is_costly, each.walk())) for each in wholes)
     is_light = len({part for part in plan.claim.walk() if _is_costly(part) or part.shape}) < LIGHT
-    if is_light and not (pointwise and is_hard):
-        yield plan
-    elif not (pointwise and is_hard):
-        yield _with_unknowns(plan)
-    if pointwise:
-        yield pointwise if is_light else _with_unknowns(pointwise)
+    first, last = pointwise if pointwise and is_hard else plan, pointwise or plan
+    yield (tried := first if is_light else _with_unknowns(first))
+    if (last is not first or is_light) and (general := _with_unknowns(last)) is not tried:
+        yield general
 
 
 def _restated(plan: Plan, claim: Node) -> Plan | None:
@@ -54,14 +52,15 @@ def _is_costly(node: Node) -> bool:
 
 def _with_unknowns(plan: Plan) -> Plan:
     """The largest parts first, each if the claim stays true without knowing it."""
-    tried = set[Node]()
-    while len(tried) < MOST_UNKNOWNS and (found := [each for each in _shared(plan.claim) if each[0] not in tried]):
+    tried, claim = set[Node](), _grouped(plan.claim)
+    while len(tried) < MOST_UNKNOWNS and (found := [each for each in _shared(claim) if each[0] not in tried]):
         part, bound = max(found, key=lambda each: size(each[0]))
         tried.add(part)
         is_random = any(each.random for each in free_symbols(part))
         unknown = Node("symbol", bound, name := f"part{len(plan.unknowns) + 1}", random=is_random, tex=name)
         fact, blanks = Fact(relation(part, "=", unknown)), frozenset(each.name for each in bound)
-        if general := _restated(plan, Rule(fact, part, unknown, blanks).applied(plan.claim, [])):
+        if general := _restated(plan, Rule(fact, part, unknown, blanks).applied(claim, [])):
+            claim = general.claim
             plan = replace(general, unknowns=(*plan.unknowns, Rule(fact, unknown, unplaced(part), blanks)))
     return plan
 
@@ -78,17 +77,19 @@ def _shared(claim: Node) -> Iterator[tuple[Node, tuple[Node, ...]]]:
 
 def _may_be_unknown(part: Node) -> bool:
     is_whole = part.op in BINDERS and part.op != "forall"
-    is_product = part.op == "mul" and all(_rank(each) != "number" for each in (part.args[0], part.args[-1]))
+    is_product = part.op == "mul" and not any(map(is_number, part.args))
     if not (_is_costly(part) or is_product or (is_whole and (part.op != "sum" or any(map(_is_costly, part.walk()))))):
         return False
-    return _rank(part) == "number" and bool(symbols(part))
+    return is_number(part) and bool(symbols(part))
 
 
-def _rank(node: Node) -> str:
-    try:
-        return rank(node)
-    except Unread:
-        return ""
+def _grouped(node: Node) -> Node:
+    """With the vectors and matrices of each product apart from its numbers, where they make a number by themselves."""
+    args = list(map(_grouped, node.args))
+    arrays = [each for each in args if not is_number(each)] if node.op == "mul" and is_number(node) else []
+    if 0 < len(arrays) < len(args):
+        args = [*filter(is_number, args), Node("mul", tuple(arrays))]
+    return node.with_args(*args)
 
 
 def _at_each_point(plan: Plan) -> Plan | None:
@@ -106,7 +107,8 @@ def _at_each_point(plan: Plan) -> Plan | None:
             break
         if whole.op == "prod" and not left.op == right.op == "prod":
             break
-        binders.append((variable, domain))
+        support = Node("symbol", name=f"values_of_{variable.name}", sort="set")
+        binders.append((variable, support if domain.sort == "law" else domain))
         left, right = inner[0], inner[1]
     found = _restated(plan, for_all(binders, relation(left, "=", right))) if binders else None
     return found and replace(found, is_pointwise=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
-from verifier.documents.notation.tree import BINDERS, Node, call, free_symbols, free_variables, number
+from verifier.documents.notation.tree import BINDERS, Node, Unread, call, free_symbols, free_variables, number, rank
 
 ZERO, ONE, EVERYTHING = number(0), number(1), Node("everything")
 Binder = tuple[Node, Node]  # a variable and its domain
@@ -46,6 +46,14 @@ def parts(node: Node, binders: tuple[Binder, ...] = ()) -> Iterator[tuple[Node, 
         for arg in node.args:
             yield from parts(arg, binders)
     yield node, binders
+
+
+def is_number(node: Node) -> bool:
+    """As opposed to a vector or a matrix."""
+    try:
+        return rank(node) == "number"
+    except Unread:
+        return False
 
 
 def size(node: Node) -> int:

@@ -1,36 +1,29 @@
 """Evaluates a reading at a pseudo-random point, in interval arithmetic. It steers the search, and never proves.
 
-An unknown function is a smooth pseudo-random one, a matrix is small, and random values live on three outcomes. An
-integral or a series is a weighted sum of a few of its values, which keeps linearity and little else.
+Random values live on three outcomes. An integral or a series is a weighted sum of a few of its values, which keeps
+linearity and little else.
 """
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache, reduce
-from typing import Any
-from zlib import crc32
+from functools import reduce
 
 from flint import arb, arb_mat, ctx, fmpq
 
+from verifier.documents.judging.arithmetic import OPERATIONS, NoValue, Value, entries, total, transposed
+from verifier.documents.judging.draws import Draws, chance_of
 from verifier.documents.notation.tree import Node
 
-Value = Any  # an arb, an arb_mat, a bool, or a tuple of values
 PRECISION = 192  # bits
 MOST_WORK = 60_000  # evaluations of a part, for one reading of a link
 ESTIMATED = frozenset({"integral", "deriv", "grad", "lim", "mean", "sup", "inf"})  # their values have no error bound
 _STEP, _SLACK = arb(2) ** -40, arb(0, 2.0**-32)  # of a difference quotient or a limit, and the error allowed it
 _CHANCES = (fmpq(1, 4), fmpq(1, 8), fmpq(5, 8))
-_PLAIN = (fmpq(1), fmpq(2), fmpq(1, 2), fmpq(3), fmpq(1, 4), fmpq(3, 4))
-_SCALES = {"signed": (-8, -1, 1, 2, 8, 32), "wide": (1, 1, 1, 4, 8, 16)}
 _MOST_TERMS, _FAR = 60, 64
 _OUTCOME = "#outcome"
-
-
-class NoValue(Exception):
-    """The formula is undefined at the point, or out of reach."""
 
 
 class Effort:
@@ -50,20 +43,13 @@ class Effort:
 
 
 @dataclass(eq=False)
-class Point:
-    """Values for all symbols."""
+class Point(Draws):
+    """Values for all symbols, and so for formulas."""
 
-    seed: int
-    style: str  # `positive`, `wide` (some are above 1), `plain` (they read well) or `signed`
-    effort: Effort
-    symmetric: frozenset[str] = frozenset()
-    signs: Mapping[str, int] = field(default_factory=dict)  # of the numbers whose sign is settled
-    sizes: Mapping[str, int] = field(default_factory=dict)  # the dimensions by name, and "" for any other
-    whole: frozenset[str] = frozenset()  # symbols that must be integers, whatever their sort
-    fixed: Mapping[str, Value] = field(default_factory=dict)  # for symbols without arguments
+    effort: Effort = field(default_factory=Effort)
 
     def __post_init__(self) -> None:
-        self.drawn: dict[object, tuple[Node, list[Value], int, Value]] = {}  # symbol, arguments, outcome and value
+        super().__post_init__()
         self.nesting = 0  # of the derivatives being taken
         self.is_stuck = False  # it has met what no point can evaluate
         self._root = _Scope(self, None, "", None, 0)
@@ -86,62 +72,6 @@ class Point:
         except NoValue:
             return None
 
-    def size(self, name: str) -> int:
-        return self.sizes.get(name) or self.sizes.get("", 3)
-
-    def draw(self, symbol: Node, args: list[Value], outcome: int) -> Value:
-        numbers = [each for arg in args for each in entries(arg)]
-        outcome = outcome if symbol.random else -1
-        key = (symbol.name, len(symbol.shape), outcome, *(each.mid().man_exp() for each in numbers))
-        if key not in self.drawn:
-            self.drawn[key] = (
-                symbol,
-                args,
-                outcome,
-                self._drawn(symbol, numbers, f"{self.seed} {symbol.name} {outcome}"),
-            )
-        return self.drawn[key][3]
-
-    def _drawn(self, symbol: Node, numbers: list[arb], name: str) -> Value:
-        if not numbers and symbol.name in self.fixed:
-            return self.fixed[symbol.name]
-        if not numbers and not symbol.shape and symbol.name in self.sizes:
-            return arb(self.sizes[symbol.name])
-        sort = "nat" if symbol.name in self.whole else symbol.sort
-        if sort != "real" or not numbers or (self.style == "plain" and all(map(arb.is_integer, numbers))):
-            name, phase = f"{name} {[round(float(each), 6) + 0 for each in numbers]}", None
-        else:
-            phase = sum((each * (1 + _chance(f"{name} {k}") % 97) / 32 for k, each in enumerate(numbers)), arb(0))
-        value: Value = self._array(symbol, name, phase) if symbol.shape else self._number(sort, name, phase)
-        return abs(value) * self.signs[symbol.name] if symbol.name in self.signs and not symbol.shape else value
-
-    def _number(self, sort: str, name: str, phase: arb | None) -> Value:
-        chance = _chance(name)
-        if sort in ("nat", "int"):
-            # The first points give it each value in turn, so that no identity holds by its parity alone.
-            return arb(2 + (_chance(name.partition(" ")[2]) + self.seed if self.seed < 3 else chance) % 3)
-        if sort == "event":
-            return bool(chance % 2)
-        if phase is not None:
-            size = arb(1) / 2 + (phase + chance % 64).sin() * 3 / 8
-        else:
-            size = arb(_PLAIN[chance % len(_PLAIN)] if self.style == "plain" else fmpq(101 + chance % 841, 1024))
-        return size * _SCALES.get(self.style, (1,) * 6)[chance // 1024 % 6]
-
-    def _array(self, symbol: Node, name: str, phase: arb | None) -> arb_mat:
-        """A square one has a heavy diagonal, so that it is invertible with a positive determinant."""
-        rows, columns = (*map(self.size, symbol.shape), 1)[:2]
-        is_symmetric = symbol.name in self.symmetric and rows == columns
-
-        def entry(i: int, j: int) -> arb:
-            place = f"{name} {sorted((i, j)) if is_symmetric else (i, j)}"
-            heavy = 2 * rows if i == j and columns > 1 else 0
-            if self.style == "plain" and phase is None:
-                return arb(_chance(place) % 3 - 1 + (rows if heavy else 0))
-            return self._number("real", place, phase) * 2 - 1 + heavy  # type: ignore[no-any-return]
-
-        return arb_mat(rows, columns, [entry(i, j) for i in range(rows) for j in range(columns)])
-
 
 class _Scope:
     """The bound variables and the outcome. It remembers values, so an edited formula costs only its changed path."""
@@ -162,7 +92,7 @@ class _Scope:
         if effort.left < 0:
             self.point.is_stuck = True
             raise NoValue
-        if operation := _OPERATIONS.get(node.name if node.op in ("call", "relation") else node.op):
+        if operation := OPERATIONS.get(node.name if node.op in ("call", "relation") else node.op):
             value = operation(*map(self.value, node.args))
         elif method := getattr(self, f"_{node.op}", None):
             value = method(node)
@@ -237,11 +167,11 @@ class _Scope:
         label = Node("symbol", domain.args, f"in {domain.name}", variable.sort, variable.shape)
         args = list(map(self.value, domain.args))
         if variable.sort != "real":
-            return [arb(k + _chance(domain.name) % 2) for k in (1, 2, 3)]
+            return [arb(k + chance_of(domain.name) % 2) for k in (1, 2, 3)]
         return [self.point.draw(label, [arb(k), *args], 0) for k in range(2)]
 
     def _sum(self, node: Node) -> Value:
-        return _total([self._at(node, each) for each in self._members(node)])
+        return total([self._at(node, each) for each in self._members(node)])
 
     def _prod(self, node: Node) -> Value:
         return reduce(operator.mul, [self._at(node, each) for each in self._members(node)], arb(1))
@@ -265,7 +195,7 @@ class _Scope:
 
     def _mean(self, node: Node) -> Value:
         values = [self._at(node, each) for each in self._members(node)]
-        return _total(values) / len(values)
+        return total(values) / len(values)
 
     def _integral(self, node: Node) -> Value:
         """Exact for a polynomial of degree 5 on a bounded interval, and symmetric on the whole line."""
@@ -277,9 +207,9 @@ class _Scope:
         if from_far or to_far:
             starts = [arb(0)] * 2 if from_far and to_far else [high if from_far else low] * 2
             steps = (-3, 3) if from_far and to_far else (-3, -7) if from_far else (3, 7)
-            return _total([self._at(node, a + arb(k) / 8) for a, k in zip(starts, steps, strict=True)]) * 3 / 7
+            return total([self._at(node, a + arb(k) / 8) for a, k in zip(starts, steps, strict=True)]) * 3 / 7
         middle, half, root = (low + high) / 2, (high - low) / 2, (arb(3) / 5).sqrt()
-        return _total([self._at(node, middle + half * root * k) * w for k, w in ((-1, 5), (0, 8), (1, 5))]) * half / 9
+        return total([self._at(node, middle + half * root * k) * w for k, w in ((-1, 5), (0, 8), (1, 5))]) * half / 9
 
     def _lim(self, node: Node) -> Value:
         target = self.value(node.args[1])
@@ -323,137 +253,18 @@ class _Scope:
     def _Cov(self, node: Node) -> Value:
         first, second = self._outcomes(node.args[0]), self._outcomes(node.args[-1])
         one, other = _average(first), _average(second)
-        return _average((a - one) * _transposed(b - other) for a, b in zip(first, second, strict=True))
+        return _average((a - one) * transposed(b - other) for a, b in zip(first, second, strict=True))
 
     _Var = _Cov
-
-
-def entries(value: Value) -> list[arb]:
-    if type(value) is tuple:
-        return [each for part in value for each in entries(part)]
-    return value.entries() if type(value) is arb_mat else [arb(int(value)) if type(value) is bool else value]
-
-
-def _each(value: Value, change: Callable[[arb], arb]) -> Value:
-    return change(value) if type(value) is arb else arb_mat([list(map(change, row)) for row in value.tolist()])
-
-
-def shown(value: Value) -> str:
-    if type(value) is arb_mat:
-        rows = [", ".join(map(shown, row)) for row in value.tolist()]
-        return f"({', '.join(rows)})" if value.ncols() == 1 else f"[{'; '.join(rows)}]"
-    if type(value) is not arb:
-        return f"({', '.join(map(shown, value))})" if type(value) is tuple else str(value).lower()
-    text = f"{float(value):.6g}" if not value.contains(0) else "0"
-    return text if value.overlaps(arb(text)) else f"≈{text}"
-
-
-def agree(left: Value, right: Value) -> bool:
-    """False only if the intervals are apart. A number stands for a matrix only where it is 0."""
-    first, second = entries(left), entries(right)
-    if len(first) != len(second):
-        if min(len(first), len(second)) > 1 or not (first if len(first) == 1 else second)[0].is_zero():
-            raise NoValue
-        return all(each.contains(0) for each in (*first, *second))
-    if not all(a.overlaps(b) for a, b in zip(first, second, strict=True)):
-        return False
-    if any(each.rad() > 2.0**-20 * (1 + abs(each.mid())) for each in (*first, *second)):
-        raise NoValue
-    return True
-
-
-@cache
-def _chance(name: str) -> int:
-    return crc32(name.encode()) * 2654435761 % 2**61 >> 17
 
 
 def _is_infinite(node: Node) -> bool:
     return node.name == "infinity" or (node.op == "neg" and node.args[0].name == "infinity")
 
 
-def _total(values: list[Value]) -> Value:
-    return reduce(_plus, values) if values else arb(0)
-
-
-def _plus(left: Value, right: Value) -> Value:
-    if type(left) is not type(right):  # flint would add a multiple of the identity
-        number, array = (left, right) if type(left) is arb else (right, left)
-        if not number.is_zero():
-            raise NoValue
-        return array
-    return left + right
-
-
 def _average(values: Iterable[Value]) -> Value:
-    return _total([value * arb(chance) for value, chance in zip(values, _CHANCES, strict=True)])
+    return total([value * arb(chance) for value, chance in zip(values, _CHANCES, strict=True)])
 
 
-def _times(left: Value, right: Value) -> Value:
-    product = left * right
-    return product[0, 0] if type(product) is arb_mat and product.nrows() == product.ncols() == 1 else product
-
-
-def _transposed(value: Value) -> Value:
-    return value.transpose() if type(value) is arb_mat else value
-
-
-def _power(base: Value, exponent: arb) -> Value:
-    if not (exponent.is_exact() and exponent.is_integer() and abs(exponent) < 1000):
-        return base**exponent
-    count = round(float(exponent))
-    return (base.inv() if count < 0 else base) ** abs(count) if type(base) is arb_mat else base**count
-
-
-def _inner(left: Value, right: Value) -> Value:
-    return _total([a * b for a, b in zip(entries(left), entries(right), strict=True)])
-
-
-def _norm(value: Value, order: arb | None = None) -> Value:
-    sizes = [abs(each) for each in entries(value)]
-    if order is None:
-        return _inner(value, value).nonnegative_part().sqrt()
-    return reduce(arb.max, sizes) if order > 1000 else _total([each**order for each in sizes]) ** (1 / order)
-
-
-def _is_below(left: arb, right: arb) -> bool:
-    return not agree(left, right) and bool(left < right)
-
-
-_OPERATIONS: dict[str, Callable[..., Value]] = {
-    "add": lambda *terms: _total(list(terms)),
-    "mul": lambda *factors: reduce(_times, factors),
-    "neg": operator.neg,
-    "div": lambda top, bottom: top * (1 / bottom),
-    "pow": _power,
-    **{name: getattr(arb, name) for name in ("exp", "log", "sqrt", "sin", "cos", "tan", "erf", "floor", "ceil")},
-    "log2": lambda x: x.log() / arb(2).log(),
-    "abs": abs,
-    "arccos": arb.acos,
-    "arctan": arb.atan,
-    "Gamma": lambda x: x.gamma() if x > 0 else arb.nan(),
-    "factorial": lambda n: (n + 1).gamma(),
-    "binomial": lambda n, k: (
-        (n + 1).gamma() / (k + 1).gamma() / (n - k + 1).gamma()
-    ),  # never 0, which would hide a slip
-    **dict.fromkeys(("invertible", "finite"), lambda *_: True),
-    "ind": lambda holds: arb(int(holds)),
-    "transpose": _transposed,
-    "inverse": lambda value: value.inv() if type(value) is arb_mat else 1 / value,
-    "trace": lambda value: value.trace() if type(value) is arb_mat else value,
-    "det": lambda value: value.det() if type(value) is arb_mat else value,
-    "inner": _inner,
-    "norm": _norm,
-    "tuple": lambda *parts: parts,
-    "set": lambda *parts: parts,
-    "interval": lambda *ends: ends,
-    "range": lambda *ends: ends,
-    "and": lambda *parts: all(parts),
-    "or": lambda *parts: any(parts),
-    "not": operator.not_,
-    "=": agree,
-    "!=": lambda left, right: not agree(left, right),
-    "<": _is_below,
-    ">": lambda left, right: _is_below(right, left),
-    "<=": lambda left, right: not _is_below(right, left),
-    ">=": lambda left, right: not _is_below(left, right),
-}
+def _each(value: Value, change: Callable[[arb], arb]) -> Value:
+    return change(value) if type(value) is arb else arb_mat([list(map(change, row)) for row in value.tolist()])
