@@ -48,7 +48,7 @@ def _arguments(claim: Node, points: Points) -> Iterator[Node]:
         if (part.op == "symbol" or part.name in _OPAQUE) and any(each.shape for arg in part.args for each in arg.walk())
     ]
     for (first, binders), (second, others) in combinations(applied[:12], 2):
-        if head(first) == head(second) and binders == others:
+        if head(first) == head(second) and binders == others and all(each.sort != "law" for _, each in binders):
             pairs = [pair for pair in zip(first.args, second.args, strict=True) if pair[0] != pair[1]]
             steps = [for_all(binders, relation(one, "=", other)) for one, other in pairs]
             yield from steps if all(map(points.truth, steps)) else ()

@@ -26,6 +26,8 @@ def forms(plan: Plan) -> Iterator[Plan]:
     if plan.premises or plan.claim.name != "=" or not plan.supposes_convergence:
         yield plan
         return
+    # Conditions are tried where the link itself has a value.
+    plan = replace(plan, point=next((point for point, _ in plan.points.defined(plan.attempt.claim)), None))
     pointwise = _at_each_point(plan)
     wholes = [part for part in plan.claim.walk() if part.op in ("integral", "prod")]
     is_hard = any(each.op == "prod" or each.args[0].shape or any(map(_is_costly, each.walk())) for each in wholes)

@@ -96,7 +96,7 @@ def _of_attempt(link: Link, inquiry: Inquiry, attempt: Attempt, side: Side, plac
     restates = place.is_first and any(
         rule.old == inquiry.claim.args[0] and rule.old.op == "symbol" for rule in attempt.rules
     )
-    is_unsure = restates or any(_may_cancel(fact.claim, attempt) for fact in inquiry.facts)
+    is_unsure = restates or any(_may_cancel(fact.claim, inquiry.claim, attempt.claim) for fact in inquiry.facts)
     larger = ["index", "exponent", "letter", "symbol"] if len(attempt.odd) <= 2 else []
     trusted = [] if is_unsure else [*SLIGHT, *(() if attempt.odd else larger)]
     doubtful = [*SLIGHT, *larger, *["transpose"] * bool(larger)] if side in place.doubted else []
@@ -105,12 +105,12 @@ def _of_attempt(link: Link, inquiry: Inquiry, attempt: Attempt, side: Side, plac
         yield Lead(inquiry.claim, repair, mended, witness, kind not in trusted)
 
 
-def _may_cancel(equation: Node, attempt: Attempt) -> bool:
+def _may_cancel(equation: Node, *claims: Node) -> bool:
     """Whether it says that a product or a sum of the link's own symbols is 0, which may be why terms have gone."""
     rest = [side for side in equation.args if side != ZERO and side.op != "zero"]
     if equation.name != "=" or len(rest) != 1 or rest[0].op == "symbol":
         return False
-    return symbols(rest[0]) <= symbols(attempt.claim)
+    return symbols(rest[0]) <= symbols(*claims)
 
 
 def _turned(link: Link, inquiry: Inquiry) -> Iterator[Lead]:
