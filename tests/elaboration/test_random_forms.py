@@ -72,6 +72,7 @@ def test_reading(written: str, meant: str) -> None:
         (f"{HEADER} shows A ~ bernoulli(a)", "do not match"),
         (f"{HEADER} shows independent(X)", "takes 2 to"),
         (f"{HEADER} shows independent[k in 1..N](d(k))", "not random"),
+        (f"{HEADER} let centred(x: Real) = x - E[x | Y] shows true", "is a fixed value"),
         (f"{HEADER} let centred(x: Real) = x - E[x] shows true", "is a fixed value"),
         (f"{HEADER} let W(k: Nat): Real = if k = 0 then X else E[W(k - 1)] shows true", "cannot call itself inside"),
         (f"{HEADER} shows exists c in Real: X = c proof use X qed", "only a fixed value"),

@@ -75,7 +75,7 @@ def draw(domain: Term, functions: Sequence[Term], context: Context) -> Draw:
     if any(CONDITIONAL in operators(each) for each in functions):
         from verifier.automation.conditioning import worked_out  # which reasons at draws in its turn
 
-        certain += worked_out(domain, functions, certain, context)
+        certain += tuple(worked_out(domain, functions, certain, context))
 
     def enter() -> Draw:
         point, inner = context.at_member(universe(type_), type_)

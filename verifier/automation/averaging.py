@@ -21,6 +21,7 @@ from verifier.automation.algebra import (
     operators,
     polynomial,
     product,
+    replaced,
     shifted,
     term_of,
     with_replaced,
@@ -29,9 +30,10 @@ from verifier.automation.context import Context, Level
 from verifier.automation.determination import refinement, statement
 from verifier.kernel.polynomial import Monomial, Polynomial
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ZERO, almost_surely, apply, equal
+from verifier.logic.forms import ZERO, almost_surely, apply, equal, fresh, negation
 from verifier.logic.space import information
 from verifier.logic.terms import Term, abstract, make, number, subterms, variable
+from verifier.logic.types import INT
 
 Split = Callable[["Averaging", Monomial], tuple[Monomial, Monomial]]  # into its known factors and the others
 Piece = Callable[["Averaging", Term], Theorem | None]  # what the product of the others averages to
@@ -113,13 +115,26 @@ class Averaging(Struct, frozen=True):
 
     def averaged(self, body: Term) -> Theorem | None:
         """That the body averages to a polynomial in what is known and in the conditional means of the rest."""
-        terms = polynomial(body)
+        recursions = [part for part in subterms(body) if part.op == "recursion" and not part.loose]
+        terms = polynomial(replaced(body, {each: self._step(each) for each in recursions if not self.is_known(each)}))
         opened = {atom: form for atom in atoms_of(terms) if (form := self._opened(atom))}
         theorem = self.combined(with_replaced(terms, opened), Averaging._unknown_factors, Averaging._piece)
         if not theorem or self.sides(theorem)[0] is body:
             return theorem
         same = self.context.prove(self.surely(equal(body, self.sides(theorem)[0])), Level.BINDERS)
         return same and self.context.consequence(self.claim(body, self.sides(theorem)[1]), theorem, same)
+
+    def _step(self, recursion: Term) -> Term:
+        """Its rule at the earlier values, with the tests on the index decided."""
+        rule, otherwise, last = recursion.args
+        index = fresh(INT, recursion)
+        term = apply(apply(rule, last), abstract(index, make("recursion", rule, otherwise, index)))
+        while term.op == "ite" and not mentions(test := term.args[0], self.point):
+            holds = self.context.prove(test)
+            if not (holds or self.context.prove(negation(test))):
+                return recursion
+            term = term.args[1 if holds else 2]
+        return term
 
     def _opened(self, atom: Term) -> Polynomial | None:
         """An exponential as a known factor times another, or a sum or product with its newest term apart."""

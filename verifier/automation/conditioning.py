@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from verifier.automation.algebra import (
     CHOOSES,
@@ -47,66 +47,43 @@ def _events(facts: Sequence[Theorem]) -> list[Term]:
     return [event for fact in facts if CONDITIONAL in operators(fact.claim) and (event := certain_event(fact.claim))]
 
 
-def worked_out(
-    dist: Term, functions: Sequence[Term], facts: Sequence[Theorem], context: Context
-) -> tuple[Theorem, ...]:
+def worked_out(dist: Term, functions: Sequence[Term], facts: Sequence[Theorem], context: Context) -> list[Theorem]:
     """Almost-sure facts about the conditional means in some functions of a draw, given what else is certain there."""
-    context, key = context.without_references(), ("worked out", dist, *functions)
-    if key not in context.memo:
-        context.memo[key] = ()  # which ends a search that comes back to these functions
-        try:
-            found = tuple(filter(None, _facts(dist, functions, facts, context)))
-        finally:
-            del context.memo[key]
-        context.memo[key] = found
-    result: tuple[Theorem, ...] = context.memo[key]
-    return result
-
-
-def _facts(
-    dist: Term, functions: Sequence[Term], facts: Sequence[Theorem], context: Context
-) -> Iterator[Theorem | None]:
-    ours = _conditionals(dist, functions)
+    ours, context, found = _conditionals(dist, functions), context.without_references(), list[Theorem | None]()
     if any(map(unknowns_in, functions)):  # the search is for a bound
-        yield from (_bounded(Averaging(atom, context), atom) for atom in ours if not atom.loose)
-        return
+        return [fact for atom in ours if not atom.loose and (fact := _bounded(Averaging(atom, context), atom))]
+    atoms = dict.fromkeys([*ours, *_conditionals(dist, _events(facts))])
     for known, sample in {atom.args[4]: atom for atom in ours}.items():
-        given = context.remembered(("given", dist, known), lambda sample=sample: Averaging(sample, context))  # type: ignore[misc]
-        atoms = [atom for atom in [*ours, *_conditionals(dist, _events(facts))] if atom.args[4] is known]
-        for atom in dict.fromkeys(atom for atom in atoms if not atom.loose):
-            yield _in_normal_form(given, atom)
-        for fact in facts:
-            yield _conditioned(given, fact)
+        given = context.memo.setdefault(("averaging", dist, known), Averaging(sample, context))
+        found += [_once(_in_normal_form, given, atom) for atom in atoms if atom.args[4] is known and not atom.loose]
+        found += [_once(_averaged_again, given, apply(event, given.point)) for event in _events(facts)]
+    return list(filter(None, found))
+
+
+def _once(search: Callable[[Averaging, Term], Theorem | None], given: Averaging, term: Term) -> Theorem | None:
+    memo, key = given.context.memo, (search, given.known, term)
+    if key not in memo:
+        memo[key] = None  # which ends a search that comes back to this term
+        try:
+            found = search(given, term)
+        finally:
+            del memo[key]
+        memo[key] = found
+    return memo.get(key)
 
 
 def _in_normal_form(given: Averaging, atom: Term) -> Theorem | None:
-    context, key = given.context, ("normal form", atom)
-    if key not in context.memo:
-        context.memo[key] = None
-        try:
-            theorem = given.averaged(apply(atom.args[3], given.point))
-            is_plain = not theorem or polynomial(value := given.sides(theorem)[1]) == {(atom,): 1}
-            found = None if is_plain or not theorem else context.law(given.surely(equal(atom, value)), theorem)
-        finally:
-            del context.memo[key]
-        context.memo[key] = found
-    result: Theorem | None = context.memo[key]
-    return result
+    theorem = given.averaged(apply(atom.args[3], given.point))
+    if not theorem or polynomial(value := given.sides(theorem)[1]) == {(atom,): 1}:
+        return None
+    return given.context.law(given.surely(equal(atom, value)), theorem)
 
 
-def _conditioned(given: Averaging, fact: Theorem) -> Theorem | None:
-    """A fact about means on more information, averaged once more."""
-    context, key = given.context, ("conditioned", given.known, fact.claim)
-    claim = next((apply(event, given.point) for event in _events([fact])), None)
-    if (
-        key not in context.memo
-        and claim
-        and is_comparison(claim)
-        and any(map(given.is_finer, atoms_of(gap(*claim.args))))
-    ):
-        context.memo[key] = None
-        context.memo[key] = given.sign(claim.op, given.averaged(minus(*claim.args[::-1])), Level.GROUND)
-    return context.memo.get(key)
+def _averaged_again(given: Averaging, certain: Term) -> Theorem | None:
+    """For a fact about means on more information."""
+    if not (is_comparison(certain) and any(map(given.is_finer, atoms_of(gap(*certain.args))))):
+        return None
+    return given.sign(certain.op, given.averaged(minus(certain.args[1], certain.args[0])), Level.GROUND)
 
 
 def _bounded(given: Averaging, atom: Term) -> Theorem | None:
@@ -115,23 +92,23 @@ def _bounded(given: Averaging, atom: Term) -> Theorem | None:
     return bound and given.context.consequence(given.surely(make("le", absolute(atom), limit)), bound)
 
 
-def with_order(goal: Term, context: Context, level: Level) -> Context:
-    """For an almost-sure goal: the context, with how its conditional means compare, unless it follows without that."""
-    dist, event = goal.args[0].args[0], certain_event(goal)
-    if not event or context.prove(goal):
-        return context
-    if (body := apply(event, outcome(dist))).op == "eq" and body.args[0].type.kind == "Fun":
-        return context.knowing(filter(None, [context.law(goal, level=level)]))  # entry by entry
-    atoms, found = _conditionals(dist, [event]), list[Theorem | None]()
-    for sample in {atom.args[4]: atom for atom in atoms}.values():
+def with_order(goal: Term, event: Term, context: Context, level: Level) -> Iterator[tuple[Context, Level]]:
+    """Where and how hard to try an almost-sure goal, with more and more facts on how its conditional means compare."""
+    yield context, Level.GROUND
+    dist, found = goal.args[0].args[0], list[Theorem | None]()
+    body = apply(event, outcome(dist))
+    if body.op == "eq" and body.args[0].type.kind == "Fun":
+        with context.limited():
+            found.append(context.law(goal, level=level))  # entry by entry
+    for sample in {atom.args[4]: atom for atom in _conditionals(dist, [event])}.values():
         given = Averaging(sample, context)
-        for relation, difference in _comparisons(apply(event, given.point)):
+        for relation, difference in _comparisons(body):
             with context.limited():
                 theorem = given.stripped(difference) if CONDITIONAL in operators(difference) else None
-                found.append(given.sign(relation, theorem, min(level, Level.BINDERS)))
-    if any(found) and (ordered := context.knowing(filter(None, found))).prove(goal):
-        return ordered
-    return context.knowing([*filter(None, found), *_by_rules(dist, [event], context)])
+                found.append(given.sign(relation, theorem, Level.BINDERS))
+    if any(found):
+        yield context.knowing(filter(None, found)), Level.GROUND
+    yield context.knowing([*filter(None, found), *_by_rules(dist, [event], context)]), level
 
 
 def _by_rules(dist: Term, functions: Sequence[Term], context: Context) -> list[Theorem]:

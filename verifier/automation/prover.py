@@ -109,12 +109,16 @@ def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
         found = by_radius(goal, context, level) or by_threshold(goal, context, level)
         return found or (by_rules(goal, context, late=False) if is_exists else None)
     if event := certain_event(goal):
-        if level > Level.GROUND and CONDITIONAL in operators(event):
-            context = with_order(goal, context, level)
-        at = draw(args[0].args[0], [event], context)
-        theorem = at.lifted(at.context.prove(apply(event, at.point), level))
-        return theorem if theorem and theorem.claim is goal else None
+        is_conditional = level > Level.GROUND and CONDITIONAL in operators(event)
+        attempts = with_order(goal, event, context, level) if is_conditional else [(context, level)]
+        return next(filter(None, (_at_a_draw(goal, event, *each) for each in attempts)), None)
     return by_intervals(goal, context) if op in ("le", "lt") and not goal.variables else None
+
+
+def _at_a_draw(goal: Term, event: Term, context: Context, level: Level) -> Theorem | None:
+    at = draw(goal.args[0].args[0], [event], context)
+    theorem = at.lifted(at.context.prove(apply(event, at.point), level))
+    return theorem if theorem and theorem.claim is goal else None
 
 
 def _atomic(goal: Term, context: Context, level: Level) -> Theorem | None:

@@ -10,7 +10,7 @@ from verifier.elaboration.scope import Scope, Template, Value
 from verifier.elaboration.sorts import Sort
 from verifier.elaboration.templates import Declarations, abbreviation
 from verifier.logic.items import HOLE, Assume, Formula, Item, Let
-from verifier.logic.space import CHANCE, is_constant
+from verifier.logic.space import CHANCE, VERSIONS, is_constant
 from verifier.logic.terms import subterms
 from verifier.printing.printer import show
 from verifier.syntax.parser import string
@@ -64,8 +64,9 @@ def _refuse_fixed_brackets(scope: Scope, template: Template, body: Expr) -> None
     """After `let centred(x: Real) = x - E[x]`, centred(X) would be 0, which nobody means."""
     parameters = {each.term.data for each in template.parameters}
     for part in subterms(template.body.term):
-        if part.op in ("mean", "integrable", "law") and part.args[0] is CHANCE:
-            function = part.args[1]
+        is_conditional = part.op == "defined" and VERSIONS in part.args
+        if is_conditional or (part.op in ("mean", "integrable", "law") and part.args[0] is CHANCE):
+            function = part.args[3 if is_conditional else 1]
             if (names := parameters & function.variables) and is_constant(function):
                 name = min(names).partition("#")[0]
                 advice = "write the random value itself inside the brackets"
