@@ -35,7 +35,8 @@ def choices(item):
         ("setting s random X, Y: Real let m = E[X | Y] lemma t within s assume integrable[X] shows E[m] = E[X]", 1),
         (
             "setting a random A: Bool, Y: Real assume Pr[A | Y] = 0 setting b random B: Bool, Z: Real "
-            "assume Pr[B | Z] = 0 lemma t within a within b shows Pr[A or B] = 0 proof have Pr[A] = 0 and Pr[B] = 0 qed",
+            "assume Pr[B | Z] = 0 lemma t within a within b shows Pr[A or B] = 0 "
+            "proof have Pr[A] = 0 and Pr[B] = 0 qed",
             1,
         ),
     ],
@@ -71,3 +72,9 @@ def test_it_is_printed_as_it_is_written(formula):
 
 def test_determination_is_printed_as_it_is_written():
     assert show_term(last(f"{HEADER} shows determines(Y, X)").shows.term) == "determines(Y, X)"
+
+
+@pytest.mark.parametrize(("opening", "is_defined"), [("forall", True), ("exists", False)])
+def test_integrability_under_forall_gives_a_meaning_at_other_indices(opening, is_defined):
+    hypothesis = f"{opening} k in Nat: integrable[M(k)] and E[M(k + 1) | M(k)] = M(k)"
+    assert is_certified(f"lemma t random M: Nat -> Real assume {hypothesis} shows true") is is_defined

@@ -28,11 +28,11 @@ from verifier.automation.algebra import (
 )
 from verifier.automation.context import Context, Level
 from verifier.automation.determination import refinement, statement
-from verifier.kernel.polynomial import Monomial, Polynomial
+from verifier.kernel.polynomial import Monomial, Polynomial, is_indicator
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ZERO, almost_surely, apply, equal, fresh, negation
+from verifier.logic.forms import ZERO, almost_surely, apply, equal, fresh, indicator, minus, negation
 from verifier.logic.space import information
-from verifier.logic.terms import Term, abstract, make, number, subterms, variable
+from verifier.logic.terms import Term, abstract, make, number, subterms, unfolded, variable
 from verifier.logic.types import INT
 
 Split = Callable[["Averaging", Monomial], tuple[Monomial, Monomial]]  # into its known factors and the others
@@ -137,9 +137,20 @@ class Averaging(Struct, frozen=True):
         return term
 
     def _opened(self, atom: Term) -> Polynomial | None:
-        """An exponential as a known factor times another, or a sum or product with its newest term apart."""
-        if atom.op not in ("exp", "sum", "prod") or self.is_known(atom):
+        """The atom with a known part split off: a factor of an exponential, a test, or all but the newest term."""
+        head = atom.args[0] if atom.op == "app" else atom
+        if head.op not in ("exp", "sum", "prod", "ite", "defined") or self.is_known(atom):
             return None
+        if head.op == "defined":  # such as an entry of a matrix product
+            return polynomial(plain) if (plain := unfolded(atom, head.data)).op == "sum" else None
+        if head is not atom:
+            return None
+        if atom.op == "ite":
+            test, first, second = atom.args
+            if test.op == "and" and is_indicator(atom) and any(map(self.is_known, test.args)):
+                return polynomial(make("mul", *map(indicator, test.args)))
+            chosen = make("add", second, make("mul", indicator(test), minus(first, second)))
+            return polynomial(chosen) if self.is_known(test) else None
         if atom.op == "exp":
             terms = polynomial(atom.args[0])
             terms = with_replaced(terms, {each: form for each in atoms_of(terms) if (form := self._opened(each))})

@@ -24,11 +24,12 @@ from verifier.automation.algebra import (
 from verifier.automation.almost_surely import certain_event, certain_facts
 from verifier.automation.averaging import Averaging, outcome
 from verifier.automation.context import Context, Level, part_with, parts_of
-from verifier.automation.linearity import Form, normal
+from verifier.automation.linearity import VALUE, Form, normal
 from verifier.automation.problem import Problem
 from verifier.automation.rules.backward import solution
 from verifier.automation.rules.patterns import unknown, unknowns_in
 from verifier.automation.swapping import swapped
+from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ZERO, absolute, apply, equal, minus
 from verifier.logic.terms import Term, abstract, make, subterms
@@ -149,9 +150,9 @@ def may_condition(goal: Term, context: Context, level: Level) -> bool:
 
 def by_conditioning(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """The tower rule: each mean is written as the mean of a conditional one, on information that is spoken of."""
+    yield _term_by_term(goal, context)
     form = normal(minus(goal.args[1], goal.args[0]), context)
     means = [atom for atom in atoms_of(form.polynomial) if atom.op == "mean"]
-    yield from _term_by_term(goal, form, means, context)
     for dist in dict.fromkeys(mean.args[0] for mean in means):
         ours = [mean for mean in means if mean.args[0] is dist]
         spoken = _spoken_of(dist, [mean.args[1] for mean in ours], context)
@@ -167,16 +168,31 @@ def by_conditioning(goal: Term, context: Context) -> Iterator[Theorem | None]:
                 yield theorem
 
 
-def _term_by_term(goal: Term, form: Form, means: Sequence[Term], context: Context) -> Iterator[Theorem | None]:
-    """Each term of a sum may call for information of its own, so the mean goes inside."""
-    sums = [mean for mean in means if apply(mean.args[1], outcome(mean.args[0])).op == "sum"]
-    inside = {mean: each for mean in sums for each in swapped(mean, context)}
-    if inside and len(sums) == len(means):
-        rest = with_replaced(form.polynomial, {mean: each.polynomial for mean, each in inside.items()})
-        facts, theorem = [*form.facts, *(fact for each in inside.values() for fact in each.facts)], None
-        with context.limited():
+def _term_by_term(goal: Term, context: Context) -> Theorem | None:
+    """Each term of a sum may call for information of its own, so the mean of a sum, or of its square, goes inside."""
+    difference, choice = gap(*goal.args), next(fact for claim, fact in context.facts.items() if label(claim) == CHOOSES)
+    inside, facts = dict[Term, Polynomial](), list[Theorem]()
+    with context.limited():
+        for mean in (atom for atom in atoms_of(difference) if atom.op == "mean"):
+            if orthogonal := context.consequence(equal(mean, VALUE), choice):
+                form = Form(polynomial(orthogonal.claim.args[1]), (orthogonal,))
+            else:
+                form = normal(mean, context)
+                sums = [each for each in atoms_of(form.polynomial) if each.op == "mean" and _is_of_sum(each)]
+                moved = {each: other for each in sums for other in swapped(each, context)}
+                terms = with_replaced(form.polynomial, {each: other.polynomial for each, other in moved.items()})
+                form = Form(terms, (*form.facts, *(fact for other in moved.values() for fact in other.facts)))
+            inside[mean] = form.polynomial
+            facts += form.facts
+        rest = with_replaced(difference, inside)
+        if inside and all(atom.op != "mean" for atom in atoms_of(rest)):
             theorem = context.prove(make(goal.op, ZERO, term_of(rest)), Level.BINDERS)
-        yield theorem and context.knowing([theorem, *facts], in_focus=True).prove(goal)
+            return theorem and context.knowing([theorem, *facts], in_focus=True).prove(goal)
+    return None
+
+
+def _is_of_sum(mean: Term) -> bool:
+    return apply(mean.args[1], outcome(mean.args[0])).op == "sum"
 
 
 def _gains(given: Averaging, mean: Term, tower: Theorem, stated: set[int]) -> bool:

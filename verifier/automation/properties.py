@@ -13,12 +13,13 @@ from verifier.automation.algebra import (
     operators,
     polynomial,
     product,
+    replaced,
     sample_size,
     surface,
     term_of,
     total,
 )
-from verifier.automation.almost_surely import Draw, draw, with_known_length
+from verifier.automation.almost_surely import Draw, certain_event, draw, with_known_length
 from verifier.automation.context import Context, Level
 from verifier.automation.known_laws import by_known_laws
 from verifier.automation.linearity import normal
@@ -132,7 +133,12 @@ def _by_comparison(goal: Term, body: Term, at: Draw, others: list[Term]) -> Iter
     alike = [with_known_length(body, at), *(each for each in others if fingerprint(each) == fingerprint(body))]
     yield from (_dominated(body, other, at, Level.GROUND) for other in alike if other is not body)
     yield by_rules(goal, context, late=True)
-    for forms, level in ((_multiplied_out, Level.GROUND), (_normal, Level.BINDERS), (_stated_above, Level.GROUND)):
+    for forms, level in (
+        (_multiplied_out, Level.GROUND),
+        (_normal, Level.BINDERS),
+        (_stated_above, Level.GROUND),
+        (_updated, Level.BINDERS),
+    ):
         with context.limited():
             yield next(filter(None, (_dominated(body, other, at, level) for other in forms(body, at))), None)
     with context.limited():
@@ -169,6 +175,14 @@ def _stated_above(body: Term, at: Draw) -> list[Term]:
     others = [value for formula in problem.facts for term, value in equations(formula) if term is body]
     others += [each.args[1] for each in problem.young(1, "le", "lt") if each.args[0] in (body, absolute(body))]
     return [other for other in dict.fromkeys(others) if other.op != "num" and other is not body]
+
+
+def _updated(body: Term, at: Draw) -> list[Term]:
+    """With a vector written as what it almost surely equals, as an update rule says."""
+    claims = (apply(event, at.point) for fact in at.certain if (event := certain_event(fact.claim)))
+    parts = set(subterms(body))
+    same = [each.args for each in claims if each.op == "eq" and each.args[0].type.kind == "Fun"]
+    return [replaced(body, {old: new}) for old, new in same if old in parts and old not in subterms(new)][:1]
 
 
 def _with_its_mean(goal: Term, context: Context) -> Theorem | None:

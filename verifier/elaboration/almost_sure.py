@@ -5,6 +5,7 @@ or an `implies` after something fixed, keeps from the front. This is decided on 
 `exists x: P` and `not forall x: not P` are the same.
 """
 
+from collections.abc import Sequence
 from functools import partial
 
 from verifier.elaboration import binders
@@ -15,14 +16,17 @@ from verifier.logic.terms import Term, make
 from verifier.syntax.tree import Expr
 
 
-def claim(scope: Scope, expr: Expr) -> Term:
-    """Neither the term nor a condition that it adds to the scope is random."""
+def claim(scope: Scope, expr: Expr, under: Sequence[binders.Range] = ()) -> Term:
+    """Neither the term nor a condition that it adds to the scope is random.
+
+    `under` holds the ranges of a `forall` if the formula is its body, or ends the `and` that is.
+    """
     if not scope.has_space:
         return scope.statement(expr)
     if expr.kind == "quantifier" and expr.text != "fun":
         return _quantified(scope, expr)
     inner, is_connected = scope.inner(), expr.kind == "infix" and expr.text in ("and", "implies")
-    term = _connected(inner, expr) if is_connected else inner.statement(expr)
+    term = _connected(inner, expr, under) if is_connected else inner.statement(expr)
     scope.charge(inner.conditions, surely)
     return _links_apart(scope, term, expr) if expr.kind == "chain" else almost_surely(scope, term, expr)
 
@@ -34,11 +38,14 @@ def almost_surely(scope: Scope, term: Term, expr: Expr) -> Term:
     return surely(term)
 
 
-def _connected(scope: Scope, expr: Expr) -> Term:
+def _connected(scope: Scope, expr: Expr, under: Sequence[binders.Range]) -> Term:
+    """In `forall k: integrable[X(k)] and P`, P may rely on the first part at every k, or else the whole is false."""
     left, right = expr.args
+    under = under if expr.text == "and" else ()
     first, guarded = claim(scope, left) if expr.text == "and" else scope.statement(left), scope.inner()
-    second = guarded.statement(right) if is_random(first) else claim(guarded, right)
-    scope.charge(guarded.conditions, partial(forms.implies, first))
+    second = guarded.statement(right) if is_random(first) else claim(guarded, right, under)
+    guard = make("and", first, binders.for_all(under, first)) if under and first.op == "integrable" else first
+    scope.charge(guarded.conditions, partial(forms.implies, guard))
     return make(expr.text, first, second)
 
 
@@ -60,7 +67,10 @@ def _quantified(scope: Scope, expr: Expr) -> Term:
     count = next((index for index, each in enumerate(ranges) if is_random(each.domain)), len(ranges))
     outside, inside = ranges[:count], ranges[count:]
     nest = partial(binders.nest, forms.forall if expr.text == "forall" else forms.exists)
-    body = almost_surely(scope, nest(inside, inner.statement(written)), expr) if inside else claim(inner, written)
+    if inside:
+        body = almost_surely(scope, nest(inside, inner.statement(written)), expr)
+    else:
+        body = claim(inner, written, outside if expr.text == "forall" else ())
     term = nest(outside, body)
 
     def around(known: int, test: Term) -> Term:
