@@ -26,13 +26,14 @@ from verifier.automation.algebra import (
     term_of,
     with_replaced,
 )
+from verifier.automation.almost_surely import Draw, certain_event
 from verifier.automation.context import Context, Level
 from verifier.automation.determination import refinement, statement
 from verifier.kernel.polynomial import Monomial, Polynomial, is_indicator
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ZERO, almost_surely, apply, equal, fresh, indicator, minus, negation
+from verifier.logic.forms import ZERO, almost_surely, apply, equal, fresh, indicator, minus, negation, universe
 from verifier.logic.space import information
-from verifier.logic.terms import Term, abstract, make, number, subterms, unfolded, variable
+from verifier.logic.terms import Term, abstract, make, number, substitute, subterms, unfolded, variable
 from verifier.logic.types import INT
 
 Split = Callable[["Averaging", Monomial], tuple[Monomial, Monomial]]  # into its known factors and the others
@@ -68,6 +69,18 @@ class Averaging(Struct, frozen=True):
 
     def surely(self, formula: Term) -> Term:
         return almost_surely(self.point, self.dist, formula)
+
+    def identity(self, left: Term, right: Term) -> Theorem | None:
+        """That two terms are almost surely equal, where they are so at every outcome."""
+        return self.restated(equal(left, right), needs_facts=polynomial(left) != polynomial(right))
+
+    def restated(self, formula: Term, *certain: Theorem, needs_facts: bool = False) -> Theorem | None:
+        """The formula almost surely, from no other almost-sure facts: their instances would lead on for ever."""
+        context = self.context if needs_facts else Context(self.context.search, points=self.context.points)
+        point, inner = context.at_member(universe(self.point.type), self.point.type)
+        events = (apply(event, point) for fact in certain if (event := certain_event(fact.claim)))
+        at = Draw(self.dist, point, inner.supposing(*events), context, certain)
+        return at.lifted(at.context.prove(substitute(formula, {self.point: point}), Level.BINDERS))
 
     def claim(self, body: Term, value: Term) -> Term:
         return statement(AVERAGES, self.dist, self.known, abstract(self.point, body), abstract(self.point, value))
@@ -121,7 +134,7 @@ class Averaging(Struct, frozen=True):
         theorem = self.combined(with_replaced(terms, opened), Averaging._unknown_factors, Averaging._piece)
         if not theorem or self.sides(theorem)[0] is body:
             return theorem
-        same = self.context.prove(self.surely(equal(body, self.sides(theorem)[0])), Level.BINDERS)
+        same = self.identity(body, self.sides(theorem)[0])
         return same and self.context.consequence(self.claim(body, self.sides(theorem)[1]), theorem, same)
 
     def _step(self, recursion: Term) -> Term:
@@ -203,10 +216,10 @@ class Averaging(Struct, frozen=True):
             return self.summed(atom, Averaging.stripped)
         return self.context.law(self.claim(apply(atom.args[3], self.point), atom))
 
-    def sign(self, relation: str, theorem: Theorem | None, level: Level) -> Theorem | None:
-        """The relation of 0 to a conditional mean, from its relation to the body."""
+    def sign(self, relation: str, theorem: Theorem | None, fact: Theorem | None = None) -> Theorem | None:
+        """The relation of 0 to a conditional mean, from its relation to the body, which the fact may state."""
         if not theorem:
             return None
-        body, value = (self.surely(make(relation, ZERO, side)) for side in self.sides(theorem))
-        pointwise = self.context.prove(body, level)
-        return pointwise and self.context.consequence(value, theorem, pointwise)
+        body, value = (make(relation, ZERO, side) for side in self.sides(theorem))
+        pointwise = self.restated(body, fact) if fact else self.context.prove(self.surely(body), Level.BINDERS)
+        return pointwise and self.context.consequence(self.surely(value), theorem, pointwise)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from verifier.automation.algebra import (
     CHOOSES,
@@ -25,6 +26,7 @@ from verifier.automation.almost_surely import certain_event, certain_facts
 from verifier.automation.averaging import Averaging, outcome
 from verifier.automation.context import Context, Level, part_with, parts_of
 from verifier.automation.linearity import VALUE, Form, normal
+from verifier.automation.merging import merges
 from verifier.automation.problem import Problem
 from verifier.automation.rules.backward import solution
 from verifier.automation.rules.patterns import unknown, unknowns_in
@@ -34,6 +36,8 @@ from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ZERO, absolute, apply, equal, minus
 from verifier.logic.terms import Term, abstract, make, subterms
 from verifier.logic.types import REAL
+
+T = TypeVar("T")
 
 
 def _conditionals(dist: Term, functions: Sequence[Term]) -> list[Term]:
@@ -57,16 +61,16 @@ def worked_out(dist: Term, functions: Sequence[Term], facts: Sequence[Theorem], 
     for known, sample in {atom.args[4]: atom for atom in ours}.items():
         given = context.memo.setdefault(("averaging", dist, known), Averaging(sample, context))
         found += [_once(_in_normal_form, given, atom) for atom in atoms if atom.args[4] is known and not atom.loose]
-        found += [_once(_averaged_again, given, apply(event, given.point)) for event in _events(facts)]
+        found += [_once(_averaged_again, given, fact) for fact in facts]
     return list(filter(None, found))
 
 
-def _once(search: Callable[[Averaging, Term], Theorem | None], given: Averaging, term: Term) -> Theorem | None:
-    memo, key = given.context.memo, (search, given.known, term)
+def _once(search: Callable[[Averaging, T], Theorem | None], given: Averaging, about: T) -> Theorem | None:
+    memo, key = given.context.memo, (search, given.known, about)
     if key not in memo:
-        memo[key] = None  # which ends a search that comes back to this term
+        memo[key] = None  # which ends a search that comes back to itself
         try:
-            found = search(given, term)
+            found = search(given, about)
         finally:
             del memo[key]
         memo[key] = found
@@ -80,11 +84,12 @@ def _in_normal_form(given: Averaging, atom: Term) -> Theorem | None:
     return given.context.law(given.surely(equal(atom, value)), theorem)
 
 
-def _averaged_again(given: Averaging, certain: Term) -> Theorem | None:
+def _averaged_again(given: Averaging, fact: Theorem) -> Theorem | None:
     """For a fact about means on more information."""
-    if not (is_comparison(certain) and any(map(given.is_finer, atoms_of(gap(*certain.args))))):
-        return None
-    return given.sign(certain.op, given.averaged(minus(certain.args[1], certain.args[0])), Level.GROUND)
+    for certain in (apply(event, given.point) for event in _events([fact])):
+        if is_comparison(certain) and any(map(given.is_finer, atoms_of(gap(*certain.args)))):
+            return given.sign(certain.op, given.averaged(minus(certain.args[1], certain.args[0])), fact)
+    return None
 
 
 def _bounded(given: Averaging, atom: Term) -> Theorem | None:
@@ -106,7 +111,7 @@ def with_order(goal: Term, event: Term, context: Context, level: Level) -> Itera
         for relation, difference in _comparisons(body):
             with context.limited():
                 theorem = given.stripped(difference) if CONDITIONAL in operators(difference) else None
-                found.append(given.sign(relation, theorem, Level.BINDERS))
+                found.append(given.sign(relation, theorem))
     if any(found):
         yield context.knowing(filter(None, found)), Level.GROUND
     yield context.knowing([*filter(None, found), *_by_rules(dist, [event], context)]), level
@@ -150,9 +155,51 @@ def may_condition(goal: Term, context: Context, level: Level) -> bool:
 
 def by_conditioning(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """The tower rule: each mean is written as the mean of a conditional one, on information that is spoken of."""
-    yield _term_by_term(goal, context)
     form = normal(minus(goal.args[1], goal.args[0]), context)
-    means = [atom for atom in atoms_of(form.polynomial) if atom.op == "mean"]
+    choices = []
+    for dist, towers in _towers(form.polynomial, context):
+        rest = with_replaced(form.polynomial, {mean: {(each.claim.args[1],): 1} for mean, each in towers.items()})
+        choices.append((dist, rest, facts := [*form.facts, *towers.values()]))
+        yield from _merged(goal, rest, facts, context, Level.GROUND)
+        split = normal(term_of(rest), context)
+        plain = normal(term_of(split.polynomial), context)  # takes the conditioning off a part that now stands alone
+        if plain.polynomial not in (rest, form.polynomial):
+            yield from _merged(goal, plain.polynomial, [*facts, *split.facts, *plain.facts], context, Level.GROUND)
+    for dist, rest, facts in choices:
+        theorem, functions = None, [atom.args[1] for atom in atoms_of(rest) if atom.op == "mean"]
+        with context.limited():
+            inner = context.knowing([*facts, *_by_rules(dist, functions, context)])
+            theorem = inner.prove(make(goal.op, ZERO, term_of(rest)), Level.BINDERS)
+        yield theorem and context.knowing([theorem, *facts], in_focus=True).prove(goal)
+
+
+def term_by_term(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """Each term of a sum may call for information of its own, so the mean of a sum, or of its square, goes inside."""
+    choice = next(fact for claim, fact in context.facts.items() if label(claim) == CHOOSES)
+    rest, facts = gap(*goal.args), list[Theorem]()
+    for mean in (atom for atom in atoms_of(rest) if atom.op == "mean"):
+        orthogonal = context.consequence(equal(mean, VALUE), choice)
+        form = Form(polynomial(orthogonal.claim.args[1]), (orthogonal,)) if orthogonal else normal(mean, context)
+        rest, facts = with_replaced(rest, {mean: form.polynomial}), [*facts, *form.facts]
+    for mean in (atom for atom in atoms_of(rest) if atom.op == "mean"):
+        forms = list(swapped(mean, context)) if apply(mean.args[1], outcome(mean.args[0])).op == "sum" else []
+        if not forms:
+            return
+        rest, facts = with_replaced(rest, {mean: forms[0].polynomial}), [*facts, *forms[0].facts]
+    yield from _merged(goal, rest, facts, context, Level.BINDERS) if facts else ()
+
+
+def _merged(
+    goal: Term, rest: Polynomial, facts: list[Theorem], context: Context, level: Level
+) -> Iterator[Theorem | None]:
+    """The facts say that the gap between the goal's sides is `rest`."""
+    for merged in merges(rest, goal.op, context, neatly=True, level=level) if atoms_of(rest) else [[]]:
+        yield context.knowing([*merged, *facts], in_focus=True).prove(goal)
+
+
+def _towers(terms: Polynomial, context: Context) -> Iterator[tuple[Term, dict[Term, Theorem]]]:
+    """For each information that is spoken of, the means that gain by conditioning on it, and then all that change."""
+    means = [atom for atom in atoms_of(terms) if atom.op == "mean"]
     for dist in dict.fromkeys(mean.args[0] for mean in means):
         ours = [mean for mean in means if mean.args[0] is dist]
         spoken = _spoken_of(dist, [mean.args[1] for mean in ours], context)
@@ -161,38 +208,7 @@ def by_conditioning(goal: Term, context: Context) -> Iterator[Theorem | None]:
             towers = {mean: tower for mean in ours if (tower := _tower(given, mean))}
             stated = {fingerprint(atom) for atom in spoken if atom.args[4] is known}
             gainful = {mean: tower for mean, tower in towers.items() if _gains(given, mean, tower, stated)}
-            for chosen in [each for each in (gainful, towers)[: 1 + (gainful != towers)] if each]:
-                theorem = None
-                with context.limited():
-                    theorem = _with_towers(goal, form, chosen, context)
-                yield theorem
-
-
-def _term_by_term(goal: Term, context: Context) -> Theorem | None:
-    """Each term of a sum may call for information of its own, so the mean of a sum, or of its square, goes inside."""
-    difference, choice = gap(*goal.args), next(fact for claim, fact in context.facts.items() if label(claim) == CHOOSES)
-    inside, facts = dict[Term, Polynomial](), list[Theorem]()
-    with context.limited():
-        for mean in (atom for atom in atoms_of(difference) if atom.op == "mean"):
-            if orthogonal := context.consequence(equal(mean, VALUE), choice):
-                form = Form(polynomial(orthogonal.claim.args[1]), (orthogonal,))
-            else:
-                form = normal(mean, context)
-                sums = [each for each in atoms_of(form.polynomial) if each.op == "mean" and _is_of_sum(each)]
-                moved = {each: other for each in sums for other in swapped(each, context)}
-                terms = with_replaced(form.polynomial, {each: other.polynomial for each, other in moved.items()})
-                form = Form(terms, (*form.facts, *(fact for other in moved.values() for fact in other.facts)))
-            inside[mean] = form.polynomial
-            facts += form.facts
-        rest = with_replaced(difference, inside)
-        if inside and all(atom.op != "mean" for atom in atoms_of(rest)):
-            theorem = context.prove(make(goal.op, ZERO, term_of(rest)), Level.BINDERS)
-            return theorem and context.knowing([theorem, *facts], in_focus=True).prove(goal)
-    return None
-
-
-def _is_of_sum(mean: Term) -> bool:
-    return apply(mean.args[1], outcome(mean.args[0])).op == "sum"
+            yield from ((dist, each) for each in (gainful, towers)[: 1 + (gainful != towers)] if each)
 
 
 def _gains(given: Averaging, mean: Term, tower: Theorem, stated: set[int]) -> bool:
@@ -203,23 +219,14 @@ def _gains(given: Averaging, mean: Term, tower: Theorem, stated: set[int]) -> bo
     return not is_wrapped or not stated.isdisjoint(map(fingerprint, [whole, *pieces]))
 
 
-def _with_towers(goal: Term, form: Form, towers: Mapping[Term, Theorem], context: Context) -> Theorem | None:
-    others = {mean: tower.claim.args[1] for mean, tower in towers.items()}
-    rest = with_replaced(form.polynomial, {mean: {(other,): 1} for mean, other in others.items()})
-    facts, wanted = [*form.facts, *towers.values()], make(goal.op, ZERO, term_of(rest))
-    functions = [atom.args[1] for atom in atoms_of(rest) if atom.op == "mean"]
-    inner = context.knowing([*facts, *_by_rules(next(iter(towers)).args[0], functions, context)])
-    theorem = inner.prove(wanted, Level.BINDERS)
-    return theorem and inner.knowing([theorem, *facts], in_focus=True).prove(goal)
-
-
 def _tower(given: Averaging, mean: Term) -> Theorem | None:
     body = apply(mean.args[1], given.point)
     theorem = None if given.is_known(body) else given.averaged(body)
     if not theorem:
         return None
-    other = make("mean", given.dist, abstract(given.point, term_of(polynomial(given.sides(theorem)[1]))))
-    conclusion = given.context.consequence(equal(mean, other), theorem)
+    value = term_of(polynomial(given.sides(theorem)[1]))
+    other, same = make("mean", given.dist, abstract(given.point, value)), given.identity(value, given.sides(theorem)[1])
+    conclusion = same and given.context.consequence(equal(mean, other), theorem, same)
     for part in parts_of(conclusion) if conclusion else ():
         given.context.keep(part)
     return part_with("eq", conclusion)

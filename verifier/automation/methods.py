@@ -7,7 +7,7 @@ from verifier.automation import splitting
 from verifier.automation.algebra import atoms_of, gap, has_binder, is_comparison, with_replaced
 from verifier.automation.cases import by_cases
 from verifier.automation.comparison import add_comparisons
-from verifier.automation.conditioning import by_conditioning, may_condition
+from verifier.automation.conditioning import by_conditioning, may_condition, term_by_term
 from verifier.automation.context import Context, Level
 from verifier.automation.induction import by_induction, by_unrolling
 from verifier.automation.integration.goals import by_integration, has_integrals
@@ -101,7 +101,7 @@ class Attempt:
                 [*on_goal([vectors.by_definition]), partial(vectors.by_vector_algebra, goal, self.problem)],
             ),
             (USUAL, has_integrals(self.problem), [self._integrated]),
-            (USUAL, has_sums and may_condition(goal, context, self.level), on_goal([by_conditioning])),
+            (USUAL, has_sums and may_condition(goal, context, self.level), on_goal([by_conditioning, term_by_term])),
             (USUAL, has_sums, [self._under_known_laws, self._merged_as_written]),
             (USUAL, True, [self._by_rules, self._rewritten]),
             (USUAL, has_sums, [self._in_normal_form, self._integrated, self._compared, self._merged_neatly]),
