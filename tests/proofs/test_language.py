@@ -53,7 +53,10 @@ def test_strong_induction_and_cauchy_schwarz_are_proved(true: Report) -> None:
 
 @pytest.mark.parametrize(
     "page",
-    ["language.md", "rules.md", "random-variables.md", "distributions.md", "limits.md", "series.md", "integrals.md"],
+    [
+        *("language.md", "rules.md", "random-variables.md", "distributions.md", "limits.md", "series.md"),
+        *("integrals.md", "gradients.md"),
+    ],
 )
 def test_the_examples_of_the_manual_are_proved(page: str) -> None:
     manual = (HERE.parents[1] / "docs" / page).read_text(encoding="utf-8")

@@ -34,6 +34,11 @@ NAMED = {
     "probability": ["union_bound", "central_limit_theorem", "borel_cantelli", "mgf_series", "total_expectation"],
     "tails": ["subgaussian_tail", "subgaussian_sum", "maximal_inequality", "bernstein"],
     "martingales": ["conditional_hoeffding_lemma", "azuma", "azuma_hoeffding", "mcdiarmid"],
+    "optimisation": [
+        *("descent_lemma", "gradient_descent_convex", "gradient_descent_strongly_convex"),
+        *("projected_subgradient", "sgd_convex", "hedge"),
+    ],
+    "information": ["log_sum", "pinsker"],
     "learning": ["erm_finite", "nfl_theorem", "nfl_corollary", "error_decomposition", "bias_variance"],
     "exploration": [
         "complexity_invariance",

@@ -15,19 +15,21 @@ from verifier.logic.terms import Term, abstract, make, subterms
 from verifier.logic.types import REAL
 
 
-def by_gradients(goal: Term, context: Context, level: Level) -> Iterator[Theorem | None]:
+def by_gradients(goal: Term, context: Context, level: Level) -> Theorem | None:
+    with context.limited(), suppress(Refused):
+        return next(filter(None, _attempts(goal, context, level)), None)
+    return None
+
+
+def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | None]:
     if level > Level.GROUND:
         yield _with_values(goal, context, level)
     if label(goal) == DIFFERENTIABLE and goal.args[1].op == "lam":
         yield by_rules(goal, context, Level.GROUND, late=True)
     elif label(goal) == HAS_GRADIENT and level > Level.GROUND:
-        *others, claimed = goal.args
-        found = solution(make(goal.op, *others, unknown("gradient", claimed.type), of=goal.data), context)
-        same = found and context.prove(equal(found.claim.args[-1], claimed), level)
-        yield found and same and context.follows([found, same], goal)
+        yield _as_claimed(goal, context, level)
     elif label(goal) == CONVEX and goal.args[2].op == "lam" and goal.args[2].data is REAL and level == Level.FULL:
-        with context.limited(), suppress(Refused):
-            yield _by_second_derivative(goal, context)
+        yield _by_second_derivative(goal, context)
 
 
 def _with_values(goal: Term, context: Context, level: Level) -> Theorem | None:
@@ -39,9 +41,15 @@ def _with_values(goal: Term, context: Context, level: Level) -> Theorem | None:
     if not values:
         return None
     same, inner = transported(goal, values, context, MOST_REWRITES)
-    with context.limited():
-        return backwards(same, inner.prove(same.claim.args[1], level), context)
-    return None
+    return backwards(same, inner.prove(same.claim.args[1], level), context)
+
+
+def _as_claimed(goal: Term, context: Context, level: Level) -> Theorem | None:
+    """Works the gradient out, and compares it with the one in the goal."""
+    *others, claimed = goal.args
+    found = solution(make(goal.op, *others, unknown("gradient", claimed.type), of=goal.data), context)
+    same = found and context.prove(equal(found.claim.args[-1], claimed), level)
+    return found and same and context.follows([found, same], goal)
 
 
 def _by_second_derivative(goal: Term, context: Context) -> Theorem | None:

@@ -169,7 +169,7 @@ def _as_clause(goal: Term, context: Context) -> Theorem | None:
 def _by_methods(goal: Term, context: Context, level: Level) -> Theorem | None:
     if has_lim(goal) and (valued := from_limits(goal, context, level)):  # before it is unfolded to no purpose
         return valued
-    if by_calculus := next(filter(None, by_gradients(goal, context, level)), None):
+    if by_calculus := by_gradients(goal, context, level):
         return by_calculus
     if level > Level.GROUND and (same := as_identity(goal, context)):
         return same
