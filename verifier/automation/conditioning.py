@@ -173,7 +173,7 @@ def by_conditioning(goal: Term, context: Context) -> Iterator[Theorem | None]:
         yield theorem and context.knowing([theorem, *facts], in_focus=True).prove(goal)
 
 
-def term_by_term(goal: Term, context: Context) -> Iterator[Theorem | None]:
+def by_conditioning_each_term(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """Each term of a sum may call for information of its own, so the mean of a sum, or of its square, goes inside."""
     choice = next(fact for claim, fact in context.facts.items() if label(claim) == CHOOSES)
     rest, facts = gap(*goal.args), list[Theorem]()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from itertools import islice
@@ -111,6 +111,11 @@ class Context(Struct, frozen=True, eq=False):
 
     def without_references(self) -> Context:
         return self.remembered("uncited", lambda: self.changed(references=())) if self.references else self
+
+    def without(self, formulas: Collection[Term]) -> Context:
+        """For when the facts have served their purpose, and more instances of them would only distract."""
+        facts = {claim: fact for claim, fact in self.facts.items() if claim not in formulas}
+        return self.changed(facts=facts, focus=tuple(each for each in self.focus if each in facts))
 
     def by_form_alone(self) -> Context:
         return self if self.shallow else self.remembered("shallow", lambda: self.changed(shallow=True, references=()))

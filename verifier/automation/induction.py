@@ -1,8 +1,10 @@
 """Routine induction, for claims that a textbook calls clear: closed forms, telescopes, powers and recurrences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import combinations
 
-from verifier.automation.algebra import is_card, mentions, shifted, surface
+from verifier.automation.algebra import is_card, mentions, shifted, surface, whole_gap
 from verifier.automation.context import Context, Level
 from verifier.automation.doors import computed
 from verifier.kernel import rules
@@ -14,16 +16,36 @@ from verifier.logic.types import INT
 MOST_UNROLLED = 5000  # instances of recurrences
 
 
+def follows_a_recurrence(goal: Term, context: Context) -> bool:
+    """Whether a cited fact relates neighbouring values of a function, and the goal relates distant ones."""
+    places = _places(goal, context.focus)
+    spans = (whole_gap(one, other) for one, other in combinations(places, 2) if one.type is other.type is INT)
+    return any(each.variables and each.type is INT for each in places) and not any(spans)
+
+
+def _places(goal: Term, facts: Iterable[Term]) -> list[Term]:
+    """Where the goal calls the functions that the facts speak of at two neighbouring arguments."""
+    recurring = {function for fact in facts if fact.op == "forall" for function in _recurring(fact)}
+    calls = (part for part in subterms(goal) if part.op == "app" and part.args[0] in recurring)
+    return [_first(call.args[1]) for call in calls if not _first(call.args[1]).loose]
+
+
+def _first(argument: Term) -> Term:
+    return argument.args[0] if argument.op == "pair" else argument
+
+
 def by_induction(goal: Term, context: Context) -> Iterator[Theorem | None]:
-    recurring = {function for fact in context.facts if fact.op == "forall" for function in _recurring(fact)}
     ranges = [part.args[0] for part in surface(goal) if part.op in ("sum", "prod") and not is_card(part)]
     counters = [each.args[1] for each in ranges if each.op == "range"]
-    for part in surface(goal):
-        if part.op in ("pow", "factorial", "recursion") or (part.op == "app" and part.args[0] in recurring):
-            counters.append(part.args[-1])
-    var = next((each for each in free_variables(counters) if each.type is INT), None)
-    if var is None:
+    counters += [part.args[-1] for part in surface(goal) if part.op in ("pow", "factorial", "recursion")]
+    counters += _places(goal, context.facts)
+    candidates = [each for each in free_variables(counters) if each.type is INT]
+    earlier = [fact.args for fact in context.facts if fact.op == "le" and set(fact.args) <= set(candidates)]
+    if earlier and set(earlier[-1]) <= set(_places(goal, context.focus)):
+        yield _induct(goal, earlier[-1][1], earlier[-1][0], context)
+    if not candidates:
         return
+    var = candidates[0]
     empty_at = [shifted(each.args[0], -1) for each in ranges if each.op == "range" and each.args[0].variables]
     floors = [shifted(f.args[0], f.op == "lt") for f in context.facts if f.op in ("le", "lt") and f.args[1] is var]
     stated = sorted((each for each in floors if each.op == "num" and each.type is INT), key=lambda each: -each.data)
@@ -49,10 +71,18 @@ def by_unrolling(goal: Term, context: Context) -> Iterator[Theorem | None]:
         yield answer if isinstance(answer, Theorem) else None
 
 
+@cache
 def _recurring(fact: Term) -> list[Term]:
-    """The functions that a fact speaks of at two different arguments."""
-    called = [part.args[0] for part in subterms(fact) if part.op == "app" and part.args[1].loose]
-    return [function for function in called if called.count(function) > 1]
+    """The functions that a fact speaks of at two arguments of different forms, such as n and n + 1."""
+    calls = [part for part in subterms(fact) if part.op == "app" and not part.args[0].loose]
+    places = {(call.args[0], _without_indices(_first(call.args[1]))) for call in calls if _first(call.args[1]).loose}
+    called = [function for function, _ in places]
+    return [call.args[0] for call in calls if called.count(call.args[0]) > 1]
+
+
+def _without_indices(term: Term) -> object:
+    """Its shape, which does not depend on how many binders it stands under."""
+    return term.op if term.op == "bound" else (term.op, term.data, *map(_without_indices, term.args))
 
 
 def _induct(goal: Term, var: Term, start: Term, context: Context) -> Theorem | None:
@@ -66,7 +96,8 @@ def _induct(goal: Term, var: Term, start: Term, context: Context) -> Theorem | N
     supposed = make("and", make("le", start, point), claim(point))
     following = claim(make("add", point, ONE))
     inner = anywhere.supposing(supposed, following.args[0])
-    reached = base and inner.prove(claim(point).args[1])
+    given = [inner.facts[each] for each in (claim(point), following.args[0])] if base else []
+    reached = base and inner.follows(given, claim(point).args[1])
     step = reached and inner.knowing([reached], in_focus=True).prove(following.args[1], Level.BINDERS)
     steps = step and context.everywhere(
         point, universe(INT), rules.discharge(supposed, rules.discharge(following.args[0], step))

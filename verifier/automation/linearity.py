@@ -11,9 +11,12 @@ from functools import cache
 from msgspec import Struct
 
 from verifier.automation.algebra import (
+    atoms_of,
+    factors,
     is_card,
     mentions,
     monomial_order,
+    polynomial,
     product,
     term_of,
 )
@@ -87,6 +90,8 @@ def _split(atom: Term, context: Context) -> Form:
     ):
         return continued(atom, [same], make("mean", domain, abstract(at.point, plain)), context)
     inner = normal(body, at.context)
+    if any(each.op == "inv" for each in atoms_of(inner.polynomial)):
+        inner = _cancelled(inner, at)
     groups: dict[Monomial, Polynomial] = {}
     for monomial, coefficient in inner.polynomial.items():
         moving = tuple(each for each in monomial if mentions(each, at.point))
@@ -104,6 +109,27 @@ def _split(atom: Term, context: Context) -> Form:
         piece = make(atom.op, domain, abstract(at.point, product(moving)))
         result = plus(result, times(groups[moving], {(piece,) if moving or atom.op == "sum" else (): 1}))
     return _summed_up(atom, result, [same, *combined[1]], context) or unchanged
+
+
+def _cancelled(form: Form, at: Draw) -> Form:
+    """Without the factors that cancel against a denominator, if they are known not to be 0."""
+    lowest: Polynomial = {}
+    for monomial, coefficient in form.polynomial.items():
+        lowest = plus(lowest, _in_lowest_terms(monomial, at.point), coefficient)
+    same = lowest != form.polynomial and at.context.prove(equal(term_of(form.polynomial), term_of(lowest)))
+    return Form(lowest, (*form.facts, same)) if same else form
+
+
+def _in_lowest_terms(monomial: Monomial, point: Term) -> Polynomial:
+    above = [atom for atom in monomial if atom.op != "inv" or not mentions(atom, point)]
+    below = [each for atom in monomial if atom not in above for each in factors(atom.args[0])]
+    kept = []
+    for factor in below:
+        if factor in above:
+            above.remove(factor)
+        else:
+            kept.append(make("inv", factor))
+    return polynomial(product([*above, *kept])) if len(kept) < len(below) else {monomial: 1}
 
 
 def continued(atom: Term, facts: Sequence[Theorem], term: Term, context: Context) -> Form:

@@ -86,7 +86,7 @@ def merge(
         return value if atom.args[0] is domain else make("mul", indicator(member(at.point, atom.args[0])), value)
 
     summands = [(term_of(coefficient), body(atom)) for atom, coefficient in coefficients.items()]
-    for extra in _spread(constant, at):
+    for extra in _spread(constant, at, apart=_settles_itself(constant, relation, context)):
         combined = reduce(lambda rest, each: make("add", make("mul", *each), rest), [*summands, *extra], ZERO)
         for weaker in [relation, "le"] if relation == "lt" else [relation]:
             pointwise = at.context.prove(make(weaker, ZERO, combined), level)
@@ -98,6 +98,13 @@ def merge(
                     facts += _strict_somewhere(at, combined)
                 return [fact for fact in facts if fact]
     return None
+
+
+def _settles_itself(constant: Polynomial, relation: str, context: Context) -> bool:
+    """Whether the terms outside the sums are an inequality of their own, as the first terms of both sides are."""
+    has_two_sides = relation == "le" and len({value > 0 for value in constant.values()}) == 2
+    claim = make("le", ZERO, term_of(constant))
+    return has_two_sides and not context.is_refuted(claim) and bool(context.prove(claim))
 
 
 def _strict_somewhere(at: Draw, body: Term) -> list[Theorem | None]:
@@ -116,8 +123,8 @@ def _union(a: Term, b: Term) -> Term:
     return make("union", a, b)
 
 
-def _spread(constant: Polynomial, at: Draw) -> Iterator[list[tuple[Term, Term]]]:
-    """Ways to share a constant among the points."""
+def _spread(constant: Polynomial, at: Draw, apart: bool) -> Iterator[list[tuple[Term, Term]]]:
+    """Ways to share a constant among the points. If it may stand `apart`, the first is to leave it out."""
     if not constant:
         yield []
     elif kind_of(at) == "mean":
@@ -128,4 +135,6 @@ def _spread(constant: Polynomial, at: Draw) -> Iterator[list[tuple[Term, Term]]]
             shares = {m[: m.index(count)] + m[m.index(count) + 1 :]: c for m, c in constant.items()}
             yield [(term_of(shares), ONE)]
         else:
+            if apart:
+                yield []
             yield [(make("mul", term_of(constant), make("inv", card(at.domain))), ONE)]

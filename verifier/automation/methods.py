@@ -6,10 +6,11 @@ from functools import cached_property, partial
 from verifier.automation import splitting
 from verifier.automation.algebra import atoms_of, gap, has_binder, is_comparison, with_replaced
 from verifier.automation.cases import by_cases
+from verifier.automation.closest import by_closest_instances, cited_of_functions
 from verifier.automation.comparison import add_comparisons
-from verifier.automation.conditioning import by_conditioning, may_condition, term_by_term
+from verifier.automation.conditioning import by_conditioning, by_conditioning_each_term, may_condition
 from verifier.automation.context import Context, Level
-from verifier.automation.induction import by_induction, by_unrolling
+from verifier.automation.induction import by_induction, by_unrolling, follows_a_recurrence
 from verifier.automation.integration.goals import by_integration, has_integrals
 from verifier.automation.known_laws import add_known_laws
 from verifier.automation.limits.consequences import at_some_index, with_its_constant, without_slack
@@ -26,13 +27,16 @@ from verifier.automation.rewriting import (
     by_rewrite_rules,
     by_substitution,
     by_unfolding,
+    cited_updates,
 )
 from verifier.automation.rules.backward import by_rules
+from verifier.automation.scaling import by_scaling
 from verifier.automation.scheduler import Method
 from verifier.automation.solution_sets import by_first_members, by_solution_sets
 from verifier.automation.suprema import compares_extrema
 from verifier.automation.swapping import swapped, with_means_outside
 from verifier.automation.symmetries import by_symmetry
+from verifier.automation.termwise import by_summing, facing, may_sum, term_by_term
 from verifier.automation.vectors import goals as vectors
 from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
@@ -40,15 +44,16 @@ from verifier.logic.forms import minus
 from verifier.logic.terms import Term
 
 USUAL, LARGE = 150, 500  # first allowances, in small z3 queries
+LIKELY = 4  # the promise of a method that the goal's form and what it cites both point to
 
 Proofs = Iterator[Theorem | None]
+Run = Callable[[], Proofs]
 OfGoal = Callable[[Term, Context], Proofs]
 
 # These see at once whether a goal has their shape.
 _SPECIAL = splitting.by_totals, splitting.by_extremum, splitting.by_vanishing, splitting.at_a_draw, by_derivative
 _FOR_BINDERS = splitting.by_contradiction, splitting.by_branches
 _GENERAL = (
-    by_induction,
     splitting.from_the_outside_in,
     by_cited_equations,
     splitting.by_congruence,
@@ -62,6 +67,10 @@ _GENERAL = (
     without_slack,
     with_its_constant,
 )
+
+
+def _when(applies: object, runs: Iterable[Run], allowance: int = USUAL, promise: int = 1) -> list[Method]:
+    return [Method(allowance, run, promise) for run in runs] if applies else []
 
 
 class Attempt:
@@ -85,43 +94,53 @@ class Attempt:
             yield problem.solve(goal, ["linear"])
 
     def methods(self) -> Iterator[Method]:
-        goal, context = self.goal, self.context
-        is_full, has_sums = self.level == Level.FULL, bool(binder_atoms(self.problem))
-        has_binders = any(map(has_binder, (goal, *context.focus)))
+        """In the order in which those with equal allowances are tried."""
+        goal, context, problem = self.goal, self.context, self.problem
+        is_full, has_sums = self.level == Level.FULL, bool(binder_atoms(problem))
+        has_binders = is_full and any(map(has_binder, (goal, *context.focus)))
         of_vectors = vectors.is_about_vectors((goal, *context.focus), context)
         beside_vectors = is_full and not of_vectors and vectors.is_about_vectors(context.facts, context)
+        conditions = has_sums and may_condition(goal, context, self.level)
+        updates = cited_updates(goal, context)
+        sums = is_full and may_sum(goal, context)
+        recurs = is_full and not updates and not sums and follows_a_recurrence(goal, context)
 
-        def on_goal(methods: Iterable[OfGoal]) -> list[Callable[[], Proofs]]:
+        def on_goal(*methods: OfGoal) -> list[Run]:
             return [partial(method, goal, context) for method in methods]
 
-        table: list[tuple[int, bool, list[Callable[[], Proofs]]]] = [
-            (
-                USUAL,
-                of_vectors,
-                [*on_goal([vectors.by_definition]), partial(vectors.by_vector_algebra, goal, self.problem)],
-            ),
-            (USUAL, has_integrals(self.problem), [self._integrated]),
-            (USUAL, has_sums and may_condition(goal, context, self.level), on_goal([by_conditioning, term_by_term])),
-            (USUAL, has_sums, [self._under_known_laws, self._merged_as_written]),
-            (USUAL, True, [self._by_rules, self._rewritten]),
-            (USUAL, has_sums, [self._in_normal_form, self._integrated, self._compared, self._merged_neatly]),
-            (
-                USUAL,
-                of_vectors,
-                [partial(each, goal, self.problem) for each in (vectors.by_normal_sums, vectors.by_entries)],
-            ),
-            (USUAL, is_full, [self._near_the_goal, *on_goal(_SPECIAL)]),
-            (USUAL, has_sums, [self._compared_deeply]),
-            (USUAL, True, [self._with_more_facts]),
-            (USUAL, has_sums, [self._integrated]),  # a rarer rule may have made an integral of a mean
-            (USUAL, beside_vectors, [partial(vectors.by_vector_algebra, goal, self.problem)]),
-            (USUAL, is_full and has_binders, on_goal(_FOR_BINDERS)),
-            (USUAL, is_full, on_goal(_GENERAL)),
-            (LARGE, is_full and not compares_extrema(goal), on_goal([by_symmetry])),
-            (LARGE, is_full and has_binders, [*on_goal([splitting.beyond_facts]), self._merged_loosely]),
-            (LARGE, is_full, [*on_goal([by_cases]), self._with_patience]),
-        ]
-        return (Method(allowance, run) for allowance, applies, runs in table if applies for run in runs)
+        def on_problem(*methods: Callable[[Term, Problem], Proofs]) -> list[Run]:
+            return [partial(method, goal, problem) for method in methods]
+
+        yield from _when(updates, on_goal(by_substitution), promise=LIKELY)
+        yield from _when(cited_of_functions(context), on_goal(by_closest_instances), promise=LIKELY)
+        yield from _when(recurs, on_goal(by_induction), promise=LIKELY)
+        yield from _when(sums, on_goal(by_summing), promise=LIKELY)
+        yield from _when(True, on_problem(by_scaling))
+        yield from _when(is_full and problem.has_waiting_facts, [self._with_the_updates])
+        yield from _when(of_vectors, [*on_goal(vectors.by_definition), *on_problem(vectors.by_vector_algebra)])
+        yield from _when(has_integrals(problem), on_problem(by_integration))
+        yield from _when(conditions, on_goal(by_conditioning, by_conditioning_each_term))
+        yield from _when(has_sums, [self._under_known_laws, self._merged_as_written])
+        yield from _when(True, [self._by_rules])
+        yield from _when(True, [self._rewritten], promise=2)
+        yield from _when(has_sums, [self._in_normal_form], promise=2)
+        yield from _when(has_sums, on_problem(by_integration))  # a normal form may have made an integral of a mean
+        yield from _when(facing(goal), [partial(term_by_term, goal, context, self.level)], promise=LIKELY)
+        yield from _when(has_sums, [self._compared])
+        yield from _when(has_sums, [self._merged_neatly], promise=2)
+        yield from _when(of_vectors, on_problem(vectors.by_normal_sums, vectors.by_entries))
+        yield from _when(is_full, [self._near_the_goal, *on_goal(*_SPECIAL)])
+        yield from _when(has_sums, [self._compared_deeply])
+        yield from _when(True, [self._with_more_facts])
+        yield from _when(has_sums, on_problem(by_integration))  # and so may a rarer rule
+        yield from _when(beside_vectors, on_problem(vectors.by_vector_algebra))
+        yield from _when(has_binders, on_goal(*_FOR_BINDERS))
+        yield from _when(is_full and not recurs, on_goal(by_induction))
+        yield from _when(is_full, on_goal(*_GENERAL))
+        yield from _when(is_full and not compares_extrema(goal), on_goal(by_symmetry), LARGE)
+        yield from _when(is_full and has_sums, [self._merged_for_every_method], LARGE)
+        yield from _when(has_binders, [*on_goal(splitting.beyond_facts), self._merged_loosely], LARGE)
+        yield from _when(is_full, [*on_goal(by_cases), self._with_patience], LARGE)
 
     def _under_known_laws(self) -> Proofs:
         if add_known_laws(self.problem, binder_atoms(self.problem)):
@@ -129,15 +148,11 @@ class Attempt:
             yield from self.problem.attempts(self.goal)
             yield from self._in_normal_form()
 
-    def _integrated(self) -> Proofs:
-        yield from by_integration(self.goal, self.problem)
-
     def _by_rules(self) -> Proofs:
         if self.goal.op != "defined":
             yield by_rules(self.goal, self.context, late=None if self.context.inwards else False)
 
     def _rewritten(self) -> Proofs:
-        yield by_substitution(self.goal, self.context)
         yield by_logarithms(self.goal, self.context)
         yield by_rewrite_rules(self.goal, self.context, self.level)
 
@@ -152,9 +167,18 @@ class Attempt:
         add_forms(problem)
         yield from problem.attempts(goal)
         if not context.inside and problem.young(0, "exp", "log", "pow", "sqrt"):
-            wider = Problem(context, [goal])
-            wider.widen(everything=False)
-            yield from wider.attempts(goal)
+            yield from self._wider.attempts(goal)
+
+    def _with_the_updates(self) -> Proofs:
+        yield self._wider.solve(self.goal, ["linear"])
+        yield from by_scaling(self.goal, self._wider)
+
+    @cached_property
+    def _wider(self) -> Problem:
+        """Apart from the main problem, which the methods in between need small."""
+        problem = Problem(self.context, [self.goal])
+        problem.widen(everything=False)
+        return problem
 
     def _compared(self) -> Proofs:
         problem = self.problem
@@ -172,6 +196,7 @@ class Attempt:
         in_front = binder_atoms(problem)
         problem.widen(everything=False)
         yield from problem.attempts(goal)
+        yield from by_scaling(goal, problem)
         if is_full:
             problem.widen(everything=True)
             yield problem.solve(goal)
@@ -192,6 +217,9 @@ class Attempt:
 
     def _merged_neatly(self) -> Proofs:
         yield from self._merged(self._differences)
+
+    def _merged_for_every_method(self) -> Proofs:
+        yield from self._merged(self._differences[:1], level=Level.FULL)
 
     def _merged_loosely(self) -> Proofs:
         yield from self._merged(self._differences, neatly=False)

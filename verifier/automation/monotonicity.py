@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from verifier.automation.algebra import has_binder, is_comparison, mentions, surface
+from verifier.automation.algebra import has_binder, is_comparison, mentions, replaced, surface
 from verifier.automation.context import Context, Level
 from verifier.automation.doors import differentiated
 from verifier.automation.linearity import VALUE
+from verifier.automation.problem import Problem
 from verifier.kernel import rules
 from verifier.kernel.rules import Refused, Theorem
-from verifier.logic.forms import ONE, ZERO, apply, conjunction, equal, minus, universe
+from verifier.logic.forms import ONE, ZERO, apply, conjunction, equal, fresh, minus, universe
 from verifier.logic.terms import Term, abstract, make, subterms
 from verifier.logic.types import REAL
 
@@ -23,6 +24,9 @@ def by_derivative(goal: Term, context: Context, order: int = 1) -> Iterator[Theo
     difference = minus(goal.args[1], goal.args[0])
     curved = [part for part in surface(difference) if part.op in SMOOTH and part.args[-1].op != "num"]
     variables = [part for part in subterms(*curved) if part.op == "var" and part.type is REAL]
+    calls = [part for part in subterms(*curved) if part.op == "app" and part.type is REAL]
+    if len(calls) == 1 and not has_binder(goal):
+        yield _for_any_value(goal, calls[0], context, order)
     if has_binder(goal) or not 1 <= len(variables) <= 2:
         return
     for var in variables:
@@ -31,6 +35,20 @@ def by_derivative(goal: Term, context: Context, order: int = 1) -> Iterator[Theo
             if touches := context.prove(equal(apply(function, anchor), ZERO)):
                 sides = [_side(function, anchor, var, rising, goal.op, context, order) for rising in (True, False)]
                 yield context.knowing([touches, *filter(None, sides)], in_focus=True).prove(goal)
+
+
+def _for_any_value(goal: Term, call: Term, context: Context, order: int) -> Theorem | None:
+    """Takes a function's value for a variable, with the bounds that the facts give it."""
+    var = fresh(REAL, goal, *context.facts, name="v")
+    problem = Problem(context, [goal])
+    problem.saturate()
+    compared = [each for each in problem.young(1, "le", "lt") if call in each.args and each is not goal]
+    bounds = list(problem.implied(compared).values())
+    supposed = conjunction(replaced(each.claim, {call: var}) for each in bounds)
+    found = by_derivative(replaced(goal, {call: var}), context.supposing(supposed), order)
+    theorem = next(filter(None, found), None)
+    general = theorem and context.everywhere(var, universe(REAL), rules.discharge(supposed, theorem))
+    return general and context.follows([general, rules.specialise(general.claim, call), *bounds], goal)
 
 
 def _anchors(var: Term, context: Context) -> list[Term]:

@@ -14,6 +14,7 @@ from verifier.automation.algebra import (
     DIFFERENTIABLE,
     GRADIENT,
     fingerprint,
+    is_comparison,
     is_independence,
     is_integration,
     is_nonlinear,
@@ -46,6 +47,13 @@ AGGREGATES = (*BINDERS, "max", "sup")
 
 def _is_made_up(var: Term) -> bool:
     return WITNESS in var.data or POINT in var.data
+
+
+def _is_side_condition(goal: Term) -> bool:
+    """A sign, or a property such as finiteness. What a step cites is seldom meant for those."""
+    claim = goal.args[0] if goal.op == "not" else goal
+    is_sign = is_comparison(claim) and ZERO in claim.args and all(side.op != "add" for side in claim.args)
+    return is_sign or claim.op in ("finite", "integrable")
 
 
 def _distinct(values: Iterable[Term]) -> list[Term]:
@@ -87,11 +95,13 @@ class Problem:
         self._asked: set[object] = set()
         self._has_products = False
         self.merged: list[Term] = []  # facts whose products deserve substitution, like the goal's
+        self.cited: dict[Term, None] = {}  # the comparisons that the cited facts and their instances conclude
         self.bridged_to: set[Term] = set()  # the terms of the laws that its sums and means called for
         self.pieces: set[Term] = set()  # sums and means that only normal forms hold
         self.substitutions: set[Term] = set()
         self._indexed: set[Term] = set()
         self._usable: dict[Term, bool] = {}  # universal -> whether the goal or a citation holds it
+        self._within_cited = set(context.focus)
         self._born: dict[Term, int] = {}  # inner universal -> the age of the instance that brought it
         self._last_tried: dict[Term, object] = {}  # universal -> how far the problem had grown
         self._instances: set[tuple[Term, int]] = set()
@@ -107,6 +117,7 @@ class Problem:
         newest = context.points[-1].data if context.inside else None
         for formula in context.focus:
             self.add(context.facts[formula], 0 if newest is None or newest in formula.variables else 1)
+            self.cited |= dict.fromkeys(quantifiers.concluded(formula))
         for formula in context.facts:
             self._quantified(formula, 1)
             if formula.op in ("independent", "defined"):  # a rule may wait for it, beside a term of the goal
@@ -263,6 +274,8 @@ class Problem:
 
     def _instantiate(self, universal: Term) -> None:
         wanted = self._usable[universal]
+        if not (self._is_cited(universal) or self.wide) and self._can_wait(universal):
+            return
         state = wanted, self.wide, len(self._indexed), len(self.age) if wanted else 0
         room = MOST_INSTANCES * self.reach * self.context.search.breadth
         self.context.search.passed_over |= len(self._instances) >= room
@@ -279,13 +292,23 @@ class Problem:
                 age = self.age.get(value, 0 if wanted else 1) + 1 if derived else 1
                 age = max(age, self._born.get(universal, 0))  # or an inner variable would make its terms young again
                 self.notice(instance, age, not wanted)
+                if self._is_cited(universal):
+                    self.cited |= dict.fromkeys(quantifiers.concluded(instance))
                 for inner, usable in quantifiers.universals(instance):
                     self._born.setdefault(inner, age)
+                    if self._is_cited(universal):
+                        self._within_cited.add(inner)
                     if usable and wanted:
                         self._usable[inner] = True
 
     def _values(self, universal: Term, wanted: bool) -> list[Term]:
         unknown, applications, arithmetic = quantifiers.triggers(universal)
+        likeliest: list[Term] = []
+        if quantifiers.is_over_vectors(universal):
+            is_meant = self._is_cited(universal) and not all(map(_is_side_condition, self._goals))
+            likeliest = _distinct(quantifiers.function_values(universal, self.index, is_meant or self.wide))
+            if not self.wide and (likeliest or not is_meant):
+                return likeliest
         values = list(quantifiers.matching_values(unknown, applications, self.index))
         values.sort(key=lambda value: self.age.get(value, 1))
         if wanted and not values:
@@ -312,7 +335,22 @@ class Problem:
                 values += [*variables, ZERO, ONE, *(map(number, (-1, 2)) if self.wide and wanted else ())]
         elif wanted and unknown.type is INT:
             values += filter(_is_made_up, variables)
-        return _distinct(values)
+        return _distinct([*likeliest, *values])
+
+    def _is_cited(self, universal: Term) -> bool:
+        """Under a binder, a cited fact is no longer as young as the goal."""
+        return self._usable[universal] or universal in self._within_cited
+
+    @property
+    def has_waiting_facts(self) -> bool:
+        uncited = (each for each in self._usable if not self._is_cited(each))
+        return any(quantifiers.equates_functions(each) and not quantifiers.is_outside_domain(each) for each in uncited)
+
+    def _can_wait(self, universal: Term) -> bool:
+        """Whether an uncited fact is so seldom needed, and so costly, that it is left until the problem is widened."""
+        if quantifiers.is_outside_domain(universal):
+            return not any(each.op == "not" for each in self.context.focus)
+        return quantifiers.equates_functions(universal)
 
     @cached_property
     def _in_scope(self) -> dict[str, list[Term]]:

@@ -1,5 +1,6 @@
 """Where a formula holds a `forall`, and at which values it is worth instantiating."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
@@ -15,15 +16,17 @@ from verifier.automation.algebra import (
     polynomial,
     quotient,
     shifted,
+    size,
     surface,
     term_of,
 )
 from verifier.kernel.polynomial import Polynomial, plus, times
 from verifier.logic.forms import ZERO, apply, divide, member
-from verifier.logic.terms import Term, make, subterms, variable
+from verifier.logic.terms import Term, abstract, make, subterms, variable
 from verifier.logic.types import BOOL, INT, REAL, fits, is_number
 
 _SEEN_THROUGH = frozenset({"add", "mul", "pair", "ite", "lam", "and", "or", "implies", "not", "le", "lt", "eq"})
+_OVER_ENTRIES = ("sum", "mean", "prod", "max")
 
 
 @cache
@@ -37,6 +40,30 @@ def universals(formula: Term, positive: bool = True) -> tuple[tuple[Term, bool],
     if op in ("and", "or", "implies"):
         return universals(args[0], positive != (op == "implies")) + universals(args[1], positive)
     return tuple((part, sign) for part in surface(formula) if part.op == "forall" for sign in (True, False))
+
+
+@cache
+def concluded(formula: Term) -> tuple[Term, ...]:
+    """The comparisons that it states, whatever their conditions."""
+    if formula.op in ("and", "implies"):
+        return tuple(each for part in formula.args[formula.op == "implies" :] for each in concluded(part))
+    return (formula,) if is_comparison(formula) else ()
+
+
+@cache
+def is_outside_domain(universal: Term) -> bool:
+    """Whether it only gives the fixed value that a function on `Nat` has below 0."""
+    body = universal.args[1].args[0] if universal.args[1].op == "lam" else ZERO
+    guard = body.args[0] if body.op == "implies" and body.args[1].op == "eq" else ZERO
+    return guard.op == "not" and guard.args[0].op == "le" and guard.args[0].args[0] is ZERO
+
+
+@cache
+def equates_functions(formula: Term) -> bool:
+    """As the update of a vector does. Each instance brings a `forall` of its own, and then the next iterate."""
+    if formula.op in ("forall", "lam", "implies", "and"):
+        return any(map(equates_functions, formula.args[formula.op in ("forall", "implies") :]))
+    return formula.op == "eq" and formula.args[0].type.kind == "Fun"
 
 
 @cache
@@ -67,6 +94,60 @@ def matching_values(unknown: Term, patterns: Sequence[Term], index: Mapping[str,
                 yield value
 
 
+def function_values(universal: Term, index: Mapping[str, Sequence[Term]], any_term: bool) -> list[Term]:
+    """For a variable that is a function: the values that make the formula's largest term occur, or else any of them.
+
+    Its entries alone would match every application at hand, and two such variables every pair of them.
+    """
+    unknown, patterns = _whole_terms(universal)
+    found = (
+        _function_in(unknown, pattern, target)
+        for pattern in patterns
+        if any_term or size(pattern) == size(patterns[0])
+        for target in index.get(pattern.op, ())
+    )
+    votes = Counter(value for value in found if value and not value.loose and fits(value.type, unknown.type))
+    return [value for value, _ in votes.most_common()]
+
+
+def is_over_vectors(universal: Term) -> bool:
+    """Whether its variable is a function with numbers for values, and some term could suggest one."""
+    type_ = universal.args[1].type.args[0]
+    return type_.kind == "Fun" and is_number(type_.args[1]) and bool(_whole_terms(universal)[1])
+
+
+@cache
+def _whole_terms(universal: Term) -> tuple[Term, tuple[Term, ...]]:
+    """The terms that take the variable as an argument, and the sums and the like that look at its entries."""
+    unknown, applications, _ = triggers(universal)
+    body = apply(universal.args[1], unknown)
+    over = (part for part in subterms(body) if part.op in _OVER_ENTRIES and mentions(part.args[1], unknown))
+    over_entries = [part for part in over if part.args[1].type.args[0] is unknown.type.args[0]]
+    whole = [*(each for each in applications if each.args[0] is not unknown), *over_entries]
+    return unknown, tuple(sorted(whole, key=size, reverse=True))
+
+
+@cache
+def _function_in(unknown: Term, pattern: Term, target: Term) -> Term | None:
+    if pattern.op not in _OVER_ENTRIES or pattern.args[1].type.args[0] is not unknown.type.args[0]:
+        return _solve(unknown, pattern, target, True)
+    if target.loose or target.args[1].type.args[0] is not pattern.args[1].type.args[0]:
+        return None
+    point = variable("x#entry", target.args[1].type.args[0])
+    entry = _entry(apply(unknown, point), apply(pattern.args[1], point), apply(target.args[1], point))
+    return abstract(point, entry) if entry and not entry.loose else None
+
+
+def _entry(wanted: Term, pattern: Term, target: Term) -> Term | None:
+    """What stands in the target where the pattern has the wanted term, if the two agree on the way there."""
+    if pattern is wanted:
+        return target
+    if label(pattern) != label(target) or len(pattern.args) != len(target.args) or pattern.op == "lam":
+        return None
+    found = (_entry(wanted, *pair) for pair in zip(pattern.args, target.args, strict=True))
+    return next(filter(None, found), None)
+
+
 def named_values(unknown: Term, patterns: Sequence[Term], is_open: bool = False) -> Iterator[Term]:
     """The terms that the bound variable is directly compared with; if `is_open`, one past a strict bound."""
     for pattern in patterns:
@@ -92,6 +173,8 @@ def _solve(unknown: Term, pattern: Term, target: Term, outermost: bool = False) 
     """A value that makes the pattern resemble the target. A wrong guess costs only time."""
     if pattern is unknown:
         return target
+    if pattern.op == target.op == "add" and pattern.args == (unknown, target.args[1]):
+        return target.args[0]  # so that the instance has the very term, and not one that is only equal to it
     if not outermost and not target.loose and not pattern.loose:
         if is_number(pattern.type) and is_number(target.type) and (value := _solve_linear(unknown, pattern, target)):
             return value

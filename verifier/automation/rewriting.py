@@ -19,6 +19,7 @@ from verifier.automation.algebra import (
     replaced,
     surface,
     term_of,
+    whole_gap,
 )
 from verifier.automation.almost_surely import draw
 from verifier.automation.context import Context, Level
@@ -31,7 +32,7 @@ from verifier.kernel.polynomial import plus
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import apply, equal, fresh
 from verifier.logic.terms import Term, abstract, make, subterms
-from verifier.logic.types import IllFormed, fits
+from verifier.logic.types import INT, IllFormed, fits
 
 MOST_REWRITES = 40  # of one formula
 
@@ -89,17 +90,17 @@ def _steps(term: Term, equations: Sequence[Theorem], context: Context) -> Iterat
 
 
 @cache
-def _left_side(formula: Term, depth: int = 0) -> Term:
-    """Of a quantified or conditional equation, with an unknown for each bound variable."""
+def _left_sides(formula: Term, depth: int = 0) -> tuple[Term, ...]:
+    """Of each equation that the formula concludes, with an unknown for each bound variable."""
     if formula.op == "forall":
-        return _left_side(apply(formula.args[1], unknown(str(depth), formula.args[1].type.args[0])), depth + 1)
-    return (
-        _left_side(formula.args[1], depth)
-        if formula.op == "implies"
-        else formula.args[0]
-        if formula.op == "eq"
-        else formula
-    )
+        return _left_sides(apply(formula.args[1], unknown(str(depth), formula.args[1].type.args[0])), depth + 1)
+    if formula.op in ("and", "implies"):
+        return tuple(left for part in formula.args[formula.op == "implies" :] for left in _left_sides(part, depth))
+    return formula.args[:1] if formula.op == "eq" else ()
+
+
+def _left_side(formula: Term) -> Term:
+    return next(iter(_left_sides(formula)), formula)
 
 
 def _head(term: Term) -> Term:
@@ -110,6 +111,12 @@ def _at(equation: Theorem, binding: Binding, part: Term, context: Context) -> Th
     theorem: Theorem | None = equation
     depth = 0
     while theorem and theorem.claim.op != "eq":
+        if theorem.claim.op == "and":
+            first, second = rules.separate(theorem)
+            theorem = first if _head(part) in map(_head, _left_sides(first.claim)) else second
+            continue
+        if theorem.claim.op not in ("forall", "implies"):
+            return None
         if theorem.claim.op == "forall":
             if (value := binding.values.get(f"${depth}")) is None:
                 return None
@@ -122,10 +129,6 @@ def _at(equation: Theorem, binding: Binding, part: Term, context: Context) -> Th
 
 def _core(formula: Term) -> Term:
     return _core(formula.args[-1]) if formula.op in ("forall", "lam", "implies") else formula
-
-
-def _is_equation(formula: Term) -> bool:
-    return _core(formula).op == "eq" and not is_blank(_left_side(formula))
 
 
 def _defines_function(formula: Term) -> bool:
@@ -252,12 +255,32 @@ def by_cited_equations(goal: Term, context: Context) -> Iterator[Theorem | None]
                 return
 
 
-def by_substitution(goal: Term, context: Context) -> Theorem | None:
-    """For a step that only puts in a cited equation between functions, at whatever values it is stated for."""
-    sides = {formula: _left_side(formula) for formula in context.focus if _is_equation(formula)}
-    equations = [context.facts[formula] for formula, left in sides.items() if left.type.kind == "Fun"]
-    same = rewritten(goal, equations, context, 1)
-    return same and backwards(same, context.changed(focus=()).prove(same.claim.args[1]), context)
+def cited_updates(goal: Term, context: Context) -> list[tuple[Term, Binding, Term]]:
+    """Each cited equation between functions whose left side stands in the goal, with that place."""
+    found = []
+    for formula in context.focus:
+        for left in (each for each in _left_sides(formula) if each.type.kind == "Fun" and not is_blank(each)):
+            for part in (each for each in subterms(goal) if label(each) == label(left) and not each.loose):
+                bindings = [each for each in matches(left, part, Binding()) if each.filled(left) is part]
+                found += [(formula, binding, part) for binding in bindings[:1]]
+    return found
+
+
+def by_substitution(goal: Term, context: Context) -> Iterator[Theorem | None]:
+    """Puts in the cited equations between functions, at the values that the goal has, and goes on without them."""
+    updates = cited_updates(goal, context)
+    latest = [each for each in updates if not any(_is_earlier(each[2], other[2]) for other in updates)]
+    equations = [_at(context.facts[formula], binding, part, context) for formula, binding, part in latest]
+    if same := rewritten(goal, [each for each in equations if each], context, len(equations)):
+        used = {formula for formula, _, _ in latest if len(_left_sides(formula)) == 1}
+        rest = context.changed(focus=tuple(each for each in context.focus if each not in used))
+        yield backwards(same, rest.prove(same.claim.args[1], Level.BINDERS), context)
+
+
+def _is_earlier(one: Term, other: Term) -> bool:
+    """As x(t + 1) is than x(t + 2), whose update brings it back."""
+    is_alike = one.op == other.op == "app" and one.args[0] is other.args[0] and one.args[1].type is INT
+    return is_alike and (whole_gap(one.args[1], other.args[1]) or 0) > 0
 
 
 def by_rewrite_rules(goal: Term, context: Context, level: Level) -> Theorem | None:

@@ -22,27 +22,28 @@ WIDEST = 4  # how many times the usual number of candidates a search may come to
 class Method(NamedTuple):
     allowance: int  # for its first try, in the budget's unit
     run: Callable[[], Iterable[Theorem | None]]
+    promise: int = 1  # it gets this many times its allowance, and waits no longer for that
 
 
 def best_first(methods: Iterable[Method], context: Context) -> Theorem | None:
     """The first proof that a method yields. Those with equal allowances run in the order given."""
     search = context.search
-    queue = [(method.allowance, place, 0, method.run) for place, method in enumerate(methods)]
+    queue = [(method.allowance, place, 0, method) for place, method in enumerate(methods)]
     heapify(queue)
     while queue:
-        allowance, place, had, run = heappop(queue)
+        allowance, place, had, method = heappop(queue)
         context.spend(0)
-        granted = min(allowance, search.fair_share() if queue else search.budget)
+        granted = min(allowance * method.promise, search.fair_share() if queue else search.budget)
         if 2 * granted < 3 * had:  # it would only repeat its last try
             search.stopped += 1
             continue
         stopped = search.stopped
         with context.limited(granted), suppress(IllFormed):  # a guess put a term where its type does not fit
-            if theorem := next(filter(None, run()), None):
+            if theorem := next(filter(None, method.run()), None):
                 return theorem
         if search.stopped > stopped:
             search.stopped = stopped
-            heappush(queue, (GROWTH * allowance, place, granted, run))
+            heappush(queue, (GROWTH * allowance, place, granted, method))
     return None
 
 

@@ -7,11 +7,14 @@ from verifier.automation.algebra import (
     atoms_of,
     gap,
     has_binder,
+    is_card,
     is_certainty,
     is_comparison,
     mentions,
+    quotient,
     replaced,
     surface,
+    term_of,
 )
 from verifier.automation.almost_surely import draw
 from verifier.automation.cases import by_cases
@@ -23,7 +26,7 @@ from verifier.automation.rewriting import by_elimination
 from verifier.automation.rules.backward import by_rules
 from verifier.automation.solution_sets import by_solution_sets
 from verifier.kernel import rules
-from verifier.kernel.polynomial import is_indicator, plus
+from verifier.kernel.polynomial import Polynomial, is_indicator, plus, times
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import FALSE, ZERO, almost_surely, apply, equal, forall, fresh, negation, negative
 from verifier.logic.terms import Term, abstract, make
@@ -173,17 +176,30 @@ def beyond_facts(goal: Term, context: Context) -> Iterator[Theorem | None]:
 
 
 def by_totals(goal: Term, context: Context) -> Iterator[Theorem | None]:
-    """A number in the goal may stand for sums whose totals are known, as 1 does for a sum of probabilities."""
+    """A term outside the sums may stand for sums whose totals are known, as 1 does for a sum of probabilities."""
     difference = gap(*goal.args) if is_comparison(goal) else {}
     domains = {atom.args[0] for atom in atoms_of(difference) if atom.op == "sum"}
     totals = [gap(*fact.args) for fact in context.facts if fact.op == "eq" and is_comparison(fact)]
     totals = [each for each in totals if len(each) == 2 and () in each and _is_sum_over(atoms_of(each), domains)]
-    for chosen in [*([each] for each in totals), *([totals] if len(totals) > 1 else ())] if () in difference else ():
-        rest = difference
-        for total in chosen:
-            rest = plus(rest, total, Fraction(-difference[()]) / total[()] / len(chosen))
-        for facts in merges(rest, goal.op, context, neatly=True):
-            yield context.follows([*facts, *context.facts.values()], goal)
+    outside = {
+        m: c
+        for m, c in difference.items()
+        if not any(_is_sum_over([each], domains) and not is_card(each) for each in m)
+    }
+    for chosen in [*([each] for each in totals), *([totals] if len(totals) > 1 else ())] if outside else ():
+        shares = [(plus({}, outside, Fraction(1) / total[()] / len(chosen)), total) for total in chosen]
+        yield _less_equations(goal, shares, context)
+
+
+def _less_equations(goal: Term, multiples: Sequence[tuple[Polynomial, Polynomial]], context: Context) -> Theorem | None:
+    """Merges what is left of the goal after subtracting these multiples of polynomials that are known to be 0."""
+    rest, scaled = gap(*goal.args), []
+    for factor, zero in multiples:
+        rest = plus(rest, times(factor, zero), -1)
+        scaled.append(context.laws.instance("multiply_equation", term_of(factor), term_of(zero), ZERO))
+    known = [*filter(None, scaled), *context.facts.values()]
+    found = (context.follows([*facts, *known], goal) for facts in merges(rest, goal.op, context, neatly=True))
+    return next(filter(None, found), None)
 
 
 def _is_sum_over(atoms: Sequence[Term], domains: set[Term]) -> bool:
@@ -196,6 +212,10 @@ def _about_sums(comparison: Term) -> bool:
 
 def _beyond(goal: Term, fact: Term, context: Context) -> Theorem | None:
     """Merges what is left of the goal when the fact is subtracted from it."""
+    zero = gap(*fact.args)
+    for name in (each for each in zero if fact.op == "eq" and each and not any(map(has_binder, each))):
+        if factor := plus({}, quotient(gap(*goal.args), name), Fraction(1) / zero[name]):  # it stands for a sum
+            return _less_equations(goal, [(factor, zero)], context)
     weights = ((1, 1), (1, -1)) if fact.op == "eq" else ((1, 1), (2, 1)) if goal.op != "eq" else ()
     for of_goal, of_fact in weights:
         rest = plus(plus({}, gap(*goal.args), of_goal), gap(*fact.args), -of_fact)

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from verifier.automation.algebra import (
+    conjuncts,
     fingerprint,
     gap,
     is_arithmetic,
@@ -21,7 +22,7 @@ from verifier.automation.algebra import (
 from verifier.kernel.polynomial import Monomial, is_indicator, times
 from verifier.logic.forms import ONE, equal, minus
 from verifier.logic.terms import Term, make
-from verifier.logic.types import fits, is_number
+from verifier.logic.types import INT, fits, is_number
 
 if TYPE_CHECKING:
     from verifier.automation.problem import Problem
@@ -37,10 +38,17 @@ def equations(formula: Term) -> tuple[tuple[Term, Term], ...]:
     if formula.op in ("and", "implies"):
         return tuple(each for part in formula.args[formula.op == "implies" :] for each in equations(part))
     if formula.op == "eq" and is_comparison(formula):
-        for unknown, value in (formula.args, formula.args[::-1]):
+        for side, value in (formula.args, formula.args[::-1]):
+            unknown = side.args[1] if _is_over_a_multiple(side) else side
             if not is_arithmetic(unknown) and not is_indicator(unknown) and unknown not in surface(value):
                 return ((unknown, value),)
     return ()
+
+
+def _is_over_a_multiple(term: Term) -> bool:
+    """As 1 / (2 * x) is."""
+    below = term.args[1].args[0] if term.op == "mul" and term.args[0] is ONE and term.args[1].op == "inv" else ONE
+    return below.op == "mul" and below.args[0].op == "num"
 
 
 @cache
@@ -54,13 +62,29 @@ def _bounds(formula: Term) -> tuple[tuple[Term, Term, Term], ...]:
     return tuple((side, low, high) for side in (low, high) if side.op in _CURVED and not is_arithmetic(side))
 
 
+@cache
+def _special_cases(formula: Term) -> frozenset[tuple[Term, Term]]:
+    """Those of its equations that hold only at a special value, as x^n = 1 does at n = 0."""
+    if formula.op == "implies" and _is_special(next(conjuncts(formula.args[0]))):
+        return frozenset(equations(formula))
+    parts = formula.args[formula.op == "implies" :] if formula.op in ("and", "implies") else ()
+    return frozenset().union(*map(_special_cases, parts))
+
+
+def _is_special(condition: Term) -> bool:
+    if condition.op == "or":
+        return all(map(_is_special, condition.args))
+    is_empty_range = condition.op == "lt" and condition.args[1].op == "num" and condition.args[0].type is INT
+    return is_empty_range or (condition.op == "eq" and condition.args[1].op == "num")
+
+
 def _by_unknown(problem: Problem) -> dict[int, list[Term]]:
-    """The values that the facts give to each unknown, by its fingerprint."""
+    """The values that the facts give to each unknown, by its fingerprint. Special cases come last."""
+    stated = [(each in _special_cases(formula), each) for formula in problem.facts for each in equations(formula)]
     rules: dict[int, list[Term]] = {}
-    for formula in problem.facts:
-        for unknown, value in equations(formula):
-            if value not in rules.setdefault(fingerprint(unknown), []):
-                rules[fingerprint(unknown)].append(value)
+    for _, (unknown, value) in sorted(stated, key=lambda each: each[0]):
+        if value not in rules.setdefault(fingerprint(unknown), []):
+            rules[fingerprint(unknown)].append(value)
     return rules
 
 
@@ -141,7 +165,7 @@ def _rewrites(monomial: Monomial, rules: dict[int, list[Term]]) -> Iterator[tupl
             at = rest.index(atom.args[0])
             yield make("mul", atom.args[0], atom), ONE, rest[:at] + rest[at + 1 :]
             return
-    for index, atom in enumerate(monomial):
+    for index, atom in sorted(enumerate(monomial), key=lambda each: each[1].op != "inv"):  # 1 / (2 * x) first
         if fingerprint(atom) in rules:
             yield from ((atom, value, monomial[:index] + monomial[index + 1 :]) for value in rules[fingerprint(atom)])
             return

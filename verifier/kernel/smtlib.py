@@ -121,10 +121,15 @@ def _atom(term: Term) -> Node:
     return _uninterpreted(term) if expand(term, guarded_polynomial) is None else node(term)
 
 
+def _place(factor: Node) -> tuple[str, str]:
+    """By function first, so that products of equal values are equal where multiplication is uninterpreted."""
+    return (factor.parts or (factor,))[0].name, factor.name
+
+
 @cache
 def _monomial(monomial: Monomial) -> Node:
     guards = [node(atom.args[0]) for atom in monomial if is_indicator(atom)]
-    factors = [_atom(atom) for atom in monomial if not is_indicator(atom)]
+    factors = sorted([_atom(atom) for atom in monomial if not is_indicator(atom)], key=_place)
     if len(factors) == 1 and not guards:
         return factors[0]
     text = factors[0].name if factors else "1.0"
@@ -180,7 +185,9 @@ def _written(term: Term, parts: list[Node], levels: int) -> str:
 def node(term: Term) -> Node:
     if is_number(term.type):
         polynomial = guarded_polynomial(term)
-        return _atom(term) if polynomial == {(term,): 1} else _defined("Real", *_sum(polynomial))
+        if polynomial == {(term,): 1}:
+            return _atom(term)
+        return _monomial(*polynomial) if list(polynomial.values()) == [1] else _defined("Real", *_sum(polynomial))
     if term.op in ("true", "false"):
         return _defined("Bool", term.op, ())
     if term.op in ("le", "lt", "eq") and is_number(term.args[0].type):

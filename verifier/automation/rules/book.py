@@ -6,8 +6,8 @@ The foundation's index is kept in the cache, so a run reads a law only when a te
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 
 from msgspec import Struct
 
@@ -54,6 +54,9 @@ class Shape(Struct, frozen=True, array_like=True, cache_hash=True):
 
     def admits(self, term: Term) -> bool:
         return _admits(self, term)
+
+    def among(self, terms: Iterable[Term]) -> list[Term]:
+        return list(filter(partial(_admits, self), terms))
 
 
 @cache
@@ -281,7 +284,11 @@ class Book:
         for entry, item in sorted(listed, key=lambda each: each[0].order):
             self._index[entry.role, entry.shapes[0].head].append((entry, item))
         self._triggered = [each for each in listed if each[0].role in FORWARD]
-        self.heads = {shape.head for entry, _ in self._triggered for shape in entry.shapes}
+        self._places: dict[tuple[str, str], list[int]] = defaultdict(list)  # in `_triggered`, by role and head
+        for place, (entry, _) in enumerate(self._triggered):
+            for shape in entry.shapes:
+                self._places[entry.role, shape.head].append(place)
+        self.heads = {head for _, head in self._places}
         self._waiting: dict[object, list[tuple[Entry, Item | None]]] = {}
         self.memo: dict[object, object] = {}
 
@@ -291,13 +298,9 @@ class Book:
     def waiting_for(self, role: str, heads: frozenset[str], wide: bool) -> list[tuple[Entry, Item | None]]:
         """The rules that have a trigger with one of these heads, in the order of their files."""
         if (key := (role, heads, wide)) not in self._waiting:
-            self._waiting[key] = [
-                (entry, item)
-                for entry, item in self._triggered
-                if entry.role == role
-                and (wide or entry.words.isdisjoint(("late", "wide")))
-                and any(shape.head in heads for shape in entry.shapes)
-            ]
+            places = sorted({place for head in heads for place in self._places.get((role, head), ())})
+            found = (self._triggered[place] for place in places)
+            self._waiting[key] = [each for each in found if wide or each[0].words.isdisjoint(("late", "wide"))]
         return self._waiting[key]
 
     def way(self, entry: Entry, item: Item | None) -> Way:

@@ -52,7 +52,7 @@ class Forward:
     def __init__(self, problem: Problem) -> None:
         self._problem, self._book = problem, problem.context.laws.book
         self._done: set[object] = set()
-        self._tried_with: dict[Entry, object] = {}
+        self._tried_with: dict[Entry, list[tuple[Term, ...]]] = {}
         self._combined: set[Term] = set()  # what deep rules made of several terms, and may not combine again
 
     def fire(self) -> None:
@@ -99,10 +99,17 @@ class Forward:
         if not heads.isdisjoint(("le", "lt", "eq")):
             heads |= {COMPARISON, SIDE}
 
+        young: dict[tuple[str, int], list[Term]] = {}
+
         def terms(shape: Shape, age: int, alone: bool) -> tuple[Term, ...]:
+            if (pool := young.get((shape.head, age))) is None:
+                pool = self._young(shape.head, age)
+                pool = pool if wanted is None or shape.head == "var" else list(filter(wanted, pool))
+                young[shape.head, age] = pool
+            if not pool:
+                return ()
             if (shape, age, alone) not in listed:
-                found = [each for each in self._young(shape.head, age) if shape.admits(each)]
-                found = found if wanted is None or shape.head == "var" else list(filter(wanted, found))
+                found = shape.among(pool)
                 listed[shape, age, alone] = tuple(found if alone else self._nearest(found, role == "deep"))
             return listed[shape, age, alone]
 
@@ -115,8 +122,10 @@ class Forward:
                 if not pools[-1] and shape.head != "app":
                     break
             else:
-                if pools != self._tried_with.get(entry):
+                if pools != (before := self._tried_with.get(entry)):
                     self._tried_with[entry] = pools
+                    if single and before:
+                        pools = [tuple(each for each in pools[0] if each not in before[0])]
                     yield from self._at(self._book.way(entry, item), pools)
 
     def _nearest(self, pool: list[Term], deep: bool) -> list[Term]:

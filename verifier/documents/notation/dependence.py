@@ -34,18 +34,18 @@ class Dependence:
     def __init__(self, symbols: Symbols, trees: Sequence[Node], lasting: Sources, functions: Collection[Key]) -> None:
         self._symbols, self._functions = symbols, functions
         self._sources = sources_of(symbols, trees), lasting
-        self._derived: defaultdict[Key, set[str]] = defaultdict(set)  # from `dy/dx`
+        self._inherited: defaultdict[Key, set[str]] = defaultdict(set)  # from `dy/dx`
         derivatives = [node for tree in trees for node in tree.walk() if node.op in ("deriv", "grad")]
         for variable, _, body in (node.args for node in derivatives):
             if body.op == "symbol" and variable.name not in free_variables(body):
-                self._derived[key_of(body)].add(variable.name)
+                self._inherited[key_of(body)].add(variable.name)
         self._parameters = {key_of(node.args[1]) for node in derivatives}  # each varies while the others stay
 
     def _depends(self, symbol: Node, variable: Node) -> bool:
         key, name = key_of(symbol), variable.name
         if name in self._symbols.look(symbol).mentions:
             return True
-        if name in free_variables(symbol) or name in self._derived.get(key, ()):
+        if name in free_variables(symbol) or name in self._inherited.get(key, ()):
             return name not in free_variables(symbol)
         # If the variable is itself defined from the symbol, the equations are a change of variables.
         return key != (name, 0) and (name, 0) in self._reach(key) and key not in self._reach((name, 0))
