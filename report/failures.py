@@ -141,8 +141,17 @@ def _open_step(step: StepResult) -> Iterator[Detail]:
     if step.problem:
         yield step.problem
     if step.failure:
+        yield from _way_out(step.failure)
         yield testing(step.failure)
         yield from _doubt(step.failure)
+
+
+def _way_out(failure: Failure) -> Iterator[str]:
+    if failure.holds_otherwise:
+        yield "apart from that, the step holds"
+    if failure.remedy:
+        yield "adding this to the header would give it a meaning:"
+        yield from failure.remedy
 
 
 def testing(failure: Failure) -> str:

@@ -80,6 +80,8 @@ class Failure:
     cases_held: int = 0  # those in which it evaluated to true
     # Where no case met every hypothesis: a case against it that meets only the facts it cites. It refutes nothing.
     doubt: Witness | None = None
+    remedy: tuple[str, ...] = ()  # for an open condition: header lines that would give it
+    holds_otherwise: bool = False  # the step follows once its conditions are granted
 
     @property
     def untested(self) -> bool:

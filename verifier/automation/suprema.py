@@ -77,7 +77,12 @@ def _ways(goal: Term, problem: Problem, context: Context) -> Proofs:
 
 
 def _as_stated(goal: Term, atoms: list[Term], problem: Problem, context: Context) -> Proofs:
-    """What was cited may speak of the same supremum, written in another way."""
+    """What was cited may have conditions that need the other facts, or write the same supremum in another way."""
+    if not any(map(_holds_extremum, context.focus)):
+        return
+    wider = Problem(context, [goal])
+    wider.widen(everything=False)
+    yield wider.solve(goal)
     stated = [each for each in problem.young(1, "mean", *sorted(EXTREMA)) if problem.in_front(each)]
     others = [each for each in stated if _holds_extremum(each) and each not in surface(goal)]
     pairs = [(a, b) for a, b in choices(atoms, others) if a.op == b.op and _outline(a) == _outline(b)]
@@ -114,7 +119,9 @@ def _by_branches(goal: Term, choice: Term, context: Context) -> Theorem | None:
 def _equal(goal: Term, atoms: list[Term], context: Context) -> Proofs:
     """Two extrema cancel if their values agree. Otherwise each side is at most the other."""
     difference = gap(*goal.args)
-    for other in [each for each in atoms[1:] if each.op == atoms[0].op in EXTREMA]:
+    for other in [
+        each for each in atoms[1:] if each.op == atoms[0].op in EXTREMA and not _holds_extremum(each.args[1])
+    ]:
         rest = with_replaced(difference, {atoms[0]: {(other,): 1}})
         if other not in atoms_of(rest) and (same := by_rules(equal(atoms[0], other), context, late=False)):
             yield _from_form(goal, Form(rest, (same,)), context)

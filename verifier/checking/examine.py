@@ -1,7 +1,7 @@
 """Puts one item before the kernel and before the small cases, and records what each said."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from report.model import Failure, StepResult, Value, Verdict, Witness
@@ -18,10 +18,13 @@ from verifier.printing.printer import in_words_of, show_ranges, show_term
 from verifier.printing.wording import Wording
 from verifier.proofs.check import check_item, contradiction
 from verifier.proofs.outcome import Obligation, StepOutcome
+from verifier.proofs.remedies import remedy_for
 from verifier.proofs.side_goals import follows
 from verifier.runtime.library_files import is_in_library
 from verifier.small_cases.cases import BadInstance, SmallCases, Trial
 from verifier.small_cases.cases import Witness as Found
+
+Remedy = Callable[[Obligation], tuple[str, ...]]
 
 
 def examine(
@@ -60,7 +63,7 @@ def examine(
         )
         held += sum(trial.held for trial in trials)
         with in_words_of(Wording.of(item)):
-            outline.append(_step_result(step, trials, identity, made))
+            outline.append(_step_result(step, trials, identity, made, partial(remedy_for, item, foundation)))
 
     # The kernel does not vouch for a user's axiom, nor for what follows from one.
     on_trust = any(other.kind == "axiom" and not other.in_foundation for other in (item, *outcome.uses))
@@ -93,7 +96,9 @@ def _conjuncts(formulas: Iterable[Term]) -> set[Term]:
     return {part for formula in formulas for part in conjuncts(formula)}
 
 
-def _step_result(step: StepOutcome, trials: Sequence[Trial], identity: Identity, made: Trials | None) -> StepResult:
+def _step_result(
+    step: StepOutcome, trials: Sequence[Trial], identity: Identity, made: Trials | None, remedy: Remedy
+) -> StepResult:
     tried = list(zip(step.obligations, trials, strict=True))
     false = [(duty, trial) for duty, trial in tried if trial.counterexample]
     still_open = [(duty, trial) for duty, trial in tried if not duty.proved]
@@ -115,7 +120,7 @@ def _step_result(step: StepOutcome, trials: Sequence[Trial], identity: Identity,
         verdict=verdict,
         engines=step.engines,
         problem=step.problem,
-        failure=_failure(step, *failed[0], identity, made) if failed else None,
+        failure=_failure(step, *failed[0], identity, made, remedy) if failed else None,
         hole=step.hole,
         ranges=show_ranges(step.span) if step.text and step.kind != "cases" else (),
         unproved=tuple(index for index, duty in enumerate(step.obligations) if not duty.proved),
@@ -123,8 +128,11 @@ def _step_result(step: StepOutcome, trials: Sequence[Trial], identity: Identity,
     )
 
 
-def _failure(step: StepOutcome, duty: Obligation, trial: Trial, identity: Identity, made: Trials | None) -> Failure:
+def _failure(
+    step: StepOutcome, duty: Obligation, trial: Trial, identity: Identity, made: Trials | None, remedy: Remedy
+) -> Failure:
     untested = not (trial.met or trial.counterexample or step.hole)
+    claims = [each for each in step.obligations if not each.condition]
     return Failure(
         place=identity.place(duty.condition.span if duty.condition else step.span),
         claim=show_term(duty.claim, step.span),
@@ -136,6 +144,8 @@ def _failure(step: StepOutcome, duty: Obligation, trial: Trial, identity: Identi
         cases_met=None if trial is UNTRIED else trial.met,
         cases_held=trial.held,
         doubt=_witness(made.doubt(duty, step.span)) if made and untested else None,
+        remedy=remedy(duty) if duty.condition and not (duty.proved or trial.counterexample) else (),
+        holds_otherwise=bool(claims) and all(each.proved for each in claims),
     )
 
 

@@ -13,10 +13,10 @@ from verifier.proofs.steps import Fact, KnownFacts, Line
 BUDGET = 150  # in small z3 queries
 
 
-def follows(item: Item, foundation: Foundation, claim: Term, facts: tuple[Term, ...]) -> bool:
+def follows(item: Item, foundation: Foundation, claim: Term, facts: tuple[Term, ...], budget: int = BUDGET) -> bool:
     """Whether a short search gets the claim from the facts and the laws that the item may use."""
     search = Search(Laws(foundation, foundation.usable_by(item)), prove)
-    line = Line(search, "have", item.span, 0, budget=BUDGET, reported=False)
+    line = Line(search, "have", item.span, 0, budget=budget, reported=False)
     with closing(search.answers):
         theorem = line.prove(claim, KnownFacts(tuple(Fact(fact, derived=False) for fact in facts)))
     return theorem.claim is claim and theorem.hypotheses <= set(facts)

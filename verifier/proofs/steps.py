@@ -122,7 +122,7 @@ class Line(Struct):
     ) -> Theorem:
         """The claim from the facts in scope. If that fails, the claim is merely supposed, and can certify nothing."""
         self.search.budget, self.search.unmet = BUDGET if self.budget is None else self.budget, {}
-        if self.problem:  # the line is open whatever comes of this
+        if self.problem and (condition or not self._lacks_only_conditions()):  # it is open whatever comes of this
             self.search.budget = min(self.search.budget, _TRIAL_BUDGET)
         exhausted = False
         strict = scope.strict and not condition and self.kind in _CITING
@@ -152,6 +152,11 @@ class Line(Struct):
         self.engines |= theorem.engines
         self.uses |= theorem.uses
         return theorem
+
+    def _lacks_only_conditions(self) -> bool:
+        """If so, the author still wants to know whether the step itself holds."""
+        unproved = [duty for duty in self.obligations if not duty.proved]
+        return bool(unproved) and all(duty.condition for duty in unproved) and not self.hole
 
     def _searched(self, claim: Term, scope: KnownFacts, is_condition: bool, closing: bool) -> Theorem | None:
         if is_condition and holds_outright(claim) and (theorem := Context(self.search).prove(claim)):
@@ -244,7 +249,8 @@ class Line(Struct):
         for condition in conditions:
             theorem = self.prove(condition.term, scope, condition)
             theorems.append(theorem)
-            if _worth_keeping(condition.term) and all(fact.formula is not condition.term for fact in scope.facts):
+            is_wanted = _worth_keeping(condition.term) or not self.obligations[-1].proved
+            if is_wanted and all(fact.formula is not condition.term for fact in scope.facts):
                 scope = scope.plus(Fact(condition.term, derived=True, silent=True, free=True))
         return scope, theorems
 
