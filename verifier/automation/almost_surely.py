@@ -87,8 +87,15 @@ def draw(domain: Term, functions: Sequence[Term], context: Context) -> Draw:
 
 def with_known_length(body: Term, at: Draw) -> Term:
     """The body with the length of a sample written as the number that it almost surely is."""
-    size = sample_size(at.domain)
-    return replaced(body, {make("len", at.point): size}) if size else body
+    return replaced(body, lengths) if (lengths := dict(_lengths(at.point, at.domain))) else body
+
+
+def _lengths(point: Term, dist: Term) -> Iterator[tuple[Term, Term]]:
+    if size := sample_size(dist):
+        yield make("len", point), size
+    elif dist.op == "joint":
+        yield from _lengths(make("fst", point), dist.args[0])
+        yield from _lengths(make("snd", point), apply(dist.args[1], make("fst", point)))
 
 
 def certain_event(formula: Term) -> Term | None:

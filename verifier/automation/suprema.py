@@ -178,13 +178,14 @@ def _at_points(
 
 def _under_binders(goal: Term, atoms: list[Term], context: Context) -> Proofs:
     """Goes under the sums or means together: as they stand, in normal form, or after a symmetry of the draws."""
+    form = normal(term_of(difference := gap(*goal.args)), context)
     is_alike = len(set(map(draws_of, atoms))) == 1
-    if not is_alike:
-        yield from by_symmetry(goal, context, same_draws=False)
-        yield from _in_normal_form(goal, context)
+    is_plainer = not is_alike or sum(map(_holds_extremum, atoms_of(form.polynomial))) < len(atoms)
+    yield from () if is_alike else by_symmetry(goal, context, same_draws=False)
+    yield _from_form(goal, form, context) if is_plainer and form.polynomial != difference else None
     yield from _as_written(goal, context)
     yield from by_symmetry(goal, context)
-    yield from _in_normal_form(goal, context) if is_alike else ()
+    yield _from_form(goal, form, context) if not is_plainer and form.polynomial != difference else None
     yield from _above_on_average(goal, atoms, context) if goal.op == "le" else ()
 
 
@@ -216,11 +217,6 @@ def _as_written(goal: Term, context: Context) -> Proofs:
         yield _from_form(goal, Form(with_replaced(difference, values), tuple(staged)), context)
     elif facts := merge(difference, shared, goal.op, context, Level.BINDERS):
         yield by_arithmetic(facts, goal, context)
-
-
-def _in_normal_form(goal: Term, context: Context) -> Proofs:
-    form = normal(term_of(difference := gap(*goal.args)), context)
-    yield None if form.polynomial == difference else _from_form(goal, form, context)
 
 
 def _from_form(goal: Term, form: Form, context: Context) -> Theorem | None:

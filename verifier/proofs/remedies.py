@@ -1,4 +1,4 @@
-"""Finds header lines that would give a definedness condition which was not shown. Each is tried before it is offered."""
+"""Finds header lines that would give a definedness condition which was not shown."""
 
 from collections.abc import Container, Iterator
 from itertools import count

@@ -21,7 +21,7 @@ from verifier.automation.algebra import (
     surface,
     total,
 )
-from verifier.automation.almost_surely import certain_event, draw
+from verifier.automation.almost_surely import certain_event, draw, with_known_length
 from verifier.automation.context import DEEPEST_NESTING, WITNESS, Context, Level, parts_of
 from verifier.automation.limits.motion import notion
 from verifier.automation.problem import Problem
@@ -136,6 +136,8 @@ def _solutions(goal: Term, context: Context, moving: Moving) -> Iterator[Theorem
     yield from filter(
         fits, [fact for claim, fact in reversed(list(context.facts.items())) if label(claim) == label(goal)]
     )
+    if _is_bounded_by_a_fact(goal, context):  # as a norm on a ball is, whose entries the rules would ask about
+        yield from filter(None, [_bound_from_facts(goal.args[0], context, moving)])
     if not all(map(is_blank, goal.args[goal.op == "defined" :])):
         ways = context.laws.book.concluding(goal, "backward", *(() if notion(goal) else ("structural",)))
         level = Level.BINDERS if label(goal) == HAS_GRADIENT else Level.GROUND  # as for a sum inside a logarithm
@@ -152,6 +154,11 @@ def _solutions(goal: Term, context: Context, moving: Moving) -> Iterator[Theorem
         yield from filter(fits, _stated_bounds(goal.args[0], context))
     elif goal.op not in ("le", "lt", "eq"):
         yield from filter(fits, stated(goal, context))
+
+
+def _is_bounded_by_a_fact(goal: Term, context: Context) -> bool:
+    roots = (fact.args[0] for fact in context.facts if fact.op in ("le", "lt") and fact.args[0].op == "sqrt")
+    return goal.op == "le" and is_blank(goal.args[1]) and goal.args[0] in map(absolute, roots)
 
 
 def _bound_from_facts(term: Term, context: Context, moving: Moving) -> Theorem | None:
@@ -195,7 +202,11 @@ def _at_every_point(goal: Term, context: Context, moving: Moving) -> Theorem | N
     if may_vary:  # an unknown function of the point is, at this point, an unknown value
         args = [unknown("value", arg.type) if is_blank(arg) else arg for arg in inner.args]
         inner = make(inner.op, *args, of=inner.data)
-    return at.lifted(solution(inner, at.context, moving if may_vary else (*moving, at.point)))
+    plain = with_known_length(inner, at) if inner.op == "le" and not unknowns_in(inner.args[0]) else inner
+    found = solution(plain, at.context, moving if may_vary else (*moving, at.point))
+    if found and plain is not inner:
+        found = at.context.follows([found, *at.context.facts.values()], make("le", inner.args[0], found.claim.args[1]))
+    return at.lifted(found)
 
 
 def stated(goal: Term, context: Context) -> list[Theorem]:
