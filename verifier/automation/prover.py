@@ -32,7 +32,7 @@ from verifier.automation.scheduler import best_first
 from verifier.automation.series import prove_summable
 from verifier.automation.suprema import at_the_bottom, by_suprema, compares_extrema
 from verifier.automation.symmetries import by_redrawing
-from verifier.automation.vectors.goals import as_identity
+from verifier.automation.vectors.goals import as_identity, as_integrable
 from verifier.automation.witnesses import by_radius
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
@@ -88,7 +88,7 @@ def _as_cited(goal: Term, context: Context, level: Level) -> Theorem | None:
 def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
     op, args = goal.op, goal.args
     if op in PROPERTIES:
-        return prove_property(goal, context)
+        return prove_property(goal, context) or as_integrable(goal, context)
     if op == "or" and args[0].op == "finite":  # that a sum has a meaning
         either = context.prove(args[0]) or (context.prove(args[1], level) if args[1].op == "defined" else None)
         return either and context.follows([either], goal)

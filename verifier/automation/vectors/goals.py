@@ -36,6 +36,17 @@ def as_identity(goal: Term, context: Context) -> Theorem | None:
     return None
 
 
+def as_integrable(goal: Term, context: Context) -> Theorem | None:
+    """A function is integrable if each word of its normal form is."""
+    if goal.op == "integrable" and is_about_vectors([goal], context):
+        with context.limited(), suppress(Refused, IllFormed):
+            normaliser = _normaliser(context, ())
+            stated = [fact for claim, fact in context.facts.items() if claim.op == "integrable"]
+            if changes(normaliser.normal(goal)):
+                return _by_normal_form(goal, normaliser, context.knowing(map(normaliser.restated, stated)))
+    return None
+
+
 def by_vector_algebra(goal: Term, problem: Problem) -> Proofs:
     """Relations may hide one another, so a goal that is left open by them all is tried with fewer."""
     context = problem.context

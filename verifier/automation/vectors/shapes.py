@@ -103,7 +103,7 @@ def brevity(term: Term) -> tuple[int, int, int]:
 
 
 def leading(sides: list[Term], parts: list[tuple[Term, Term]]) -> list[tuple[Term, Term]]:
-    """The parts of an equation for which to solve it: a vector that one side defines, or else a longest word."""
+    """The parts of an equation for which to solve it: a vector that one side defines, a sum, or a longest word."""
 
     def word(entry: Term) -> Term:
         return entry.args[0] if entry.op == "app" else entry
@@ -112,7 +112,8 @@ def leading(sides: list[Term], parts: list[tuple[Term, Term]]) -> list[tuple[Ter
         others = (each for part in parts for each in part if each is not entry)
         return entry is not ONE and not any(word(entry) in _parts(each) for each in others)
 
-    defined = [part for side in sides for part in parts if part[1] is side and word(side).op in ("var", "app")]
+    left, right = ([part for part in parts if part[1] is side and word(side).op in ("var", "app")] for side in sides)
     ranked = sorted(parts, key=lambda part: (part[0].op == "num", brevity(part[1])), reverse=True)
     longest = [part for part in ranked if length(part[1]) == max(length(entry) for _, entry in parts)]
-    return [part for part in (*defined, *longest) if is_alone(part[1])]
+    gathered = [part for part in ranked if part[1].op in ("sum", "mean")]
+    return [part for part in dict.fromkeys([*left, *gathered, *right, *longest]) if is_alone(part[1])]
