@@ -30,7 +30,7 @@ def claim(text):
     ],
 )
 def test_a_formula_is_printed_as_it_is_written(text):
-    assert show_term(claim(text)).replace("fun i'", "fun i") == text
+    assert show_term(claim(text)) == text
 
 
 def test_the_page_has_the_usual_signs():

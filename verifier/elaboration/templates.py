@@ -169,7 +169,7 @@ _FAULTS = {
     "approachable": "takes {}, whose target may not be approached within the set",
     "differentiable_at": "differentiates {}, which may not be differentiable there",
     "finite": "uses {}, whose indices may be infinitely many",
-    "invertible": "takes {}, whose base may not be invertible",
+    "invertible": "takes {}, whose matrix may not be invertible",
     "integrable_on": "takes {}, whose body may not be integrable",
 }
 

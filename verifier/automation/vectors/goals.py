@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import combinations
 
 from verifier.automation.algebra import fingerprint, gap, has_binder, is_comparison, label, operators, size, unknowns
 from verifier.automation.context import Context, Level, parts_of
@@ -53,8 +54,9 @@ def by_vector_algebra(goal: Term, problem: Problem) -> Proofs:
     known = _known(goal, problem)
     cited = tuple(each for each in known if each.claim in context.focus or each.claim not in context.facts)
     usual = dict.fromkeys([known, cited, ()])
+    fewer = [each for count in (len(known) - 1, 1) if known for each in context.foremost(combinations(known, count))]
     with suppress(Refused):
-        for equations in usual | dict.fromkeys((each,) for each in context.foremost(known)):
+        for equations in usual | dict.fromkeys(fewer):
             normaliser = _normaliser(context, equations)
             yield _by_normal_form(goal, normaliser)
             yield from _by_cancelling(goal, normaliser) if is_vector_equation(goal) else ()
