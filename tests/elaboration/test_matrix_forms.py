@@ -73,3 +73,8 @@ def test_a_misuse_is_explained(text, message):
 def test_a_declaration_hides_the_new_words():
     header = "given Vec, identity, trace: Real -> Real"
     assert show_term(shows("Vec(1) = identity(trace(2))", header).term) == "Vec(1) = identity(trace(2))"
+
+
+def test_a_singular_matrix_is_named_as_its_author_wrote_it():
+    faults = [each.fault for each in shows("inverse(S + S) = S").conditions]
+    assert "takes inverse(S + S), whose matrix may not be invertible" in faults

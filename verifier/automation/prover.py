@@ -88,7 +88,7 @@ def _as_cited(goal: Term, context: Context, level: Level) -> Theorem | None:
 def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
     op, args = goal.op, goal.args
     if op in PROPERTIES:
-        return prove_property(goal, context) or as_integrable(goal, context)
+        return as_integrable(goal, context) or prove_property(goal, context)
     if op == "or" and args[0].op == "finite":  # that a sum has a meaning
         either = context.prove(args[0]) or (context.prove(args[1], level) if args[1].op == "defined" else None)
         return either and context.follows([either], goal)

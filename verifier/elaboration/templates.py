@@ -224,8 +224,12 @@ def unfold(scope: Scope, template: Template, arguments: Sequence[Term], use: Exp
 
     def here(conditions: Sequence[Condition]) -> list[Condition]:
         """A reader should be shown a line of the file in hand."""
-        file = scope.source.file
-        return [each if each.span.file == file else replace(each, span=scope.source.span(use)) for each in conditions]
+        return [each if each.span.file == scope.source.file else at_use(each) for each in conditions]
+
+    def at_use(condition: Condition) -> Condition:
+        fault = _FAULTS.get(str(condition.term.data).removeprefix("foundation."))
+        told = fault.replace("{}", show(use)) if fault and condition in template.stated else condition.fault
+        return replace(condition, span=scope.source.span(use), fault=told)
 
     scope.charge(here(template.conditions), fill)
     body = template.body

@@ -1,12 +1,17 @@
-"""Chains of equations, made by putting equals for equals. None of this asks z3."""
+"""Chains of equations, made by putting equals for equals."""
 
 from collections.abc import Callable, Sequence
 
-from verifier.automation.context import Context
+from verifier.automation.algebra import is_certainty, mentions
+from verifier.automation.almost_surely import draw
+from verifier.automation.context import Context, part_with
+from verifier.automation.linearity import related
+from verifier.automation.rewriting import put_in
+from verifier.automation.vectors.shapes import is_vector_equation
 from verifier.kernel import rules
 from verifier.kernel.rules import Refused, Theorem
-from verifier.logic.forms import equal
-from verifier.logic.terms import Term, abstract, make, variable
+from verifier.logic.forms import apply, equal
+from verifier.logic.terms import Term, abstract, make, subterms, variable
 from verifier.logic.types import join
 
 
@@ -51,3 +56,20 @@ def chained(first: Theorem, second: Theorem, context: Context) -> Theorem:
 def flipped(equation: Theorem, context: Context) -> Theorem:
     end = right(equation)
     return carried(lambda blank: equal(end, blank), equation, rules.reflexivity(end), context)
+
+
+def by_certain_equation(mean: Term, context: Context) -> Theorem | None:
+    """Writes out a random vector that a fact defines almost surely, as y = X * b + e does."""
+    dist, function = mean.args
+    if not any(is_certainty(fact) and any(map(is_vector_equation, subterms(fact))) for fact in context.facts):
+        return None
+    at = draw(dist, [function], context)
+    body = apply(function, at.point)
+    for claim, fact in at.context.facts.items():
+        if is_vector_equation(claim) and (old := claim.args[0]).op == "app" and mentions(old, at.point):
+            same = (
+                put_in(body, fact, at.context) if old in subterms(body) and old not in subterms(right(fact)) else None
+            )
+            if same:
+                return part_with("eq", related(at, "eq", body, right(same), same))
+    return None

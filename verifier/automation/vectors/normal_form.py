@@ -11,7 +11,16 @@ from functools import cache, partial
 from verifier.automation.algebra import label, surface
 from verifier.automation.context import Context, parts_of
 from verifier.automation.rules.patterns import unknown
-from verifier.automation.vectors.equations import carried, chained, changes, flipped, inside, right, with_argument
+from verifier.automation.vectors.equations import (
+    by_certain_equation,
+    carried,
+    chained,
+    changes,
+    flipped,
+    inside,
+    right,
+    with_argument,
+)
 from verifier.automation.vectors.shapes import (
     BY_ENTRIES,
     OPERATIONS,
@@ -119,6 +128,7 @@ class Normaliser:
             )
         if term.op in ("sum", "mean") or label(term) in BY_ENTRIES:
             yield from (self._multiplied_out(term, place) for place in range(1, len(term.args)))
+        yield by_certain_equation(term, self.context) if term.op == "mean" else None
         if term.op in ("sum", "mean", "app") or label(term) in OPERATIONS:
             yield self._by_law(term)
         yield self._by_relation(term) if self._relations else None

@@ -56,10 +56,10 @@ def _is_entry(atom: Term) -> bool:
 
 
 @cache
-def order(atom: Term) -> int:
-    """A rank that does not depend on the names of the open indices."""
+def order(atom: Term) -> tuple[int, int]:
+    """It does not depend on the names of the open indices. Under a sum or a mean, a fixed vector comes first."""
     opened = [var for var in free_variables([atom]) if var.data.startswith(INDEX + "#.")]
-    return substitute(atom, {var: variable(INDEX, var.type) for var in opened}).rank
+    return len(opened), substitute(atom, {var: variable(INDEX, var.type) for var in opened}).rank
 
 
 def collected(entry: Term, index: Term) -> list[tuple[Term, Term]]:
