@@ -24,7 +24,7 @@ def by_derivative(goal: Term, context: Context, order: int = 1) -> Iterator[Theo
     difference = minus(goal.args[1], goal.args[0])
     curved = [part for part in surface(difference) if part.op in SMOOTH and part.args[-1].op != "num"]
     variables = [part for part in subterms(*curved) if part.op == "var" and part.type is REAL]
-    calls = [part for part in subterms(*curved) if part.op == "app" and part.type is REAL]
+    calls = list({part for each in curved for part in surface(each) if part.op == "app" and part.type is REAL})
     if len(calls) == 1 and not has_binder(goal):
         yield _for_any_value(goal, calls[0], context, order)
     if has_binder(goal) or not 1 <= len(variables) <= 2:
