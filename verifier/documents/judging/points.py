@@ -24,7 +24,9 @@ class Points:
         columns = {part.shape[1] for part in claim.walk() if len(set(part.shape)) == 2}
         self._names = sorted((name for name, _ in names.most_common()), key=columns.__contains__)
         self.symmetric, self.supposed, self._claim = symmetric, supposed, claim
-        self._has_cases = any(part.op in ("Pr", "if") or part.name in ("ind", "min", "max") for part in claim.walk())
+        has_cases = any(part.op in ("Pr", "if") or part.name in ("ind", "min", "max") for part in claim.walk())
+        counts = {part.name for part in free_symbols(claim) if part.sort in ("nat", "int") and not part.args}
+        self._enough = SEEDS if has_cases else AGREEING + 2 * (len(counts) > 1)  # these often agree by chance
         ends = (end for part in claim.walk() if part.op == "range" for end in part.args)
         self._whole = frozenset(symbol.name for end in ends for symbol in counted(end))
         spans = (part for part, binders in parts(claim) if part.op == "interval" and not binders)
@@ -68,7 +70,7 @@ class Points:
     def truth(self, claim: Node) -> bool | None:
         """None if no point gives it a value."""
         held = None
-        for _, held in islice(self.defined(claim), SEEDS if self._has_cases else AGREEING):
+        for _, held in islice(self.defined(claim), self._enough):
             if not held:
                 break
         return held and not self._fails_when_tall(claim)

@@ -11,7 +11,7 @@ from verifier.documents.judging.points import Points
 from verifier.documents.judging.trees import ONE, Binder, for_all, head, parts, relation, symbols
 from verifier.documents.notation.tree import Node, call, free_variables, joined
 
-_OPAQUE = ("det", "inverse", "exp", "log", "sqrt", "abs")
+_OPAQUE = ("det", "inverse", "exp", "sqrt", "abs")
 
 
 @dataclass(frozen=True)
@@ -36,18 +36,27 @@ class _Factor:
 
 
 def helpful_steps(claim: Node, points: Points) -> Iterator[Node]:
-    yield from _arguments(claim, points.renewed())
-    yield from _powers(claim, points)
+    """The smallest first."""
+    opened = claim.with_args(*map(_without_product, claim.args)) if claim.name == "=" else claim
+    for step in _arguments(opened, points.renewed()):
+        yield from _powers(step, points)
+        yield step
+    yield from _powers(opened, points)
+    if claim.name == "=":
+        yield from (relation(old, "=", new) for old, new in zip(claim.args, opened.args, strict=True) if old is not new)
 
 
 def _arguments(claim: Node, points: Points) -> Iterator[Node]:
-    """Where one function is applied to vectors or matrices that are equal but are written differently."""
-    applied = [
-        (part, binders)
-        for part, binders in dict.fromkeys(parts(claim))
-        if (part.op == "symbol" or part.name in _OPAQUE) and any(each.shape for arg in part.args for each in arg.walk())
-    ]
-    for (first, binders), (second, others) in combinations(applied[:12], 2):
+    """Where one function is applied to arguments that are equal, though not by multiplying out numbers."""
+
+    def is_opaque(part: Node) -> bool:
+        inner = [each for arg in part.args for each in arg.walk()]
+        if part.name == "log" or (part.op == "pow" and part.args[1].op != "number"):
+            return any(each.shape or _Factor(each, 0, False).bases for each in inner)
+        return (part.op == "symbol" or part.name in _OPAQUE) and any(each.shape for each in inner)
+
+    applied = [(part, binders) for part, binders in dict.fromkeys(parts(claim)) if is_opaque(part)]
+    for (first, binders), (second, others) in combinations(applied[:16], 2):
         if head(first) == head(second) and binders == others and all(each.sort != "law" for _, each in binders):
             pairs = [pair for pair in zip(first.args, second.args, strict=True) if pair[0] != pair[1]]
             steps = [for_all(binders, relation(one, "=", other)) for one, other in pairs]
@@ -60,8 +69,7 @@ def _powers(claim: Node, points: Points, binders: tuple[Binder, ...] = ()) -> It
         yield from _powers(claim.args[2], points, (*binders, (claim.args[0], claim.args[1])))
     if claim.name != "=":
         return
-    sides = [_without_product(side) for side in claim.args]
-    factors = [each for number, side in enumerate(sides) for each in _factors(side, number, divides=False)]
+    factors = [each for number, side in enumerate(claim.args) for each in _factors(side, number, divides=False)]
     plain = [each for each in factors if not each.bases and not _has_shape(each.node)]
     left_over: list[_Factor] = []
     groups = _groups([each for each in factors if each.bases])
@@ -76,9 +84,6 @@ def _powers(claim: Node, points: Points, binders: tuple[Binder, ...] = ()) -> It
                 break
         else:
             left_over += group if group is not left_over else ()
-    yield from (
-        for_all(binders, relation(old, "=", new)) for old, new in zip(claim.args, sides, strict=True) if old is not new
-    )
 
 
 def _has_shape(node: Node) -> bool:

@@ -29,7 +29,7 @@ def forms(plan: Plan) -> Iterator[Plan]:
     # Conditions are tried where the link itself has a value.
     plan = replace(plan, point=next((point for point, _ in plan.points.defined(plan.attempt.claim)), None))
     pointwise = _at_each_point(plan)
-    wholes = [part for part in plan.claim.walk() if part.op in ("integral", "prod")]
+    wholes = [part for part in plan.claim.walk() if part.op in ("integral", "prod", "mean")]
     is_hard = any(each.op == "prod" or each.args[0].shape or any(map(_is_costly, each.walk())) for each in wholes)
     is_light = len({part for part in plan.claim.walk() if _is_costly(part) or part.shape}) < LIGHT
     first, last = pointwise if pointwise and is_hard else plan, pointwise or plan

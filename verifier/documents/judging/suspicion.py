@@ -15,7 +15,7 @@ from verifier.documents.judging.judgement import Repair, Witness
 from verifier.documents.judging.trees import ZERO, relation, symbols
 from verifier.documents.judging.values import Point
 from verifier.documents.model import Link
-from verifier.documents.notation.tree import Node, call, number
+from verifier.documents.notation.tree import Node, call, free_symbols, number
 
 _SIDES: tuple[Side, ...] = ("right", "left")
 MOST_ATTEMPTS = 3  # in which edits are tried, for one reading
@@ -110,7 +110,7 @@ def _may_cancel(equation: Node, *claims: Node) -> bool:
     rest = [side for side in equation.args if side != ZERO and side.op != "zero"]
     if equation.name != "=" or len(rest) != 1 or rest[0].op == "symbol":
         return False
-    return symbols(rest[0]) <= symbols(*claims)
+    return any(each.args or each.shape for each in free_symbols(rest[0])) and symbols(rest[0]) <= symbols(*claims)
 
 
 def _turned(link: Link, inquiry: Inquiry) -> Iterator[Lead]:
