@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import combinations
+from itertools import combinations, permutations
 
 from verifier.automation.algebra import is_card, mentions, shifted, surface, whole_gap
 from verifier.automation.context import Context, Level
@@ -39,13 +39,13 @@ def by_induction(goal: Term, context: Context) -> Iterator[Theorem | None]:
     counters = [each.args[1] for each in ranges if each.op == "range"]
     counters += [part.args[-1] for part in surface(goal) if part.op in ("pow", "factorial", "recursion")]
     counters += _places(goal, context.facts)
-    candidates = [each for each in free_variables(counters) if each.type is INT]
-    earlier = [fact.args for fact in context.facts if fact.op == "le" and set(fact.args) <= set(candidates)]
-    if earlier and set(earlier[-1]) <= set(_places(goal, context.focus)):
-        yield _induct(goal, earlier[-1][1], earlier[-1][0], context)
-    if not candidates:
+    cited = [each for each in dict.fromkeys(_places(goal, context.focus)) if each.variables and each.type is INT]
+    for earlier, later in permutations(cited, 2) if len(cited) == 2 else ():
+        if later.op == "var" and not mentions(earlier, later) and context.prove(make("le", earlier, later)):
+            yield _induct(goal, later, earlier, context)
+    var = next((each for each in free_variables(counters) if each.type is INT), None)
+    if var is None:
         return
-    var = candidates[0]
     empty_at = [shifted(each.args[0], -1) for each in ranges if each.op == "range" and each.args[0].variables]
     floors = [shifted(f.args[0], f.op == "lt") for f in context.facts if f.op in ("le", "lt") and f.args[1] is var]
     stated = sorted((each for each in floors if each.op == "num" and each.type is INT), key=lambda each: -each.data)
