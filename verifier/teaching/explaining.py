@@ -10,7 +10,7 @@ from report.document import Explanation
 from report.model import InputError, ItemResult, Report, UnusableInput
 from verifier.checking.results import check_selection
 from verifier.logic.items import Assume, Formula, Given, Item, Let
-from verifier.logic.space import OUTCOME, aliases, certain_event
+from verifier.logic.space import OUTCOME, VERSIONS, aliases, certain_event
 from verifier.logic.terms import abstract
 from verifier.options import Options
 from verifier.printing.latex import read_expressions
@@ -52,7 +52,7 @@ def explain(
 
 
 def _givens(item: Item) -> list[Given]:
-    return [entry for entry in item.header if isinstance(entry, Given)]
+    return [entry for entry in item.header if isinstance(entry, Given) and entry.variable is not VERSIONS]
 
 
 def _case(original: Original, result: ItemResult, settings: Mapping[str, str]) -> Case:

@@ -13,6 +13,7 @@ from report.document import Reading
 from verifier.logic import items
 from verifier.logic.forms import ONE, ZERO, apply, member, minus, negation, universe
 from verifier.logic.items import Binding, Formula, Item, Span
+from verifier.logic.space import VERSIONS
 from verifier.logic.terms import Term, make, substitute
 from verifier.logic.types import INT, REAL, is_number
 from verifier.printing.latex import read_expressions
@@ -147,7 +148,7 @@ class _Scope:
             case items.Assume():
                 self.within(step.formula.term).read(step.formula)
                 return self.within(step.formula.term)
-            case items.Obtain():
+            case items.Obtain() if step.bindings[0].variable is not VERSIONS:  # evaluation makes that choice itself
                 self.read(step.existence)
                 claim = step.existence.term
                 for binding in step.bindings:  # `exists` is held as `not forall ... not`
