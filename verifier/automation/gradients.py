@@ -6,6 +6,7 @@ from contextlib import suppress
 from verifier.automation.algebra import CONVEX, DIFFERENTIABLE, GRADIENT, HAS_GRADIENT, label, operators
 from verifier.automation.context import Context, Level
 from verifier.automation.doors import differentiated
+from verifier.automation.problem import Problem
 from verifier.automation.rewriting import MOST_REWRITES, backwards, transported
 from verifier.automation.rules.backward import by_rules, computed, solution
 from verifier.automation.rules.patterns import unknown
@@ -34,14 +35,23 @@ def _attempts(goal: Term, context: Context, level: Level) -> Iterator[Theorem | 
 
 def _with_values(goal: Term, context: Context, level: Level) -> Theorem | None:
     """Rewrites the goal and the facts with the gradients that the rules can work out."""
-    formulas = [each for each in (goal, *context.facts) if GRADIENT in operators(each)]
-    wanted = [each for each in subterms(*formulas) if label(each) == GRADIENT and each.args[1].op == "lam"]
-    found = (computed(equal(each, unknown("gradient", each.type)), context) for each in wanted if not each.loose)
+    if any(each.loose for each in _written_out(*context.facts)):  # its value is known only at an instance of the fact
+        problem = Problem(context, [goal])
+        problem.saturate()
+        instances = [fact for claim, fact in problem.facts.items() if any(not it.loose for it in _written_out(claim))]
+        context = context.knowing(instances, in_focus=True)
+    wanted = [each for each in _written_out(goal, *context.facts) if not each.loose]
+    found = (computed(equal(each, unknown("gradient", each.type)), context) for each in wanted)
     values = [each for each in found if each and each.claim.args[0] is not each.claim.args[1]]
     if not values:
         return None
     same, inner = transported(goal, values, context, MOST_REWRITES)
     return backwards(same, inner.prove(same.claim.args[1], level), context)
+
+
+def _written_out(*formulas: Term) -> list[Term]:
+    parts = subterms(*(each for each in formulas if GRADIENT in operators(each)))
+    return [each for each in parts if label(each) == GRADIENT and each.args[1].op == "lam"]
 
 
 def _as_claimed(goal: Term, context: Context, level: Level) -> Theorem | None:
