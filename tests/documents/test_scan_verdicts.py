@@ -128,6 +128,7 @@ def test_an_inequality_that_points_the_wrong_way_is_suspect() -> None:
         r"By symmetry $$ g(-t) = g(t) $$",
         r"By independence $$ \mathbb{E}[U V] = \mathbb{E}[U] \, \mathbb{E}[V] $$",
         r"In the first case $$ w = 1 + u $$ and in the second $$ w = 1 - u $$",
+        r"As $Q$ is a projection, $$ 3 Q - 2 Q^2 + 1 = 1 + Q $$",
         r"$$ \frac{2}{3} = 0.67 $$",
         r"$$ u + 2 v \overset{!}{=} u + 3 v $$",
     ],
@@ -139,6 +140,30 @@ def test_what_the_words_justify_stays_open(text: str) -> None:
 def test_no_condition_is_one_that_nothing_meets() -> None:
     found = judged(r"$$ \int_{-\infty}^{\infty} g(t) \log(2 t) \, dt = \int_{-\infty}^{\infty} \log(2 t) g(t) \, dt $$")
     assert found[0].verdict == "open"
+
+
+def test_a_stronger_reading_says_what_it_stands_for() -> None:
+    left, right = r"\int_0^1 \Gamma(c) \, t^{c} t^{d} (1 - t)^{d} \, dt", r"\int_0^1 t^{c + d} (1 - t)^{d} \, dt"
+    (found,) = judged(rf"$$ {left} = \Gamma(c) {right} $$")
+    assert found.verdict == "proved" and found.reading.startswith("(forall t in (0, 1)")
+    assert "at each point" in found.reason and "stands for Gamma(c)" in found.reason
+
+
+def test_integrals_are_compared_at_each_point_only_where_the_link_is_linear_in_them() -> None:
+    square = r"\left( \int_0^1 g(t) e^t \, dt \right)^2 = \int_0^1 g(t)^2 e^{2 t} \, dt"
+    product = r"\int_0^1 g(t) e^t \, dt \cdot \int_0^1 g(t) \, dt = \int_0^1 g(t)^2 e^t \, dt"
+    assert "proved" not in verdicts(f"$$ {square} $$ and $$ {product} $$")
+
+
+def test_what_holds_only_of_square_matrices_is_open() -> None:
+    text = r"Let $B$ be an $m \times k$ matrix. $$ B (B^T B)^{-1} B^T w = w $$"
+    (found,) = judged(text)
+    assert found.verdict == "open" and "held at every point" not in found.reason
+
+
+def test_a_counterexample_keeps_to_the_stated_range() -> None:
+    (found,) = judged(r"For $u < 0$, $$ (u + v)^2 = u^2 - 2 u v + v^2 $$")
+    assert found.witness and found.witness.values["u"].lstrip("≈").startswith("-")
 
 
 def test_the_prover_has_the_last_word() -> None:

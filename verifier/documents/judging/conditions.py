@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
 
 from verifier.documents.judging.points import AGREEING, Points
@@ -160,8 +160,8 @@ def needed_symmetries(claim: Node, points: Points) -> Iterator[Node]:
             yield relation(call("transpose", matrix), "=", matrix)
 
 
-def without_repeats(conditions: Iterable[Node]) -> list[Node]:
-    """Also without `x != 0` and `x >= 0` where `x > 0` is there, which then takes the first of their places."""
+def without_repeats(conditions: Iterable[Node], known: Collection[Node]) -> list[Node]:
+    """Also without `x != 0` and `x >= 0` where `x > 0` is among them, or is `known`."""
     found = list(conditions)
 
     def strongest(each: Node) -> Node:
@@ -169,4 +169,5 @@ def without_repeats(conditions: Iterable[Node]) -> list[Node]:
             return each.with_args(*each.args[:2], strongest(each.args[2]))
         return relation(each.args[0], ">", ZERO) if each.name in ("!=", ">=") and each.args[1] == ZERO else each
 
-    return list(dict.fromkeys(strong if (strong := strongest(each)) in found else each for each in found))
+    merged = dict.fromkeys(strong if (strong := strongest(each)) in found else each for each in found)
+    return [each for each in merged if strongest(each) not in known]

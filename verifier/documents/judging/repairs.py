@@ -91,9 +91,15 @@ def _signs(is_written: bool, node: Node, parent: Node | None) -> Iterator[tuple[
 def _numbers(node: Node, parent: Node | None) -> Iterator[tuple[Node, Spelling]]:
     if node.op == "number" and node.name.isdigit():
         is_index = parent is not None and parent.op in ("symbol", "range")
+        is_square = parent is not None and parent.op == "pow" and _may_be_idempotent(parent.args[0])
         for other in other_numbers(int(node.name)):
-            if is_index or (other and node.name != "0"):
+            if is_index or (other > is_square and node.name != "0"):
                 yield number(other), partial(_written, node, str(other))
+
+
+def _may_be_idempotent(node: Node) -> bool:
+    """A capital is often a projection or an indicator, which is its own square."""
+    return node.op == "symbol" and node.name[:1].isupper()
 
 
 def _indices(node: Node, parent: Node | None) -> Iterator[tuple[Node, Spelling]]:
@@ -174,7 +180,8 @@ def _symbol_factors(
     factors: list[Node], other_tex: str, node: Node, parent: Node | None
 ) -> Iterator[tuple[Node, Spelling]]:
     if _is_summand(node, parent) and (parent is None or parent.op in ("add", "neg", "div", *BINDERS)):
-        for factor in factors:
+        powers = [part.args[0] for part in node.walk() if part.op == "pow" and _may_be_idempotent(part.args[0])]
+        for factor in (each for each in factors if each not in powers):
             tex = other_tex[slice(*factor.span)]
             bracketed = f"({tex})" if factor.op in ("add", "neg") else tex
             yield Node("mul", (factor, node)), partial(_times, node, bracketed)

@@ -65,7 +65,8 @@ def lemma(plan: Plan) -> Lemma:
     )
     is_staged &= claim.op == "relation"
     core = attempt.claim if is_staged else unfolded
-    needed = conditions.without_repeats(_conditions(plan, [core, claim, *(each for _, each in assumed)]))
+    known = [each for _, each in assumed]
+    needed = conditions.without_repeats(_conditions(plan, [core, claim, *known]), known)
     steps = [*_replacements(attempt, unfolded)] if is_staged else []
     steps += helpful_steps(core, plan.points)
     steps += [core] if is_staged and core.args[0] != core.args[1] else []
