@@ -131,16 +131,16 @@ class Attempt:
         yield from _when(of_vectors, on_problem(vectors.by_normal_sums, vectors.by_entries))
         yield from _when(is_full, [self._near_the_goal, *on_goal(*_SPECIAL)])
         yield from _when(has_sums, [self._compared_deeply])
-        yield from _when(True, [self._with_more_facts])
+        yield from _when(True, [self._with_more_facts], promise=LIKELY if is_full else 1)
         yield from _when(has_sums, on_problem(by_integration))  # and so may a rarer rule
         yield from _when(beside_vectors, on_problem(vectors.by_vector_algebra))
         yield from _when(has_binders, on_goal(*_FOR_BINDERS))
         yield from _when(is_full and not recurs, on_goal(by_induction))
         yield from _when(is_full, on_goal(*_GENERAL))
         yield from _when(is_full and not compares_extrema(goal), on_goal(by_symmetry), LARGE)
-        yield from _when(is_full and has_sums, [self._merged_for_every_method], LARGE)
         yield from _when(has_binders, [*on_goal(splitting.beyond_facts), self._merged_loosely], LARGE)
         yield from _when(is_full, [*on_goal(by_cases), self._with_patience], LARGE)
+        yield from _when(is_full and has_sums, [self._merged_for_every_method], LARGE)
 
     def _under_known_laws(self) -> Proofs:
         if add_known_laws(self.problem, binder_atoms(self.problem)):
