@@ -17,6 +17,7 @@ from verifier.logic.forms import apply, equal
 from verifier.logic.terms import Term, make, subterms, unfolded
 from verifier.logic.types import BOOL, IllFormed, is_number
 
+QUICKLY = 30  # small z3 queries, for words that are integrable by their shape or by a fact
 _RESTATED = "restated"  # in the memo of a context whose facts are in normal form already
 
 Proofs = Iterator[Theorem | None]
@@ -40,7 +41,7 @@ def as_identity(goal: Term, context: Context) -> Theorem | None:
 def as_integrable(goal: Term, context: Context) -> Theorem | None:
     """A function is integrable if each word of its normal form is."""
     if goal.op == "integrable" and is_about_vectors([goal], context):
-        with context.limited(), suppress(Refused, IllFormed):
+        with context.limited(QUICKLY), suppress(Refused, IllFormed):
             normaliser = _normaliser(context, ())
             stated = [fact for claim, fact in context.facts.items() if claim.op == "integrable"]
             if changes(normaliser.normal(goal)):

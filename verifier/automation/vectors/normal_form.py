@@ -246,6 +246,7 @@ class Normaliser:
         return carried(lambda blank: blank, flipped(same, self.context), fact, self.context)
 
     def _relate(self, equation: Theorem) -> None:
+        self._normal.clear()  # a side may be the very term whose normal form called for this relation
         context, index = self.context, index_of(*equation.claim.args)
         sides = [self.normal(apply(side, index)) for side in equation.claim.args]
         parts = collected(minus(*map(right, sides)), index)
