@@ -49,6 +49,11 @@ def test_a_definition_may_follow_the_display() -> None:
     assert verdicts(r"$$ 3 (u + v)^2 = 3 w^2 $$ where $$ w = u + v $$") == ["proved", "open"]
 
 
+def test_a_constraint_is_a_hypothesis() -> None:
+    (found,) = judged("<!-- verifier: assume u + v = 1 -->\n\n$$ u^2 - v^2 = u - v $$")
+    assert (found.verdict, found.conditions) == ("proved", ("u + v = 1",))
+
+
 def test_a_row_follows_from_the_row_above() -> None:
     _, second, third = judged("$$\n3 u + v &= 5 v - 1 \\\\\n3 u + 1 &= 4 v \\\\\n3 u &= 4 v + 1\n$$")
     assert [each.written for each in second.uses] == ["3 u + v = 5 v - 1"]

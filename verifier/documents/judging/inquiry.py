@@ -86,12 +86,14 @@ class Inquiry:
 
     def _from_above(self) -> Iterator[Plan]:
         own = symbols(self.claim)
-        for fact in self._above():
-            if own <= symbols(fact.claim) and self.points.truth(fact.claim) is False:
+        stated = (each for each in self.facts if each.claim.name == "=" and not each.links and not each.is_general)
+        constraints = [each for each in stated if _is_constraint(each.claim) and symbols(each.claim) <= own][:2]
+        for fact in [*(row for row in self._above() if own <= symbols(row.claim)), *constraints]:
+            if self.points.truth(fact.claim) is False:
                 points = rows.solutions(fact.claim, self.claim, self.points)
                 if len(points) > 1 and all(point.holds(self.claim) for point in points) and self.is_sound(fact):
                     yield replace(self._plan(Attempt(self.claim), fact), point=points[0])
-                elif points:
+                elif points and fact not in constraints:
                     self.solved.append((fact, points))
 
     def bounds(self) -> list[Fact]:
@@ -126,6 +128,11 @@ class Inquiry:
             for plan in inequalities.plans(self.claim, attempt, self.facts, self.points):
                 if all(map(self.is_sound, plan.facts)):
                     yield replace(plan, conditions=[*self.points.supposed, *plan.conditions])
+
+
+def _is_constraint(equation: Node) -> bool:
+    """Such as `x + y = 1`, which gives no one symbol its value."""
+    return len(symbols(equation)) > 1 and all(side.op != "symbol" for side in equation.args)
 
 
 def _is_unbounded(node: Node) -> bool:

@@ -140,7 +140,8 @@ def _is_summand(node: Node, parent: Node | None) -> bool:
 
 
 def _factors(node: Node, parent: Node | None) -> Iterator[tuple[Node, Spelling]]:
-    if _is_summand(node, parent):
+    is_exponent = parent is not None and parent.op == "pow" and node.op == "number"
+    if _is_summand(node, parent) and not is_exponent:
         yield Node("mul", (number(2), node)), partial(_times, node, "2")
         yield Node("div", (node, number(2))), partial(_times, node, r"\frac{1}{2}")
 
