@@ -220,12 +220,23 @@ def _gains(given: Averaging, mean: Term, tower: Theorem, stated: set[int]) -> bo
 
 
 def _tower(given: Averaging, mean: Term) -> Theorem | None:
+    """The mean as that of what its body averages to, with the values that facts state for conditional means put in."""
     body = apply(mean.args[1], given.point)
     theorem = None if given.is_known(body) else given.averaged(body)
     if not theorem:
         return None
-    value = term_of(polynomial(given.sides(theorem)[1]))
-    other, same = make("mean", given.dist, abstract(given.point, value)), given.identity(value, given.sides(theorem)[1])
+    found = given.sides(theorem)[1]
+    facts = [
+        fact for claim, fact in given.context.facts.items() if is_certainty(claim) and given.dist in claim.args[0].args
+    ]
+    claims = {fact: apply(event, given.point) for fact in facts for event in _events([fact])}
+    stated = {
+        fact: claim.args
+        for fact, claim in claims.items()
+        if claim.op == "eq" and label(claim.args[0]) == CONDITIONAL and claim.args[0] in surface(found)
+    }
+    value = term_of(with_replaced(polynomial(found), {atom: polynomial(other) for atom, other in stated.values()}))
+    other, same = make("mean", given.dist, abstract(given.point, value)), given.restated(equal(value, found), *stated)
     conclusion = same and given.context.consequence(equal(mean, other), theorem, same)
     for part in parts_of(conclusion) if conclusion else ():
         given.context.keep(part)
