@@ -11,6 +11,7 @@ from verifier.automation.algebra import (
     atoms_of,
     fingerprint,
     gap,
+    has_binder,
     is_certainty,
     is_comparison,
     is_probability,
@@ -113,7 +114,7 @@ def with_order(goal: Term, event: Term, context: Context, level: Level) -> Itera
                 theorem = given.stripped(difference) if CONDITIONAL in operators(difference) else None
                 found.append(given.sign(relation, theorem))
     if any(found):
-        yield context.knowing(filter(None, found)), Level.GROUND
+        yield context.knowing(filter(None, found)), Level.BINDERS if has_binder(body) else Level.GROUND
     yield context.knowing([*filter(None, found), *_by_rules(dist, [event], context)]), level
 
 
