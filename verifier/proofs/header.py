@@ -79,6 +79,12 @@ def _extended(before: Header, entry: items.Header, part: items.Formula | None = 
     return Header(block, defined, meaning)
 
 
+def forget_headers() -> None:
+    """Frees what was kept for sharing, for a caller whose items share nothing."""
+    _extended.cache_clear()
+    _SEARCHES.clear()
+
+
 def _meaning(before: object, entry: items.Header, part: items.Formula | None) -> object:
     if isinstance(entry, items.Assume):
         formula = part or entry.formula

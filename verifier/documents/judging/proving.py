@@ -8,7 +8,7 @@ from verifier.checking.parcel import own_loader
 from verifier.logic.items import Assume
 from verifier.logic.terms import Term
 from verifier.proofs.check import check_item
-from verifier.proofs.header import header_of
+from verifier.proofs.header import forget_headers, header_of
 from verifier.proofs.outcome import Obligation
 from verifier.proofs.steps import GIVEN_UP, Line
 from verifier.syntax.errors import BadInput
@@ -33,6 +33,7 @@ class _FirstFailure:
 def proves(text: str) -> bool:
     """Whether the one item of the text is certified, and its named or general hypotheses show no contradiction."""
     loader = own_loader()
+    forget_headers()
     try:
         module = loader.load_text(text)
     except BadInput:
