@@ -87,6 +87,9 @@ def _as_cited(goal: Term, context: Context, level: Level) -> Theorem | None:
 
 def _by_form(goal: Term, context: Context, level: Level) -> Theorem | None:
     op, args = goal.op, goal.args
+    is_promised = op == "integrable" and any(each.op == "implies" and each.args[1] is goal for each in context.facts)
+    if is_promised and (theorem := context.follows(list(context.facts.values()), goal)):
+        return theorem
     if op in PROPERTIES:
         return as_integrable(goal, context) or prove_property(goal, context)
     if op == "or" and args[0].op == "finite":  # that a sum has a meaning
