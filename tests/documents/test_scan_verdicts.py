@@ -91,6 +91,11 @@ def test_a_value_at_one_marked_point_is_not_general() -> None:
     assert verdicts(r"Here $g(x^*) = 3 x^*$. $$ g(y) + 1 = 3 y + 1 $$") == ["open"]
 
 
+def test_equations_of_another_case_do_not_overrule_the_one_cited() -> None:
+    cases = r"First $g(s) = 2 h(s)$ and $h(1) = 3$. Now instead $$ g(1) = 7 \label{now} $$"
+    assert verdicts(cases + r" so $$ 2 g(1) \overset{\eqref{now}}{=} 12 $$")[-1] != "proved"
+
+
 def test_a_special_value_does_not_hide_a_slip() -> None:
     assert verdicts(r"Take $v = 0$ first. In general $$ (u + v)^2 = u^2 - 2 u v + v^2 $$") == ["suspect"]
 

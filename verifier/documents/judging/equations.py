@@ -37,6 +37,7 @@ class Fact:
     claim: Node
     use: Use | None = None
     links: tuple[Link, ...] = ()  # the displayed links that it stands on
+    is_cited: bool = False  # by the link itself
     is_general: bool = False  # it is said of all arguments
 
     @cached_property

@@ -55,7 +55,8 @@ class Facts:
         facts += [Fact(each) for each in ranges if is_bound(each)]
         for source in self.sources.offered_to(own, link):
             if source.number < own.number:
-                facts += self.stated_in(source)
+                is_cited = not source.labels.isdisjoint(link.cites)
+                facts += (replace(each, is_cited=True) if is_cited else each for each in self.stated_in(source))
             elif len(source.chain.links) == 1:  # a definition after "where"
                 defined = (each for each in self.stated_in(source) if each.claim.args[0].op in ("symbol", "pow"))
                 facts += (replace(each, links=()) for each in defined)
@@ -104,7 +105,7 @@ class Facts:
         is_general = source.statement is not None or bool(links[-1].conditions)
         for right in dict.fromkeys(each.args[1] for each in rights[:2]):
             claim = relation(lefts[0].args[0], overall, right)
-            yield Fact(claim, use, links if source.displayed else (), is_general)
+            yield Fact(claim, use, links if source.displayed else (), is_general=is_general)
 
     def _standard_for(self, link: Link, own: Source) -> Iterator[Fact]:
         words = " ".join(self._texts[max(own.block - 4 * _NEARBY, 0) : own.block + _NEARBY])

@@ -69,6 +69,8 @@ class Inquiry:
                 return
             if truth is False:
                 self.false.append(attempt)
+                if used and all(each.is_cited for each in used) and not symbols(attempt.claim):
+                    return  # what it cites contradicts it, so any equations that give it are about another case
             elif truth and not all(map(self.is_sound, used)):
                 self.inherits_a_slip = True
             elif truth and not any(each <= used for each in found):
