@@ -20,6 +20,7 @@ from verifier.automation.merging import merges
 from verifier.automation.monotonicity import by_derivative
 from verifier.automation.normal_forms import add_forms, add_unions, binder_atoms
 from verifier.automation.problem import Problem
+from verifier.automation.quantifiers import equates_functions
 from verifier.automation.remainders import add_remainders
 from verifier.automation.rewriting import (
     by_cited_equations,
@@ -116,7 +117,7 @@ class Attempt:
         yield from _when(recurs, on_goal(by_induction), promise=LIKELY)
         yield from _when(sums, on_goal(by_summing), promise=LIKELY)
         yield from _when(True, on_problem(by_scaling))
-        yield from _when(is_full and problem.has_waiting_facts, [self._with_the_updates])
+        yield from _when(is_full and problem.has_waiting_facts, [self._with_the_updates], promise=LIKELY)
         yield from _when(of_vectors, [*on_goal(vectors.by_definition), *on_problem(vectors.by_vector_algebra)])
         yield from _when(has_integrals(problem), on_problem(by_integration))
         yield from _when(conditions, on_goal(by_conditioning, by_conditioning_each_term))
@@ -172,6 +173,8 @@ class Attempt:
     def _with_the_updates(self) -> Proofs:
         yield self._wider.solve(self.goal, ["linear"])
         yield from by_scaling(self.goal, self._wider)
+        updates = [fact for claim, fact in self.context.facts.items() if equates_functions(claim)]
+        yield from by_substitution(self.goal, self.context.knowing(updates, in_focus=True))
 
     @cached_property
     def _wider(self) -> Problem:

@@ -205,7 +205,9 @@ def _at_every_point(goal: Term, context: Context, moving: Moving) -> Theorem | N
     plain = with_known_length(inner, at) if inner.op == "le" and not unknowns_in(inner.args[0]) else inner
     found = solution(plain, at.context, moving if may_vary else (*moving, at.point))
     if found and plain is not inner:
-        found = at.context.follows([found, *at.context.facts.values()], make("le", inner.args[0], found.claim.args[1]))
+        bound = make("le", inner.args[0], found.claim.args[1])
+        found = at.context.follows([found, *at.context.facts.values()], bound)
+        found = found or solution(inner, at.context, (*moving, at.point))  # the length stands under a binder
     return at.lifted(found)
 
 
