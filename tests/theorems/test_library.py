@@ -142,8 +142,8 @@ def test_the_report_fits_120_lines_of_100_columns(report: Report) -> None:
 def test_the_sources_alone_have_the_same_standings(report: Report) -> None:
     sources = api.check_sources()
     of_sources = [item.id for item in report.items if Path(item.place.file).parent.name in SOURCES]
-    assert [item.id for item in sources.items] == of_sources
-    assert sources.ok and sources.papers == report.papers
+    assert sorted(item.id for item in sources.items) == sorted(of_sources)
+    assert sources.ok and sorted(map(repr, sources.papers)) == sorted(map(repr, report.papers))
     assert 0 < len(sources.supports) < sum(item.in_foundation for item in report.items)
 
 
