@@ -55,7 +55,7 @@ def _is_costly(node: Node) -> bool:
 def _with_unknowns(plan: Plan) -> Plan:
     """The largest parts first, each if the claim stays true without knowing it."""
     tried, claim = set[Node](), _grouped(plan.claim)
-    while len(tried) < MOST_UNKNOWNS and (found := [each for each in _shared(claim) if each[0] not in tried]):
+    while len(tried) < MOST_UNKNOWNS and (found := [each for each in _in_common(claim) if each[0] not in tried]):
         part, bound = max(found, key=lambda each: size(each[0]))
         tried.add(part)
         is_random = any(each.random for each in free_symbols(part))
@@ -67,7 +67,7 @@ def _with_unknowns(plan: Plan) -> Plan:
     return plan
 
 
-def _shared(claim: Node) -> Iterator[tuple[Node, tuple[Node, ...]]]:
+def _in_common(claim: Node) -> Iterator[tuple[Node, tuple[Node, ...]]]:
     """The costly numbers that occur twice, each with the bound variables in it."""
     found = [(part, binders) for part, binders in parts(claim) if part.args and _may_be_unknown(part)]
     counts = Counter(part for part, _ in found)
