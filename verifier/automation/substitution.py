@@ -19,6 +19,7 @@ from verifier.automation.algebra import (
     replaced,
     surface,
 )
+from verifier.automation.quantifiers import concluded
 from verifier.kernel.polynomial import Monomial, is_indicator, times
 from verifier.logic.forms import ONE, equal, minus
 from verifier.logic.terms import Term, make
@@ -35,14 +36,16 @@ _CURVED = ("exp", "log", "sqrt", "pow")
 @cache
 def equations(formula: Term) -> tuple[tuple[Term, Term], ...]:
     """The equations between one unknown and other terms that a formula concludes, whatever their conditions."""
-    if formula.op in ("and", "implies"):
-        return tuple(each for part in formula.args[formula.op == "implies" :] for each in equations(part))
-    if formula.op == "eq" and is_comparison(formula):
-        for side, value in (formula.args, formula.args[::-1]):
-            unknown = side.args[1] if _is_over_a_multiple(side) else side
-            if not is_arithmetic(unknown) and not is_indicator(unknown) and unknown not in surface(value):
-                return ((unknown, value),)
-    return ()
+    solved = (_solved_for_an_unknown(each) for each in concluded(formula) if each.op == "eq")
+    return tuple(filter(None, solved))
+
+
+def _solved_for_an_unknown(equation: Term) -> tuple[Term, Term] | None:
+    for side, value in (equation.args, equation.args[::-1]):
+        unknown = side.args[1] if _is_over_a_multiple(side) else side
+        if not is_arithmetic(unknown) and not is_indicator(unknown) and unknown not in surface(value):
+            return unknown, value
+    return None
 
 
 def _is_over_a_multiple(term: Term) -> bool:
@@ -54,12 +57,13 @@ def _is_over_a_multiple(term: Term) -> bool:
 @cache
 def _bounds(formula: Term) -> tuple[tuple[Term, Term, Term], ...]:
     """Likewise the inequalities between a function's value and something simpler: the value, then the two sides."""
-    if formula.op in ("and", "implies"):
-        return tuple(each for part in formula.args[formula.op == "implies" :] for each in _bounds(part))
-    if formula.op != "le":
-        return ()
-    low, high = formula.args
-    return tuple((side, low, high) for side in (low, high) if side.op in _CURVED and not is_arithmetic(side))
+    sides = (each.args for each in concluded(formula) if each.op == "le")
+    return tuple(
+        (side, low, high)
+        for low, high in sides
+        for side in (low, high)
+        if side.op in _CURVED and not is_arithmetic(side)
+    )
 
 
 @cache

@@ -42,11 +42,6 @@ class Tex:
         spans = self.origins[start:end]
         return min(first for first, _ in spans), max(last for _, last in spans)
 
-    def as_written(self, start: int, end: int) -> str:
-        """`text[start:end]` in the author's notation."""
-        first, last = self.written_span(start, end)
-        return self.written[first:last]
-
     def edited(self, start: int, end: int, replacement: str) -> str:
         """The piece with `text[start:end]` replaced: in the author's notation, unless the edit cuts into a macro."""
         if start == end:  # an insertion takes a neighbour along, so that it has a place in `written`

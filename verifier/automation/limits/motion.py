@@ -137,8 +137,7 @@ def _is_as_wanted(claim: Term, wanted: Term) -> bool:
 
 def _without_limits(context: Context) -> Context:
     """z3 can do nothing with these facts but unfold them, which slows every side condition."""
-    facts = {claim: fact for claim, fact in context.facts.items() if not notion(claim)}
-    return context.changed(facts=facts, focus=tuple(each for each in context.focus if each in facts), references=())
+    return context.without(set(filter(notion, context.facts))).changed(references=())
 
 
 def remembered(method: Callable[[Motion, Term], T | None]) -> Callable[[Motion, Term], T | None]:

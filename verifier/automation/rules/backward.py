@@ -188,8 +188,7 @@ def _stated_bounds(term: Term, context: Context) -> Iterator[Theorem]:
 
 
 def _without_averages(context: Context) -> Context:
-    facts = {claim: fact for claim, fact in context.facts.items() if _AVERAGES.isdisjoint(operators(claim))}
-    return context.changed(facts=facts, focus=tuple(each for each in context.focus if each in facts))
+    return context.without({claim for claim in context.facts if not _AVERAGES.isdisjoint(operators(claim))})
 
 
 def _at_every_point(goal: Term, context: Context, moving: Moving) -> Theorem | None:
