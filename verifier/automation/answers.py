@@ -17,13 +17,18 @@ class Answers:
     """One for each search, so that no answer depends on what else was checked."""
 
     def __init__(self) -> None:
-        self._solver = Solver()
+        self._linear, self._other = Solver(), Solver()  # apart, so that a growing problem keeps its facts in z3
         self.asked = 0  # how many questions have reached z3
         self._proofs: dict[Term, list[Theorem]] = defaultdict(list)
         self._failures: dict[object, list[tuple[frozenset[Term], Gap | None]]] = defaultdict(list)
 
+    @property
+    def asserted(self) -> int:
+        return self._linear.asserted + self._other.asserted
+
     def close(self) -> None:
-        self._solver.close()
+        self._linear.close()
+        self._other.close()
 
     def ask(
         self, facts: Sequence[Theorem], goal: Term, mode: str, scale: int, watched: Sequence[Term]
@@ -37,11 +42,12 @@ class Answers:
             if claims == known or (failure is not None and claims <= known):
                 return failure
         self.asked += 1
-        query = partial(self._solver.solve, facts, goal, mode, EFFORT[mode] * scale, watched)
+        solver = self._linear if mode == "linear" else self._other
+        query = partial(solver.solve, facts, goal, mode, EFFORT[mode] * scale, watched)
         try:
-            answer = backstop.current.run(query, self._solver.interrupt, SECONDS[mode], name=goal.rank)
+            answer = backstop.current.run(query, solver.interrupt, SECONDS[mode], name=goal.rank)
         except backstop.CutShort:
-            self._solver.close()
+            solver.close()
             answer = None
         if isinstance(answer, Theorem):
             self._proofs[goal].append(answer)

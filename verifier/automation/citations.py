@@ -142,23 +142,25 @@ def _candidates(reference: Reference, item: Item, goals: Sequence[Term], context
         options = [match, *by_premises] if all(var in defaults for var in open_) else [*by_premises, match]
         for option in options:
             if theorem := _completed(option, reference, item, variables):
-                hits = sum(
-                    size(each)
-                    for each in _pieces([theorem.claim.args[1]])
-                    if not is_arithmetic(each) and fingerprint(each) in prints
-                )
+                hit = [each for each in _pieces([theorem.claim.args[1]]) if _is_among(each, prints)]
+                put_in = {part for value in option.values.values() for part in surface(value)}
+                hits, own = sum(map(size, hit)), sum(size(each) for each in hit if each not in put_in)
                 met = sum(
                     fingerprint(each) in stated
                     for each in _pieces([theorem.claim.args[0]])
                     if each.type is BOOL and each.variables
                 )
-                ranked.append((hits + (met if hits else 0), min(match.score, floor), theorem))
-    most = max((hits for hits, _, _ in ranked), default=0)
-    for hits, score, theorem in sorted(ranked, key=lambda each: (-each[0], -each[1])):
+                ranked.append((own + (met if hits else 0), hits + (met if hits else 0), min(match.score, floor), theorem))
+    most = max((hits for _, hits, _, _ in ranked), default=0)
+    for _, hits, score, theorem in sorted(ranked, key=lambda each: (-each[0], -each[1], -each[2])):
         if 2 * score >= floor or score == floor or hits == most > 0:
             yield theorem
     if not context.inside and (theorem := _completed(Match(named), reference, item, [])):
         yield theorem
+
+
+def _is_among(piece: Term, prints: set[int]) -> bool:
+    return not is_arithmetic(piece) and fingerprint(piece) in prints
 
 
 def instances(goals: Sequence[Term], context: Context) -> list[Theorem]:

@@ -239,21 +239,15 @@ class Context(Struct, frozen=True, eq=False):
         return proof and rules.modus_ponens(implication, proof)
 
     def ask(
-        self,
-        facts: Sequence[Theorem],
-        goal: Term,
-        mode: str = "linear",
-        scale: int = 1,
-        watched: Sequence[Term] = (),
-        again: bool = False,
+        self, facts: Sequence[Theorem], goal: Term, mode: str = "linear", scale: int = 1, watched: Sequence[Term] = ()
     ) -> Theorem | Gap | None:
         self.spend(0)
         if not suits(goal, mode):
             return None
         facts = facts if mode == "linear" else [fact for fact in facts if suits(fact.claim, mode)]
-        search, asked = self.search, self.search.answers.asked
+        search, asked, asserted = self.search, self.search.answers.asked, self.search.answers.asserted
         answer = search.answers.ask(facts, goal, mode, scale * _room(len(self.facts), mode), watched)
-        cost = 1 + len(facts) // 20 * (not again) + (15 * scale if answer is None else mode != "linear")
+        cost = 1 + (search.answers.asserted - asserted) // 20 + (15 * scale if answer is None else mode != "linear")
         if search.answers.asked == asked:  # so a method that is tried again pays little for what it has done
             cost = 1
         search.budget -= cost

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 
 from verifier.automation import splitting
-from verifier.automation.algebra import atoms_of, gap, has_binder, is_comparison, with_replaced
+from verifier.automation.algebra import atoms_of, gap, has_binder, is_comparison, unknowns, with_replaced
 from verifier.automation.cases import by_cases
 from verifier.automation.closest import by_closest_instances, cited_of_functions
 from verifier.automation.comparison import add_comparisons
@@ -20,7 +20,7 @@ from verifier.automation.merging import merges
 from verifier.automation.monotonicity import by_derivative
 from verifier.automation.normal_forms import add_forms, add_unions, binder_atoms
 from verifier.automation.problem import Problem
-from verifier.automation.quantifiers import equates_functions
+from verifier.automation.quantifiers import is_update
 from verifier.automation.remainders import add_remainders
 from verifier.automation.rewriting import (
     by_cited_equations,
@@ -79,12 +79,17 @@ class Attempt:
 
     def __init__(self, goal: Term, context: Context, level: Level) -> None:
         self.goal, self.context, self.level = goal, context, level
-        self.problem = Problem(context, [goal])
+
+    @cached_property
+    def problem(self) -> Problem:
+        return Problem(self.context, [self.goal])
 
     def ground(self) -> Proofs:
         """With sums and means left as they stand."""
+        yield as_it_stands(self.goal, self.context)
         goal, problem = self.goal, self.problem
-        problem.saturate()
+        for _ in problem.growing():
+            yield self.context.follows(problem.everything(), goal)
         yield from problem.attempts(goal)
         if problem.equate_sides():
             yield from problem.attempts(goal)
@@ -115,18 +120,18 @@ class Attempt:
         yield from _when(updates, on_goal(by_substitution), promise=LIKELY)
         yield from _when(cited_of_functions(context), on_goal(by_closest_instances), promise=LIKELY)
         yield from _when(recurs, on_goal(by_induction), promise=LIKELY)
-        yield from _when(sums, on_goal(by_summing), promise=LIKELY)
+        yield from _when(sums, on_goal(by_summing), promise=2)
         yield from _when(True, on_problem(by_scaling))
-        yield from _when(is_full and problem.has_waiting_facts, [self._with_the_updates], promise=LIKELY)
-        yield from _when(of_vectors, [*on_goal(vectors.by_definition), *on_problem(vectors.by_vector_algebra)])
         yield from _when(has_integrals(problem), on_problem(by_integration))
         yield from _when(conditions, on_goal(by_conditioning, by_conditioning_each_term))
         yield from _when(has_sums, [self._under_known_laws, self._merged_as_written])
         yield from _when(True, [self._by_rules])
+        yield from _when(is_full and problem.has_waiting_facts, [self._with_the_updates], promise=LIKELY)
+        yield from _when(of_vectors, [*on_goal(vectors.by_definition), *on_problem(vectors.by_vector_algebra)])
         yield from _when(True, [self._rewritten], promise=2)
+        yield from _when(facing(goal), [partial(term_by_term, goal, context, self.level)], promise=LIKELY)
         yield from _when(has_sums, [self._in_normal_form], promise=2)
         yield from _when(has_sums, on_problem(by_integration))  # a normal form may have made an integral of a mean
-        yield from _when(facing(goal), [partial(term_by_term, goal, context, self.level)], promise=LIKELY)
         yield from _when(has_sums, [self._compared])
         yield from _when(has_sums, [self._merged_neatly], promise=2)
         yield from _when(of_vectors, on_problem(vectors.by_normal_sums, vectors.by_entries))
@@ -173,7 +178,7 @@ class Attempt:
     def _with_the_updates(self) -> Proofs:
         yield self._wider.solve(self.goal, ["linear"])
         yield from by_scaling(self.goal, self._wider)
-        updates = [fact for claim, fact in self.context.facts.items() if equates_functions(claim)]
+        updates = [fact for claim, fact in self.context.facts.items() if is_update(claim)]
         yield from by_substitution(self.goal, self.context.knowing(updates, in_focus=True))
 
     @cached_property
@@ -244,6 +249,16 @@ class Attempt:
             return []
         written = gap(*self.goal.args)
         return [written, *(each for each in _rearrangements(self.goal, self.context) if each != written)]
+
+
+def as_it_stands(goal: Term, context: Context) -> Theorem | None:
+    """From the facts alone, if they mention all of its unknowns. That spares most side conditions any instance."""
+    wanted = set(atoms_of(gap(*goal.args))) if is_comparison(goal) else unknowns(goal)
+    near = [fact for claim, fact in context.facts.items() if not wanted.isdisjoint(unknowns(claim))]
+    known = frozenset[Term]().union(*(unknowns(fact.claim) for fact in near))
+    if not wanted <= known:
+        return None
+    return context.follows([fact for claim, fact in context.facts.items() if not known.isdisjoint(unknowns(claim))], goal)
 
 
 def _rearrangements(goal: Term, context: Context) -> Iterator[Polynomial]:

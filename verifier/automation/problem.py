@@ -42,6 +42,8 @@ from verifier.logic.types import BOOL, INT, fits, is_number
 
 SMALL_FACT = 24  # nodes
 MOST_INSTANCES = 80
+MOST_NONLINEAR = 130  # facts; with more, z3 spends its effort on taking them in
+WORTH_A_TRY = 40  # facts
 AGGREGATES = (*BINDERS, "max", "sup")
 
 
@@ -103,8 +105,11 @@ class Problem:
         self._usable: dict[Term, bool] = {}  # universal -> whether the goal or a citation holds it
         self._within_cited = set(context.focus)
         self._born: dict[Term, int] = {}  # inner universal -> the age of the instance that brought it
+        self._suggested: dict[Term, int] = {}  # value -> the age of the term that it was solved from
         self._last_tried: dict[Term, object] = {}  # universal -> how far the problem had grown
         self._instances: set[tuple[Term, int]] = set()
+        self._stated: set[Term] = set()  # equations that facts conclude, so that what they mean need not be shown
+        self._at_issue = {part for goal in goals for part in surface(goal)}
         self._witnessed: set[Term] = set()
         self._changed: set[str] = set()
         self._seen: set[Term] = set()
@@ -204,7 +209,9 @@ class Problem:
                 self.index[part.op].append(part)
 
     def _quantified(self, formula: Term, age: int) -> None:
-        for universal, usable in quantifiers.universals(formula):
+        self._stated.update(quantifiers.stated_equations(formula))
+        is_known = formula.op == "eq" and formula.args[0] in self._stated and formula.args[0] not in self._at_issue
+        for universal, usable in quantifiers.universals(formula.args[1] if is_known else formula):
             if usable:
                 self._usable[universal] = self._usable.get(universal, False) or age == 0
             elif universal not in self._witnessed and age <= self.reach + 1:
@@ -228,6 +235,12 @@ class Problem:
         self.equate_sides()
 
     def saturate(self) -> None:
+        for _ in self.growing():
+            pass
+
+    def growing(self) -> Iterator[None]:
+        """Saturates, and pauses whenever it has grown enough for another try to cost little beside those to come."""
+        tried_with = len(self.context.facts)
         for _ in range(6):
             before = len(self.facts)
             self.context.spend(before // 40)
@@ -242,6 +255,9 @@ class Problem:
             self.gather(0)
             if len(self.facts) == before:
                 return
+            if len(self.facts) > max(2 * tried_with, WORTH_A_TRY):
+                tried_with = len(self.facts)
+                yield
 
     def _on_new_terms(self) -> None:
         """What logic itself says of a term, apart from any rule."""
@@ -289,7 +305,7 @@ class Problem:
                 self.facts[theorem.claim] = theorem
                 instance = theorem.claim.args[1]
                 derived = bool(value.args) or (value.op == "var" and WITNESS in value.data)
-                age = self.age.get(value, 0 if wanted else 1) + 1 if derived else 1
+                age = self.age.get(value, self._suggested.get(value, 0) if wanted else 1) + 1 if derived else 1
                 age = max(age, self._born.get(universal, 0))  # or an inner variable would make its terms young again
                 self.notice(instance, age, not wanted)
                 if self._is_cited(universal):
@@ -309,8 +325,10 @@ class Problem:
             likeliest = _distinct(quantifiers.function_values(universal, self.index, is_meant or self.wide))
             if not self.wide and (likeliest or not is_meant):
                 return likeliest
-        values = list(quantifiers.matching_values(unknown, applications, self.index))
-        values.sort(key=lambda value: self.age.get(value, 1))
+        suggested = quantifiers.matching_values(unknown, applications, self.index)
+        for value, term in suggested.items():
+            self._suggested.setdefault(value, self.age.get(term, 0))
+        values = sorted(suggested, key=lambda value: self.age.get(value, 1))
         if wanted and not values:
             values += quantifiers.matching_values(unknown, applications, self._in_scope)
         matched = bool(values)
@@ -343,8 +361,7 @@ class Problem:
 
     @property
     def has_waiting_facts(self) -> bool:
-        uncited = (each for each in self._usable if not self._is_cited(each))
-        return any(quantifiers.equates_functions(each) and not quantifiers.is_outside_domain(each) for each in uncited)
+        return any(quantifiers.is_update(each) for each in self._usable if not self._is_cited(each))
 
     def _can_wait(self, universal: Term) -> bool:
         """Whether an uncited fact is so seldom needed, and so costly, that it is left until the problem is widened."""
@@ -433,5 +450,6 @@ class Problem:
         for mode in ("linear", "nonlinear") if nonlinear else ("linear",):
             facts = self.everything() if mode == "linear" else self._bearing_on(candidates)
             open_ = [each for each in dict.fromkeys(candidates) if each not in found]
-            found |= survivors(facts, open_, mode, self.context)
+            if mode == "linear" or len(facts) <= MOST_NONLINEAR:
+                found |= survivors(facts, open_, mode, self.context)
         return {formula: self.context.tidied(theorem) for formula, theorem in found.items()}

@@ -31,7 +31,7 @@ from verifier.automation.witnesses import members, ranges_around
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import ONE, TRUE, absolute, apply, equal, fresh, member, universe
 from verifier.logic.terms import Term, abstract, free_variables, make, subterms
-from verifier.logic.types import INT, REAL, fits, is_number
+from verifier.logic.types import INT, REAL, fits
 
 
 def prove_property(goal: Term, context: Context) -> Theorem | None:
@@ -119,9 +119,9 @@ def _inside_finite(goal: Term, context: Context) -> Theorem | None:
 
 
 def _is_endless(domain: Term) -> bool:
-    """All the numbers, or all those above some bounds."""
+    """All the sequences or numbers, or all the numbers above some bounds."""
     if domain.op != "filter" or domain.args[1].op != "lam":
-        return domain.op == "universe" and is_number(domain.type.args[0])
+        return domain.op == "universe" and domain.data.kind in ("Int", "Real", "Seq")
     test = domain.args[1].args[0]
     is_lower_bound = test.op in ("le", "lt") and test.args[1].op == "bound" and not test.args[0].loose
     return is_lower_bound and _is_endless(domain.args[0])

@@ -51,6 +51,14 @@ def concluded(formula: Term) -> tuple[Term, ...]:
 
 
 @cache
+def stated_equations(formula: Term) -> tuple[Term, ...]:
+    """Likewise the equations between functions."""
+    if formula.op in ("and", "implies"):
+        return tuple(each for part in formula.args[formula.op == "implies" :] for each in stated_equations(part))
+    return (formula,) if formula.op == "eq" and formula.args[0].type.kind == "Fun" else ()
+
+
+@cache
 def is_outside_domain(universal: Term) -> bool:
     """Whether it only gives the fixed value that a function on `Nat` has below 0."""
     body = universal.args[1].args[0] if universal.args[1].op == "lam" else ZERO
@@ -64,6 +72,10 @@ def equates_functions(formula: Term) -> bool:
     if formula.op in ("forall", "lam", "implies", "and"):
         return any(map(equates_functions, formula.args[formula.op in ("forall", "implies") :]))
     return formula.op == "eq" and formula.args[0].type.kind == "Fun"
+
+
+def is_update(formula: Term) -> bool:
+    return equates_functions(formula) and not (formula.op == "forall" and is_outside_domain(formula))
 
 
 @cache
@@ -86,12 +98,15 @@ def triggers(universal: Term) -> tuple[Term, tuple[Term, ...], tuple[Term, ...]]
     return unknown, tuple(applications), tuple(part for part in holders if exposes(part) and part.op != "lam")
 
 
-def matching_values(unknown: Term, patterns: Sequence[Term], index: Mapping[str, Sequence[Term]]) -> Iterator[Term]:
+def matching_values(unknown: Term, patterns: Sequence[Term], index: Mapping[str, Sequence[Term]]) -> dict[Term, Term]:
+    """Each with the first term that suggests it."""
+    found: dict[Term, Term] = {}
     for pattern in patterns:
         for target in index.get(pattern.op, ()):
             value = _solve(unknown, pattern, target, True)
             if value and not value.loose and fits(value.type, unknown.type):
-                yield value
+                found.setdefault(value, target)
+    return found
 
 
 def function_values(universal: Term, index: Mapping[str, Sequence[Term]], any_term: bool) -> list[Term]:

@@ -13,13 +13,11 @@ MOST_UNDECIDED = 3
 
 def survivors(facts: Sequence[Theorem], claims: Sequence[Term], mode: str, context: Context) -> dict[Term, Theorem]:
     found: dict[Term, Theorem] = {}
-    again = False
     groups, undecided = [[claim for claim in claims if suits(claim, mode)]], 0
     while groups and undecided < MOST_UNDECIDED:
         if not (group := groups.pop()):
             continue
-        answer = context.ask(facts, conjunction(group), mode, watched=group if len(group) > 1 else (), again=again)
-        again = True
+        answer = context.ask(facts, conjunction(group), mode, watched=group if len(group) > 1 else ())
         if isinstance(answer, Theorem):
             found |= _separated(answer, set(group))
         elif answer:

@@ -85,6 +85,7 @@ def _as_stated(goal: Term, atoms: list[Term], problem: Problem, context: Context
     yield wider.solve(goal)
     stated = [each for each in problem.young(1, "mean", *sorted(EXTREMA)) if problem.in_front(each)]
     others = [each for each in stated if _holds_extremum(each) and each not in surface(goal)]
+    others = [each for each in others if "default" not in operators(each) - operators(goal)]  # an instance at no value
     pairs = [(a, b) for a, b in choices(atoms, others) if a.op == b.op and _outline(a) == _outline(b)]
     for pair in context.foremost(pairs, 3):
         if same := context.changed(focus=(), references=()).prove(equal(*pair), Level.BINDERS):

@@ -76,6 +76,7 @@ def by_summing(goal: Term, context: Context) -> Iterator[Theorem | None]:
         rest = context.without([universal for universal, _, _ in chosen])
         problem = Problem(rest := rest.knowing(totals, in_focus=True), [goal])
         problem.saturate()
+        yield problem.solve(goal, ["linear"])
         add_forms(problem)
         yield from by_scaling(goal, problem)
         yield from problem.attempts(goal)

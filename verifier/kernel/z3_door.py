@@ -12,6 +12,7 @@ from verifier.kernel.smtlib import MODES, PREAMBLE, definitions, in_mode, lemmas
 from verifier.logic.terms import Term
 
 _GROEBNER = ":smt.arith.nl.grobner"  # a method that ignores the limit on work. The option holds for the whole process
+_OPTIONS = "(set-option :produce-unsat-cores true)"
 _CHECKS = {
     "linear": "(check-sat)",
     "nonlinear": f"(set-option {_GROEBNER} false)(check-sat)(set-option {_GROEBNER} true)",
@@ -29,10 +30,12 @@ class Gap(frozenset[Term]):
 class Solver:
     """A z3 context, which costs more to make than most queries take. The same run of queries gets the same answers.
 
-    Only definitions outlast a query: all that is asserted lies above one `push`, which the next query pops first.
+    Facts lie above one `push`, and the denied goal above a second. The next query pops the goal. It keeps the facts
+    only if both queries are linear, and its own facts begin with just those.
     """
 
     def __init__(self) -> None:
+        self.asserted = 0  # how many facts it has handed to z3, as a measure of work
         self._context: Any = None
         self._closing = threading.Lock()
 
@@ -40,7 +43,9 @@ class Solver:
         self._context = z3_library.new_context(None)
         self._free = weakref.finalize(self, z3_library.delete_context, self._context)
         self._defined = {mode: set[str]() for mode in MODES}
-        self._run(f"{PREAMBLE}(set-option :produce-unsat-cores true)(push)")
+        self._defined_since: set[str] | None = None  # with the names of later queries on the same facts
+        self._held: list[Term] = []  # the facts of the last query, if it was linear
+        self._run(f"{PREAMBLE}{_OPTIONS}(push 2)")
 
     def close(self) -> None:
         """Frees the context, which holds 16 MiB. A later query opens another."""
@@ -76,16 +81,25 @@ class Solver:
     def _answer(
         self, facts: Sequence[Theorem], goal: Term, mode: str, effort: int, watched: Sequence[Term]
     ) -> Theorem | Gap | None:
-        declared = (*[fact.claim for fact in facts], goal, *watched)
-        nodes = list(map(node, declared))
+        claims = [fact.claim for fact in facts]
+        declared, kept, may_keep = (*claims, goal, *watched), len(self._held), mode == "linear"
+        if not (kept and may_keep) or self._held != claims[:kept]:
+            kept, self._defined_since = 0, None
+        elif self._defined_since is None:  # what is defined above the facts is popped with them
+            self._defined_since = set(self._defined[mode])
+        self._held = claims if may_keep else []
+        added, asked = list(map(node, claims[kept:])), list(map(node, (goal, *watched)))
+        self.asserted += len(added)
         assertion = "(assert {0})" if mode == "algebraic" else "(assert (! {0} :named f{1}))"
         query = [
-            "(pop)",
-            *definitions(nodes, mode, self._defined[mode]),
-            "(push)",
-            *lemmas(nodes, mode),
-            *[assertion.format(nodes[index].name, index) for index in range(len(facts))],
-            f"(assert (not {node(goal).name}))",
+            "(pop)" if kept else "(pop 2)",
+            *definitions([*added, *asked], mode, self._defined_since or self._defined[mode]),
+            "" if kept else "(push)" if may_keep else "(push 2)",
+            *lemmas(added, mode),
+            *[assertion.format(each.name, index) for index, each in enumerate(added, kept)],
+            "(push)" if may_keep else "",
+            *lemmas(asked, mode),
+            f"(assert (not {asked[0].name}))",
             f"(set-option :reproducible-resource-limit {effort})",  # z3 forgets it after each text
             _CHECKS[mode],
         ]
@@ -93,8 +107,8 @@ class Solver:
         if answer == "unsat":
             if mode != "algebraic":
                 facts = [facts[int(index)] for index in re.findall(r"f(\d+)", self._run("(get-unsat-core)"))]
-            asked = Query(tuple([fact.claim for fact in facts]), goal, declared, mode)
-            return _derived(goal, facts, engine="z3", query=asked)
+            needed = tuple([fact.claim for fact in facts])
+            return _derived(goal, facts, engine="z3", query=Query(needed, goal, declared, mode))
         if answer != "sat":
             return None
         names = [in_mode(node(each).name, mode) for each in watched]

@@ -14,6 +14,7 @@ from verifier.automation.algebra import (
     is_arithmetic,
     is_certainty,
     is_comparison,
+    is_summability,
     label,
     mentions,
     operators,
@@ -109,15 +110,21 @@ def _same(ours: Term, theirs: Term, context: Context, level: Level) -> Theorem |
     return (context.law(goal) if ours.type.kind == "Fun" else None) or context.prove(goal, level)
 
 
-def _speaks_of(conclusion: Term, goal: Term) -> bool:
-    """False for a bound such as `c <= E[...]` on a goal `t <= unknown`, which it would match whatever t is."""
-    pairs = zip(conclusion.args, goal.args, strict=True)
-    return not is_comparison(goal) or any(not is_blank(ours) and not is_blank(theirs) for ours, theirs in pairs)
+def _speaks_of(way: Way, goal: Term) -> bool:
+    """Whether the rule could settle a goal `t <= unknown`. Some would match it whatever t is.
+
+    A bound such as `c <= E[...]` would; and a late rule with a form on each side only asks for the same again.
+    """
+    pairs = list(zip(way.patterns[0].args, goal.args, strict=True))
+    if not is_comparison(goal):
+        return True
+    asks_again = {"late", "backward"} <= way.words and any(is_blank(it) and not is_blank(ours) for ours, it in pairs)
+    return not asks_again and any(not is_blank(ours) and not is_blank(theirs) for ours, theirs in pairs)
 
 
 def _restated(theorem: Theorem, goal: Term, context: Context) -> Theorem | None:
-    """With the goal's own functions, where the rule has made up others with the same values."""
-    if goal.op != "defined":
+    """With the goal's own terms, where the rule has made up others with the same values."""
+    if goal.op not in ("defined", "le"):
         return theorem
     pairs = zip(theorem.claim.args, goal.args, strict=True)
     args = [ours if unknowns_in(theirs) else theirs for ours, theirs in pairs]
@@ -138,10 +145,10 @@ def _solutions(goal: Term, context: Context, moving: Moving) -> Iterator[Theorem
     )
     if _is_bounded_by_a_fact(goal, context):  # as a norm on a ball is, whose entries the rules would ask about
         yield from filter(None, [_bound_from_facts(goal.args[0], context, moving)])
-    if not all(map(is_blank, goal.args[goal.op == "defined" :])):
+    if not _is_stuck(goal):
         ways = context.laws.book.concluding(goal, "backward", *(() if notion(goal) else ("structural",)))
         level = Level.BINDERS if label(goal) == HAS_GRADIENT else Level.GROUND  # as for a sum inside a logarithm
-        for way in (each for each in ways if _speaks_of(each.patterns[0], goal)):
+        for way in (each for each in ways if _speaks_of(each, goal)):
             found = (_restated(each, goal, context) for each in _applied(way, goal, context, moving, level))
             yield from filter(fits, filter(None, found))
     if notion(goal):
@@ -154,6 +161,14 @@ def _solutions(goal: Term, context: Context, moving: Moving) -> Iterator[Theorem
         yield from filter(fits, _stated_bounds(goal.args[0], context))
     elif goal.op not in ("le", "lt", "eq"):
         yield from filter(fits, stated(goal, context))
+
+
+def _is_stuck(goal: Term) -> bool:
+    """Whether what it speaks of is still unknown. Every rule would match it, so only a fact can say what is meant."""
+    subjects = goal.args[goal.op == "defined" :]
+    if goal.op == "integrable" or is_summability(goal):
+        return any(map(unknowns_in, subjects))
+    return all(map(is_blank, subjects))
 
 
 def _is_bounded_by_a_fact(goal: Term, context: Context) -> bool:

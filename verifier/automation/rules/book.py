@@ -6,8 +6,8 @@ The foundation's index is kept in the cache, so a run reads a law only when a te
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Iterator, Sequence
+from functools import cache
 
 from msgspec import Struct
 
@@ -40,6 +40,7 @@ FORWARD = ("forward", "deep", "pointwise")  # the roles that have triggers
 BY_CONCLUSION = ("backward", "rewrite", "structural", "compute", "symmetry", "linear", "algebra", "equivalent")
 COMPARISON, SIDE = "comparison", "side"  # what a trigger waits for, if that is no single operator
 _FLEXIBLE = frozenset({"var", "bound", "lam", "app", "pair", "fst", "snd", "num", "add", "mul", "inv", "pow"})
+Trigger = tuple[int, int]  # a place in `Book.triggered`, and one among that rule's triggers
 
 
 class Shape(Struct, frozen=True, array_like=True, cache_hash=True):
@@ -53,23 +54,17 @@ class Shape(Struct, frozen=True, array_like=True, cache_hash=True):
     is_exponential: bool = False  # x^2 will not do: it is a polynomial, which z3 knows
 
     def admits(self, term: Term) -> bool:
-        return _admits(self, term)
-
-    def among(self, terms: Iterable[Term]) -> list[Term]:
-        return list(filter(partial(_admits, self), terms))
-
-
-@cache
-def _admits(shape: Shape, term: Term) -> bool:
-    if (shape.kind and term.args[0].type.kind != shape.kind) or (
-        shape.is_exponential and literal_power(term) is not None
-    ):
-        return False
-    if any(top and top != label(arg) and not is_blank(arg) for top, arg in zip(shape.tops, term.args, strict=False)):
-        return False
-    pairs = zip(shape.needs, term.args, strict=False)
-    has_parts = all(wanted <= operators(arg) or unknowns_in(arg) for wanted, arg in pairs if wanted)
-    return has_parts and (not shape.anywhere or shape.anywhere <= operators(term))
+        if (self.kind and term.args[0].type.kind != self.kind) or (
+            self.is_exponential and literal_power(term) is not None
+        ):
+            return False
+        for top, arg in zip(self.tops, term.args, strict=False):
+            if top and top != label(arg) and not is_blank(arg):
+                return False
+        for wanted, arg in zip(self.needs, term.args, strict=False):
+            if wanted and not (wanted <= operators(arg) or unknowns_in(arg)):
+                return False
+        return not self.anywhere or self.anywhere <= operators(term)
 
 
 class Entry(Struct, frozen=True, array_like=True, cache_hash=True):
@@ -252,7 +247,9 @@ def _entries(rule: Rule) -> Iterator[Entry]:
         shapes = tuple(map(_trigger_shape, way.patterns)) if is_forward else (_conclusion_shape(first, way.role),)
         guessed = len(set(rule._unknowns) - set(unknowns_in(first)))
         costly = sum(premise.op != "finite" for premise in rule.premises)
-        order = int("late" in way.words), guessed > 0, costly > 0, -size(first)
+        is_late = "late" in way.words
+        again = sum(premise.op == first.op in PROPERTIES for premise in rule.premises)  # each is a search of its own
+        order = is_late, is_late and again, guessed > 0, costly > 0, -size(first)
         yield Entry(rule.item.name, number, way.role, way.words, shapes, tuple(map(int, order)))
 
 
@@ -283,25 +280,25 @@ class Book:
         ]
         for entry, item in sorted(listed, key=lambda each: each[0].order):
             self._index[entry.role, entry.shapes[0].head].append((entry, item))
-        self._triggered = [each for each in listed if each[0].role in FORWARD]
-        self._places: dict[tuple[str, str], list[int]] = defaultdict(list)  # in `_triggered`, by role and head
-        for place, (entry, _) in enumerate(self._triggered):
-            for shape in entry.shapes:
-                self._places[entry.role, shape.head].append(place)
-        self.heads = {head for _, head in self._places}
-        self._waiting: dict[object, list[tuple[Entry, Item | None]]] = {}
+        self.triggered = [each for each in listed if each[0].role in FORWARD]  # in the order of their files
+        self._triggers: dict[tuple[str, str], dict[Shape, list[Trigger]]] = defaultdict(lambda: defaultdict(list))
+        for place, (entry, _) in enumerate(self.triggered):
+            for slot, shape in enumerate(entry.shapes):
+                self._triggers[entry.role, shape.head][shape].append((place, slot))
+        self.heads = {head for _, head in self._triggers}
+        self._woken: dict[tuple[str, str, Term], list[Trigger]] = {}
+        self._concluding: dict[object, list[tuple[Entry, Item | None]]] = {}
         self.memo: dict[object, object] = {}
 
     def listed(self, role: str, head: str) -> Sequence[tuple[Entry, Item | None]]:
         return self._index.get((role, head), ())
 
-    def waiting_for(self, role: str, heads: frozenset[str], wide: bool) -> list[tuple[Entry, Item | None]]:
-        """The rules that have a trigger with one of these heads, in the order of their files."""
-        if (key := (role, heads, wide)) not in self._waiting:
-            places = sorted({place for head in heads for place in self._places.get((role, head), ())})
-            found = (self._triggered[place] for place in places)
-            self._waiting[key] = [each for each in found if wide or each[0].words.isdisjoint(("late", "wide"))]
-        return self._waiting[key]
+    def woken_by(self, role: str, head: str, term: Term) -> list[Trigger]:
+        """The triggers with that head which the term may match."""
+        if (found := self._woken.get(key := (role, head, term))) is None:
+            shapes = self._triggers.get((role, head), {})
+            found = self._woken[key] = [each for shape in shapes if shape.admits(term) for each in shapes[shape]]
+        return found
 
     def way(self, entry: Entry, item: Item | None) -> Way:
         return rule_of(item or self._foundation.named(entry.name)).ways[entry.number]
@@ -318,5 +315,8 @@ class Book:
 
     def concluding(self, goal: Term, *roles: str) -> Iterator[Way]:
         """The rules whose conclusions may match the goal, likeliest first."""
-        found = [each for role in roles for each in self.listed(role, label(goal)) if each[0].shapes[0].admits(goal)]
-        return (self.way(*each) for each in sorted(found, key=lambda each: each[0].order))
+        if (found := self._concluding.get(key := (goal, roles))) is None:
+            listed = (each for role in roles for each in self.listed(role, label(goal)))
+            admitted = (each for each in listed if each[0].shapes[0].admits(goal))
+            found = self._concluding[key] = sorted(admitted, key=lambda each: each[0].order)
+        return (self.way(*each) for each in found)

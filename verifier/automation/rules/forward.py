@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
@@ -23,7 +24,7 @@ from verifier.automation.algebra import (
     surface,
     term_of,
 )
-from verifier.automation.rules.book import COMPARISON, SIDE, Entry, Shape, Way, needs_search
+from verifier.automation.rules.book import COMPARISON, SIDE, Entry, Trigger, Way, needs_search
 from verifier.automation.rules.patterns import Binding, is_blank, matches, unknowns_in
 from verifier.kernel.polynomial import literal_power, plus
 from verifier.kernel.rules import Theorem
@@ -95,38 +96,45 @@ class Forward:
 
     def _instances(self, role: str, heads: set[str], wanted: Callable[[Term], bool] | None) -> Iterator[Instance]:
         """Of the rules that wait for a term with one of these heads."""
-        problem, listed = self._problem, dict[tuple[Shape, int, bool], tuple[Term, ...]]()
         if not heads.isdisjoint(("le", "lt", "eq")):
             heads |= {COMPARISON, SIDE}
-
-        young: dict[tuple[str, int], list[Term]] = {}
-
-        def terms(shape: Shape, age: int, alone: bool) -> tuple[Term, ...]:
-            if (pool := young.get((shape.head, age))) is None:
-                pool = self._young(shape.head, age)
-                pool = pool if wanted is None or shape.head == "var" else list(filter(wanted, pool))
-                young[shape.head, age] = pool
-            if not pool:
-                return ()
-            if (shape, age, alone) not in listed:
-                found = shape.among(pool)
-                listed[shape, age, alone] = tuple(found if alone else self._nearest(found, role == "deep"))
-            return listed[shape, age, alone]
-
-        for entry, item in self._book.waiting_for(role, frozenset(heads & self._book.heads), problem.wide):
+        problem, woken = self._problem, self._woken(role, heads, wanted)
+        waiting = sorted({place for place, _ in woken})
+        others = {shape.head for place in waiting for shape in self._book.triggered[place][0].shapes}
+        woken |= self._woken(role, others - heads, wanted)
+        for place in waiting:
+            entry, item = self._book.triggered[place]
+            if not problem.wide and not entry.words.isdisjoint(("late", "wide")):
+                continue
             single = len(entry.shapes) == 1
-            age = 0 if "late" in entry.words else 1 if role == "deep" else problem.reach + single
+            oldest = 0 if "late" in entry.words else 1 if role == "deep" else problem.reach + single
             pools: list[tuple[Term, ...]] = []
-            for shape in entry.shapes:
-                pools.append(terms(shape, age, single or role == "pointwise" or _is_about_a_fact(entry)))
-                if not pools[-1] and shape.head != "app":
+            for slot, shape in enumerate(entry.shapes):
+                pool = [term for age, term in woken.get((place, slot), ()) if age <= oldest]
+                if pool and not (single or role == "pointwise" or _is_about_a_fact(entry)):
+                    pool = self._nearest(pool, role == "deep")
+                if not pool and shape.head != "app":
                     break
+                pools.append(tuple(pool))
             else:
                 if pools != (before := self._tried_with.get(entry)):
                     self._tried_with[entry] = pools
                     if single and before:
                         pools = [tuple(each for each in pools[0] if each not in before[0])]
                     yield from self._at(self._book.way(entry, item), pools)
+
+    def _woken(
+        self, role: str, heads: set[str], wanted: Callable[[Term], bool] | None
+    ) -> dict[Trigger, list[tuple[int, Term]]]:
+        """For each trigger, the young terms that may match it, with their ages."""
+        found: dict[Trigger, list[tuple[int, Term]]] = defaultdict(list)
+        for head in heads & self._book.heads:
+            for aged in self._young(head, 1 if role == "deep" else self._problem.reach + 1):
+                triggers = self._book.woken_by(role, head, aged[1])
+                if triggers and (wanted is None or head == "var" or wanted(aged[1])):
+                    for trigger in triggers:
+                        found[trigger].append(aged)
+        return found
 
     def _nearest(self, pool: list[Term], deep: bool) -> list[Term]:
         """For a rule with several triggers: every term of the goal, and the youngest of the others."""
@@ -137,11 +145,13 @@ class Forward:
             usable, max(MOST_COMBINED * (1 + deep), sum(not ages[term] for term in usable))
         )
 
-    def _young(self, head: str, age: int) -> list[Term]:
+    def _young(self, head: str, age: int) -> list[tuple[int, Term]]:
+        """A side is as old as its comparison."""
+        problem, ages = self._problem, self._problem.age
         if head not in (COMPARISON, SIDE):
-            return [term for term in self._problem.young(age, head) if term not in self._problem.computed]
-        comparisons = list(filter(is_comparison, self._problem.young(min(age, 1), "le", "lt", "eq")))
-        return comparisons if head == COMPARISON else [side for each in comparisons for side in each.args]
+            return [(ages[term], term) for term in problem.young(age, head) if term not in problem.computed]
+        comparisons = filter(is_comparison, problem.young(min(age, 1), "le", "lt", "eq"))
+        return [(ages[each], term) for each in comparisons for term in ((each,) if head == COMPARISON else each.args)]
 
     def _at(self, way: Way, pools: list[tuple[Term, ...]]) -> Sequence[Instance]:
         if len(pools) == 1:
@@ -187,8 +197,7 @@ _NOTHING = Binding()
 
 def _is_about_a_fact(entry: Entry) -> bool:
     """Whether it waits for a folded statement beside one mean. Such statements are few, so every mean is tried."""
-    heads = [shape.head.partition(" ")[0] for shape in entry.shapes]
-    return entry.role == "deep" and heads == ["defined", "mean"]
+    return entry.role == "deep" and [shape.head.partition(" ")[0] for shape in entry.shapes] == ["defined", "mean"]
 
 
 def _matches_among(way: Way, pools: Sequence[Sequence[Term]]) -> list[tuple[Binding, tuple[Term, ...]]]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 from itertools import combinations, count
 
 from msgspec import Struct
@@ -79,7 +79,7 @@ def matches(
 ) -> list[Binding]:
     """The ways to extend the binding so that the pattern is the target. `reorder` also regroups sums and products.
 
-    With `composed`, the h in h(u(x)) is the function that the target applies.
+    With `composed`, the h in h(u(x)) or h(i) is the function that the target applies.
     """
     try:
         return list(_Matcher(reorder, composed, 0).match(pattern, target, binding))
@@ -153,8 +153,8 @@ class _Matcher(Struct, frozen=True):
         if open_ is None:
             yield from _abstracted(head, [known.filled(each) for each in arguments], target, known)
         elif self.composed:
-            is_composition = target.op == "app" and target.args[1].op != "var"
-            yield from self._each([head, *arguments], target.args, known) if is_composition else ()
+            is_composition = target.op == "app" and (target.args[1].op != "var" or open_.op == "var")
+            yield from self._each([reduce(apply, arguments[:-1], head), arguments[-1]], target.args, known) if is_composition else ()
         elif is_blank(open_) and open_.args:  # as in f(g(x)): one of them must first be found elsewhere
             yield known
         else:
