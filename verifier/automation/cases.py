@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from verifier.automation.algebra import is_arithmetic, is_comparison, mentions, polynomial, surface
 from verifier.automation.context import Context, Level
+from verifier.automation.equations import backwards
 from verifier.automation.problem import Problem
 from verifier.automation.remainders import modulus_of, residues
-from verifier.automation.rewriting import backwards, transported
+from verifier.automation.rewriting import transported
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import disjunction, equal, negation

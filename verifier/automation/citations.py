@@ -150,7 +150,9 @@ def _candidates(reference: Reference, item: Item, goals: Sequence[Term], context
                     for each in _pieces([theorem.claim.args[0]])
                     if each.type is BOOL and each.variables
                 )
-                ranked.append((own + (met if hits else 0), hits + (met if hits else 0), min(match.score, floor), theorem))
+                ranked.append(
+                    (own + (met if hits else 0), hits + (met if hits else 0), min(match.score, floor), theorem)
+                )
     most = max((hits for _, hits, _, _ in ranked), default=0)
     for _, hits, score, theorem in sorted(ranked, key=lambda each: (-each[0], -each[1], -each[2])):
         if 2 * score >= floor or score == floor or hits == most > 0:

@@ -101,7 +101,9 @@ def _signs(group: _Group, problem: Problem) -> Iterator[tuple[str, Term, Term]]:
             problem.add(of_constant("prod", at.domain, body, at.outer), 1)
         if group.op == "prod" or not mentions(body, at.point):
             continue
-        values = [apply(atom.args[1], point) for point in at.outer.foremost(problem.points_of(atom.args[1]), 1)]
+        values = [
+            apply(atom.args[1], point) for point in at.outer.foremost(problem.instances.points_of(atom.args[1]), 1)
+        ]
         for limit in dict.fromkeys([ZERO, ONE, *(_limits(atom, problem) if group.op == "mean" else values)]):
             problem.add(of_constant(group.op, at.domain, limit, at.outer), 2)
             yield from (("le", limit, body), ("le", body, limit))

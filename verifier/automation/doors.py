@@ -81,6 +81,18 @@ class Doors:
         for sides in alike.values():
             for left, right in pairwise(sides):
                 self.equate(left, right, problem.reach + 1)
+        self._equate_vectors()
+
+    def _equate_vectors(self) -> None:
+        """Likewise for the vectors at which a function is called, as in f(x + 0 * v) and f(x)."""
+        problem = self._problem
+        alike: dict[object, dict[Term, None]] = {}
+        for vector in (call.args[1] for call in problem.young(problem.reach, "app")):
+            if vector.type.kind == "Fun" and is_number(vector.type.args[1]):
+                entry = apply(vector, problem.context.new_point(vector.type.args[0]))
+                alike.setdefault((vector.type, fingerprint(entry)), {})[vector] = None
+        for pair in (pair for vectors in alike.values() for pair in pairwise(vectors) if self._is_new("equate", *pair)):
+            problem.add(problem.context.without_references().law(equal(*pair)), problem.reach + 2)
 
 
 def _about_slope(function: Term, point: Term, context: Context) -> Iterator[Theorem]:

@@ -6,8 +6,9 @@ from contextlib import suppress
 from verifier.automation.algebra import CONVEX, DIFFERENTIABLE, GRADIENT, HAS_GRADIENT, label, operators
 from verifier.automation.context import Context, Level
 from verifier.automation.doors import differentiated
+from verifier.automation.equations import backwards
 from verifier.automation.problem import Problem
-from verifier.automation.rewriting import MOST_REWRITES, backwards, transported
+from verifier.automation.rewriting import MOST_REWRITES, transported
 from verifier.automation.rules.backward import by_rules, computed, solution
 from verifier.automation.rules.patterns import unknown
 from verifier.kernel.rules import Refused, Theorem, conjoin

@@ -126,7 +126,7 @@ class Attempt:
         yield from _when(conditions, on_goal(by_conditioning, by_conditioning_each_term))
         yield from _when(has_sums, [self._under_known_laws, self._merged_as_written])
         yield from _when(True, [self._by_rules])
-        yield from _when(is_full and problem.has_waiting_facts, [self._with_the_updates], promise=LIKELY)
+        yield from _when(is_full and problem.instances.has_waiting_facts, [self._with_the_updates], promise=LIKELY)
         yield from _when(of_vectors, [*on_goal(vectors.by_definition), *on_problem(vectors.by_vector_algebra)])
         yield from _when(True, [self._rewritten], promise=2)
         yield from _when(facing(goal), [partial(term_by_term, goal, context, self.level)], promise=LIKELY)
@@ -258,7 +258,9 @@ def as_it_stands(goal: Term, context: Context) -> Theorem | None:
     known = frozenset[Term]().union(*(unknowns(fact.claim) for fact in near))
     if not wanted <= known:
         return None
-    return context.follows([fact for claim, fact in context.facts.items() if not known.isdisjoint(unknowns(claim))], goal)
+    return context.follows(
+        [fact for claim, fact in context.facts.items() if not known.isdisjoint(unknowns(claim))], goal
+    )
 
 
 def _rearrangements(goal: Term, context: Context) -> Iterator[Polynomial]:

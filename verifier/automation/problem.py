@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache
 
 from verifier.automation import quantifiers, witnesses
 from verifier.automation.algebra import (
@@ -13,8 +13,6 @@ from verifier.automation.algebra import (
     CONVEX,
     DIFFERENTIABLE,
     GRADIENT,
-    fingerprint,
-    is_comparison,
     is_independence,
     is_integration,
     is_nonlinear,
@@ -26,8 +24,9 @@ from verifier.automation.algebra import (
     unknowns,
     visible,
 )
-from verifier.automation.context import POINT, WITNESS, Context, parts_of
+from verifier.automation.context import Context, parts_of
 from verifier.automation.doors import Doors
+from verifier.automation.instantiation import Instances
 from verifier.automation.laws import without_empty_premise
 from verifier.automation.rules.forward import Forward
 from verifier.automation.sieve import survivors
@@ -36,34 +35,14 @@ from verifier.automation.vectors.shapes import OPERATIONS
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.kernel.z3_door import Gap
-from verifier.logic.forms import ONE, ZERO, apply, disjunction, equal, forall, negation, universe
-from verifier.logic.terms import Term, make, number, subterms, unfolded, variable
-from verifier.logic.types import BOOL, INT, fits, is_number
+from verifier.logic.forms import disjunction, equal, negation
+from verifier.logic.terms import Term, subterms, unfolded
+from verifier.logic.types import BOOL, is_number
 
 SMALL_FACT = 24  # nodes
-MOST_INSTANCES = 80
 MOST_NONLINEAR = 130  # facts; with more, z3 spends its effort on taking them in
 WORTH_A_TRY = 40  # facts
 AGGREGATES = (*BINDERS, "max", "sup")
-
-
-def _is_made_up(var: Term) -> bool:
-    return WITNESS in var.data or POINT in var.data
-
-
-def _is_side_condition(goal: Term) -> bool:
-    """A sign, or a property such as finiteness. What a step cites is seldom meant for those."""
-    claim = goal.args[0] if goal.op == "not" else goal
-    is_sign = is_comparison(claim) and ZERO in claim.args and all(side.op != "add" for side in claim.args)
-    return is_sign or claim.op in ("finite", "integrable")
-
-
-def _distinct(values: Iterable[Term]) -> list[Term]:
-    """The first of those that are equal as polynomials."""
-    first: dict[int, Term] = {}
-    for value in values:
-        first.setdefault(fingerprint(value), value)
-    return list(first.values())
 
 
 @cache
@@ -101,20 +80,11 @@ class Problem:
         self.bridged_to: set[Term] = set()  # the terms of the laws that its sums and means called for
         self.pieces: set[Term] = set()  # sums and means that only normal forms hold
         self.substitutions: set[Term] = set()
-        self._indexed: set[Term] = set()
-        self._usable: dict[Term, bool] = {}  # universal -> whether the goal or a citation holds it
-        self._within_cited = set(context.focus)
-        self._born: dict[Term, int] = {}  # inner universal -> the age of the instance that brought it
-        self._suggested: dict[Term, int] = {}  # value -> the age of the term that it was solved from
-        self._last_tried: dict[Term, object] = {}  # universal -> how far the problem had grown
-        self._instances: set[tuple[Term, int]] = set()
-        self._stated: set[Term] = set()  # equations that facts conclude, so that what they mean need not be shown
-        self._at_issue = {part for goal in goals for part in surface(goal)}
-        self._witnessed: set[Term] = set()
+        self.indexed: set[Term] = set()
         self._changed: set[str] = set()
         self._seen: set[Term] = set()
         self.computed: set[Term] = set()  # terms whose exact value is stated, and which need no rule
-        self.forward, self.doors = Forward(self), Doors(self)
+        self.forward, self.doors, self.instances = Forward(self), Doors(self), Instances(self, goals)
         for goal in goals:
             self.notice(negation(goal), 0)
             if both_ways:
@@ -124,7 +94,7 @@ class Problem:
             self.add(context.facts[formula], 0 if newest is None or newest in formula.variables else 1)
             self.cited |= dict.fromkeys(quantifiers.concluded(formula))
         for formula in context.facts:
-            self._quantified(formula, 1)
+            self.instances.notice(formula, 1)
             if formula.op in ("independent", "defined"):  # a rule may wait for it, beside a term of the goal
                 self.notice(formula, 1, background=True)
         self.gather(SMALL_FACT)
@@ -164,22 +134,8 @@ class Problem:
         """The terms of all the facts, outside binders."""
         return list(dict.fromkeys(part for fact in self.everything() for part in surface(fact.claim)))
 
-    def points_of(self, function: Term) -> list[Term]:
-        """The values at which the applications in a function's body occur, and the witnesses of its type."""
-        point = variable("x#of", function.type.args[0])
-        value = apply(function, point)
-        universal = forall(point, universe(point.type), equal(value, ZERO if is_number(value.type) else value))
-        unknown, applications, arithmetic = quantifiers.triggers(universal)
-        tests = [pattern for pattern in arithmetic if pattern.op == "eq" and ZERO not in pattern.args[1:]]
-        points = [
-            *quantifiers.named_values(unknown, tests),
-            *quantifiers.matching_values(unknown, applications, self.index),
-            *(var for var in self.young(1, "var") if WITNESS in var.data and fits(var.type, unknown.type)),
-        ]
-        return self.context.foremost(_distinct(points), 3)
-
     def in_front(self, term: Term) -> bool:
-        return term in self._indexed
+        return term in self.indexed
 
     def young(self, age: int, *ops: str) -> list[Term]:
         found = [each for op in ops for each in self._arrivals.get(op, ()) if self.age[each[1]] <= age]
@@ -196,32 +152,17 @@ class Problem:
                 ages[term] = age
                 if age <= self.reach + 1:
                     self._changed.add(label(term))
-            if in_front and term not in self._indexed:
+            if in_front and term not in self.indexed:
                 self._enter(term)
-        self._quantified(formula, age)
+        self.instances.notice(formula, age)
 
     def _enter(self, term: Term) -> None:
         # The body of a `forall` suggests nothing until it is instantiated.
         hidden = term.op == "lam" and term.type.args[1].kind == "Bool"
         for part in subterms(term) if term.op == "lam" and not (hidden and self.age[term]) else [term]:
-            if part not in self._indexed:
-                self._indexed.add(part)
+            if part not in self.indexed:
+                self.indexed.add(part)
                 self.index[part.op].append(part)
-
-    def _quantified(self, formula: Term, age: int) -> None:
-        self._stated.update(quantifiers.stated_equations(formula))
-        is_known = formula.op == "eq" and formula.args[0] in self._stated and formula.args[0] not in self._at_issue
-        for universal, usable in quantifiers.universals(formula.args[1] if is_known else formula):
-            if usable:
-                self._usable[universal] = self._usable.get(universal, False) or age == 0
-            elif universal not in self._witnessed and age <= self.reach + 1:
-                self._witnessed.add(universal)
-                body = universal.args[1]
-                witness = variable(f"x{WITNESS}{universal.rank:x}", body.type.args[0])
-                hypothesis = rules.hardest_case(universal, witness)
-                self.context.search.witnesses[hypothesis] = (universal, witness)
-                self.facts[hypothesis] = rules.assume(hypothesis)
-                self.notice(negation(hypothesis.args[0]), age)
 
     def widen(self, everything: bool) -> None:
         """Brings in the latest facts, or every fact that shares a term with the problem, and the rarer laws."""
@@ -247,11 +188,7 @@ class Problem:
             self._on_new_terms()
             self.forward.fire()
             self.doors.fire()
-            done: set[Term] = set()
-            while waiting := [universal for universal in self._usable if universal not in done]:
-                done.update(waiting)
-                for universal in sorted(waiting, key=lambda each: not self._usable[each]):
-                    self._instantiate(universal)
+            self.instances.fire()
             self.gather(0)
             if len(self.facts) == before:
                 return
@@ -285,97 +222,8 @@ class Problem:
                 domain = args[args[0].op == "empty"]
                 for point in witnesses.members(domain, context):
                     self.add(context.laws.instance("not_empty", domain, point), age + (point.op == "mul"))
-            elif term.op == "forall" and term in self._usable:
+            elif term.op == "forall" and self.instances.is_usable(term):
                 self.add_all((rules.specialise(term, value) for value in witnesses.bounds(term, context)), age)
-
-    def _instantiate(self, universal: Term) -> None:
-        wanted = self._usable[universal]
-        if not (self._is_cited(universal) or self.wide) and self._can_wait(universal):
-            return
-        state = wanted, self.wide, len(self._indexed), len(self.age) if wanted else 0
-        room = MOST_INSTANCES * self.reach * self.context.search.breadth
-        self.context.search.passed_over |= len(self._instances) >= room
-        if len(self._instances) >= room or self._last_tried.get(universal) == state:
-            return
-        self._last_tried[universal] = state
-        for value in self.context.foremost(self._values(universal, wanted), 8):
-            if (universal, fingerprint(value)) not in self._instances and len(self._instances) < room:
-                self._instances.add((universal, fingerprint(value)))
-                theorem = rules.specialise(universal, value)
-                self.facts[theorem.claim] = theorem
-                instance = theorem.claim.args[1]
-                derived = bool(value.args) or (value.op == "var" and WITNESS in value.data)
-                age = self.age.get(value, self._suggested.get(value, 0) if wanted else 1) + 1 if derived else 1
-                age = max(age, self._born.get(universal, 0))  # or an inner variable would make its terms young again
-                self.notice(instance, age, not wanted)
-                if self._is_cited(universal):
-                    self.cited |= dict.fromkeys(quantifiers.concluded(instance))
-                for inner, usable in quantifiers.universals(instance):
-                    self._born.setdefault(inner, age)
-                    if self._is_cited(universal):
-                        self._within_cited.add(inner)
-                    if usable and wanted:
-                        self._usable[inner] = True
-
-    def _values(self, universal: Term, wanted: bool) -> list[Term]:
-        unknown, applications, arithmetic = quantifiers.triggers(universal)
-        likeliest: list[Term] = []
-        if quantifiers.is_over_vectors(universal):
-            is_meant = self._is_cited(universal) and not all(map(_is_side_condition, self._goals))
-            likeliest = _distinct(quantifiers.function_values(universal, self.index, is_meant or self.wide))
-            if not self.wide and (likeliest or not is_meant):
-                return likeliest
-        suggested = quantifiers.matching_values(unknown, applications, self.index)
-        for value, term in suggested.items():
-            self._suggested.setdefault(value, self.age.get(term, 0))
-        values = sorted(suggested, key=lambda value: self.age.get(value, 1))
-        if wanted and not values:
-            values += quantifiers.matching_values(unknown, applications, self._in_scope)
-        matched = bool(values)
-        variables = [var for var in self.index["var"] if fits(var.type, unknown.type)]
-        if wanted:
-            values += quantifiers.named_values(unknown, [each for each in arithmetic if each.op == "eq"])
-        if not is_number(unknown.type):
-            if wanted or self.wide or not applications:
-                values += [*variables, *quantifiers.named_values(unknown, arithmetic)]
-            if wanted and unknown.type.kind == "Set" and not matched:
-                values += [make(op, of=unknown.type.args[0]) for op in ("universe", "empty")]
-            if wanted and not values:
-                values += [term for term in self.age if self.age[term] == 0 and fits(term.type, unknown.type)]
-                values = values or [make("default", of=unknown.type)]
-        elif not matched and (wanted or self.wide):
-            values += filter(_is_made_up, variables)
-            if self.wide or not values:
-                values += quantifiers.matching_values(unknown, arithmetic, self.index)
-                values += quantifiers.named_values(unknown, arithmetic)
-                values += quantifiers.named_values(unknown, arithmetic, is_open=True) if self.wide else ()
-            if self.wide or (not values and unknown.type is INT):
-                values += [*variables, ZERO, ONE, *(map(number, (-1, 2)) if self.wide and wanted else ())]
-        elif wanted and unknown.type is INT:
-            values += filter(_is_made_up, variables)
-        return _distinct([*likeliest, *values])
-
-    def _is_cited(self, universal: Term) -> bool:
-        """Under a binder, a cited fact is no longer as young as the goal."""
-        return self._usable[universal] or universal in self._within_cited
-
-    @property
-    def has_waiting_facts(self) -> bool:
-        return any(quantifiers.is_update(each) for each in self._usable if not self._is_cited(each))
-
-    def _can_wait(self, universal: Term) -> bool:
-        """Whether an uncited fact is so seldom needed, and so costly, that it is left until the problem is widened."""
-        if quantifiers.is_outside_domain(universal):
-            return not any(each.op == "not" for each in self.context.focus)
-        return quantifiers.equates_functions(universal)
-
-    @cached_property
-    def _in_scope(self) -> dict[str, list[Term]]:
-        """The terms of all the facts by operator, latest first."""
-        index: dict[str, list[Term]] = defaultdict(list)
-        for term in dict.fromkeys(part for formula in reversed(list(self.context.facts)) for part in surface(formula)):
-            index[term.op].append(term)
-        return index
 
     def equate_sides(self) -> bool:
         before = len(self.facts)
@@ -395,7 +243,7 @@ class Problem:
         return quantified | {formula: fact for formula, fact in self.facts.items() if formula not in self.substitutions}
 
     def _bearing_on(self, goals: Sequence[Term]) -> list[Theorem]:
-        wanted = frozenset().union(*map(unknowns, [*goals, *self.context.focus])) | self._indexed
+        wanted = frozenset().union(*map(unknowns, [*goals, *self.context.focus])) | self.indexed
 
         def bears(formula: Term) -> bool:
             found = unknowns(formula)

@@ -17,6 +17,7 @@ from verifier.automation.conditioning import with_order
 from verifier.automation.context import Context, Exhausted, Level
 from verifier.automation.determination import by_shape
 from verifier.automation.doors import by_intervals
+from verifier.automation.equations import backwards
 from verifier.automation.gradients import by_gradients
 from verifier.automation.known_laws import by_known_laws
 from verifier.automation.limits.consequences import by_threshold, from_limits, has_lim
@@ -25,7 +26,6 @@ from verifier.automation.limits.motion import notion
 from verifier.automation.methods import Attempt
 from verifier.automation.problem import Problem
 from verifier.automation.properties import prove_property, prove_side_condition
-from verifier.automation.rewriting import backwards
 from verifier.automation.rules.backward import by_rules
 from verifier.automation.rules.book import PROPERTIES
 from verifier.automation.scheduler import best_first

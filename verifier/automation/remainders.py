@@ -6,12 +6,13 @@ from math import lcm
 from typing import TYPE_CHECKING
 
 from verifier.automation.algebra import atoms_of, gap, polynomial, replaced, term_of
+from verifier.automation.equations import put_in
 from verifier.automation.rules.patterns import unknown
 from verifier.kernel import rules
 from verifier.kernel.polynomial import plus
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import divide, equal, fresh
-from verifier.logic.terms import Term, abstract, make, number
+from verifier.logic.forms import divide, equal
+from verifier.logic.terms import Term, make, number
 from verifier.logic.types import INT
 
 if TYPE_CHECKING:
@@ -67,9 +68,5 @@ def _at_each_remainder(form: Term, factors: list[Term], modulus: int, problem: P
 
 def _at(form: Term, factor: Term, value: Term, problem: Problem) -> Theorem | None:
     """factor = value implies form = the form with that value"""
-    blank, result = fresh(INT, form, value, name="v"), replaced(form, {factor: value})
-    predicate = abstract(blank, equal(replaced(form, {factor: blank}), result))
-    supposed = equal(factor, value)
-    using = [rules.assume(supposed), rules.reflexivity(result)]
-    same = problem.context.apply("equals_for_equals", predicate, factor, value, using=using)
-    return same and rules.discharge(supposed, same)
+    same = put_in(form, rules.assume(equal(factor, value)), problem.context)
+    return same and rules.discharge(equal(factor, value), same)

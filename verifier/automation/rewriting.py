@@ -16,13 +16,13 @@ from verifier.automation.algebra import (
     label,
     mentions,
     opens_integrals,
-    replaced,
     surface,
     term_of,
     whole_gap,
 )
 from verifier.automation.almost_surely import draw
 from verifier.automation.context import Context, Level
+from verifier.automation.equations import backwards, chained, forwards, put_in
 from verifier.automation.linearity import plainer
 from verifier.automation.problem import Problem
 from verifier.automation.rules.patterns import Binding, is_blank, matches, unknown, unknowns_in
@@ -30,24 +30,11 @@ from verifier.automation.substitution import route_to_identity
 from verifier.kernel import rules
 from verifier.kernel.polynomial import plus
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import apply, equal, fresh
+from verifier.logic.forms import apply, equal
 from verifier.logic.terms import Term, abstract, make, subterms
-from verifier.logic.types import INT, IllFormed, fits
+from verifier.logic.types import INT, fits
 
 MOST_REWRITES = 40  # of one formula
-
-
-def put_in(term: Term, equation: Theorem, context: Context) -> Theorem | None:
-    """From a = b: term = the term with b for a."""
-    old, new = equation.claim.args
-    blank = fresh(old.type, term, old, new, name="v")
-    try:
-        result = replaced(term, {old: new})
-        predicate = abstract(blank, equal(replaced(term, {old: blank}), result))
-    except IllFormed:
-        return None
-    same = rules.reflexivity(result)
-    return context.apply("equals_for_equals", predicate, old, new, using=[equation, same])
 
 
 def rewritten(term: Term, equations: Sequence[Theorem], context: Context, most: int = MOST_REWRITES) -> Theorem | None:
@@ -61,12 +48,6 @@ def rewritten(term: Term, equations: Sequence[Theorem], context: Context, most: 
             break
         done = chained(done, following, context) if done else following
     return done
-
-
-def chained(first: Theorem, second: Theorem, context: Context) -> Theorem | None:
-    (start, middle), end = first.claim.args, second.claim.args[1]
-    blank = fresh(start.type, start, end, name="v")
-    return context.apply("equals_for_equals", abstract(blank, equal(blank, end)), start, middle, using=[first, second])
 
 
 def _steps(term: Term, equations: Sequence[Theorem], context: Context) -> Iterator[Theorem]:
@@ -170,25 +151,6 @@ def transported(goal: Term, equations: Sequence[Theorem], context: Context, most
     focus = tuple(dict.fromkeys(renamed[each] for each in context.focus if each in renamed))
     return rewritten(goal, equations, context, most) or rules.reflexivity(goal), context.changed(
         facts=facts, focus=focus
-    )
-
-
-def forwards(fact: Theorem, same: Theorem, context: Context) -> Theorem | None:
-    """From a and a = b: b."""
-    old, new = same.claim.args
-    blank = fresh(old.type, old, new, name="v")
-    predicate = abstract(blank, make("implies", blank, new))
-    step = context.apply(
-        "equals_for_equals", predicate, old, new, using=[same, rules.discharge(new, rules.assume(new))]
-    )
-    return step and rules.modus_ponens(step, fact)
-
-
-def backwards(same: Theorem, theorem: Theorem | None, context: Context) -> Theorem | None:
-    """From a = b and b: a."""
-    blank = fresh(same.claim.args[0].type, name="v")
-    return theorem and context.apply(
-        "equals_for_equals", abstract(blank, blank), *same.claim.args, using=[same, theorem]
     )
 
 
@@ -299,7 +261,7 @@ def by_unfolding(goal: Term, context: Context) -> Iterator[Theorem | None]:
     if name := next(iter(names), None):
         same = rules.unfold(goal, name)
         facts = [forwards(context.facts[each], rules.unfold(each, name), context) for each in context.focus]
-        inner = context.changed(focus=()).knowing(filter(None, facts), in_focus=True)
+        inner = context.changed(focus=()).knowing(facts, in_focus=True)
         target = same.claim.args[1]
         theorem = inner.prove(target, Level.BINDERS) or next(filter(None, by_unfolding(target, inner)), None)
         yield backwards(same, theorem, context)

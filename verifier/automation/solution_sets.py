@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from verifier.automation.context import Context, Level
 from verifier.automation.doors import computed
+from verifier.automation.equations import backwards, put_in
 from verifier.automation.problem import Problem
-from verifier.automation.rewriting import backwards, put_in, with_functions_written_out
+from verifier.automation.rewriting import with_functions_written_out
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import TRUE, apply, equal, fresh, member

@@ -131,19 +131,21 @@ def both_directions(goal: Term, context: Context) -> Iterator[Theorem | None]:
 
 def by_branches(goal: Term, context: Context) -> Iterator[Theorem | None]:
     """Takes an `if`, `abs`, `min` or `max` from around a sum or a mean."""
-    choice = next(
-        (part for part in surface(goal) if part.op == "ite" and not is_indicator(part) and has_binder(part)), None
-    )
-    if choice is None:
-        return
+    choices = (part for part in surface(goal) if part.op == "ite" and not is_indicator(part) and has_binder(part))
+    if choice := next(choices, None):
+        yield in_each_branch(goal, choice, context)
+
+
+def in_each_branch(goal: Term, choice: Term, context: Context) -> Theorem | None:
+    test, *values = choice.args
     branches = []
-    for test, value in ((choice.args[0], choice.args[1]), (negation(choice.args[0]), choice.args[2])):
-        inner, rest = context.knowing([rules.assume(test)]), replaced(goal, {choice: value})
-        theorem = inner.prove(rest, Level.BINDERS) or next(filter(None, by_branches(rest, inner)), None)
-        if not theorem:
-            return
-        branches.append(rules.discharge(test, theorem))
-    yield context.follows(branches, goal)
+    for case, value in zip((test, negation(test)), values, strict=True):
+        inner, rest = context.knowing([rules.assume(case)]), replaced(goal, {choice: value})
+        further = () if context.descending else by_branches(rest, inner)  # the descent takes the next one itself
+        if not (theorem := inner.prove(rest, Level.BINDERS) or next(filter(None, further), None)):
+            return None
+        branches.append(rules.discharge(case, theorem))
+    return context.follows(branches, goal)
 
 
 def by_contradiction(goal: Term, context: Context) -> Iterator[Theorem | None]:

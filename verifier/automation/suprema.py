@@ -14,7 +14,6 @@ from verifier.automation.algebra import (
     is_comparison,
     operators,
     polynomial,
-    replaced,
     surface,
     term_of,
     with_replaced,
@@ -24,11 +23,12 @@ from verifier.automation.linearity import DEEPEST, Form, by_arithmetic, normal, 
 from verifier.automation.merging import merge
 from verifier.automation.problem import Problem
 from verifier.automation.rules.backward import by_rules
+from verifier.automation.splitting import in_each_branch
 from verifier.automation.symmetries import by_symmetry, draws_of
 from verifier.kernel import rules
 from verifier.kernel.polynomial import Polynomial, plus
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ZERO, apply, disjunction, equal, forall, fresh, member, negation
+from verifier.logic.forms import ZERO, apply, disjunction, equal, forall, fresh, member
 from verifier.logic.terms import Term, abstract, free_variables, make
 from verifier.logic.types import fits, is_number
 
@@ -65,7 +65,7 @@ def _ways(goal: Term, problem: Problem, context: Context) -> Proofs:
     atoms = list(filter(_holds_extremum, atoms_of(difference)))
     yield from _as_stated(goal, atoms, problem, context)
     if choice := next((atom for atom in atoms if atom.op == "ite"), None):
-        yield _by_branches(goal, choice, context)
+        yield in_each_branch(goal, choice, context)
     elif goal.op == "eq" and any(atom.op in EXTREMA for atom in atoms):
         yield from _equal(goal, atoms, context)
     elif low := next((atom for atom in atoms if _has_sign(atom, plus({}, difference, -1), context)), None):
@@ -104,17 +104,6 @@ def _has_sign(atom: Term, difference: Polynomial, context: Context) -> bool:
     factor = coefficient_of(atom, difference)
     is_linear = all(monomial.count(atom) < 2 for monomial in difference) and not _holds_extremum(factor)
     return atom.op in EXTREMA and is_linear and bool(context.prove(make("le", ZERO, factor)))
-
-
-def _by_branches(goal: Term, choice: Term, context: Context) -> Theorem | None:
-    """For an `abs`, a `max` of two or an `if`."""
-    test, *values = choice.args
-    branches = []
-    for case, value in zip((test, negation(test)), values, strict=True):
-        if not (found := context.knowing([rules.assume(case)]).prove(replaced(goal, {choice: value}), Level.BINDERS)):
-            return None
-        branches.append(rules.discharge(case, found))
-    return context.follows(branches, goal)
 
 
 def _equal(goal: Term, atoms: list[Term], context: Context) -> Proofs:

@@ -24,9 +24,9 @@ from verifier.automation.algebra import (
 )
 from verifier.automation.almost_surely import draw
 from verifier.automation.context import Context, Level, part_with
+from verifier.automation.equations import chained, put_in
 from verifier.automation.linearity import VALUE, Form, by_arithmetic, normal, related
 from verifier.automation.merging import merge
-from verifier.automation.rewriting import chained, put_in
 from verifier.automation.rules.backward import completions
 from verifier.automation.rules.patterns import Binding, matches, unknown
 from verifier.kernel import rules
@@ -179,10 +179,9 @@ def _plain(term: Term, samples: tuple[Term, ...], context: Context) -> Theorem |
         current = done.claim.args[1]
         parts = (each for each in subterms(current) if not each.loose)
         step = next(filter(None, (_read_off(part, samples, context) for part in parts)), None)
-        following = step and put_in(current, step, context)
-        if not (longer := following and chained(done, following, context)):
+        if not (following := step and put_in(current, step, context)):
             break
-        done = longer
+        done = chained(done, following, context)
     return None if done.claim.args[1] is term else done
 
 

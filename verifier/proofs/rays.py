@@ -12,7 +12,7 @@ from itertools import permutations
 
 from verifier.automation.algebra import polynomial, total
 from verifier.automation.context import Context, Level, Search, parts_of
-from verifier.automation.rewriting import forwards
+from verifier.automation.equations import forwards
 from verifier.kernel import rules
 from verifier.kernel.rules import Refused, Theorem
 from verifier.logic import forms
@@ -160,8 +160,7 @@ def _instances(fact: Theorem, space: Type, points: Sequence[Term], context: Cont
     """At different points. A round is taken to be 1, and a weight 1/2."""
     claim = fact.claim
     if claim.op == "defined" and _spaces(claim):
-        opened = forwards(fact, rules.unfold(claim, claim.data), context)
-        yield from _instances(opened, space, points, context) if opened else ()
+        yield from _instances(forwards(fact, rules.unfold(claim, claim.data), context), space, points, context)
     elif claim.op == "and":
         yield from (each for part in rules.separate(fact) for each in _instances(part, space, points, context))
     elif claim.op == "implies":

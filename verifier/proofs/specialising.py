@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from verifier.automation.context import Context
-from verifier.automation.rewriting import forwards
+from verifier.automation.equations import forwards
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
 from verifier.logic.forms import member
@@ -17,8 +17,7 @@ def at_values(fact: Theorem, bound: Sequence[Term], values: Mapping[Term, Term |
     if not any(var in values for var in bound):
         return fact
     if claim.op == "defined":
-        opened = forwards(fact, rules.unfold(claim, claim.data), context)
-        return at_values(opened, bound, values, context) if opened else fact
+        return at_values(forwards(fact, rules.unfold(claim, claim.data), context), bound, values, context)
     if claim.op == "and":
         first, second = rules.separate(fact)
         return rules.conjoin(

@@ -171,7 +171,7 @@ class Forward:
             value, point = known.filled(pattern), known.filled(pattern.args[1])
         except IllFormed:
             return
-        for term in self._problem.points_of(abstract(point, value)) if point in unknowns_in(value) else ():
+        for term in self._problem.instances.points_of(abstract(point, value)) if point in unknowns_in(value) else ():
             yield from ((term, more) for more in _matched(pattern.args[1], term, known))
 
     def _add(self, instance: Instance) -> None:

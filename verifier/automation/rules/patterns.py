@@ -154,7 +154,11 @@ class _Matcher(Struct, frozen=True):
             yield from _abstracted(head, [known.filled(each) for each in arguments], target, known)
         elif self.composed:
             is_composition = target.op == "app" and (target.args[1].op != "var" or open_.op == "var")
-            yield from self._each([reduce(apply, arguments[:-1], head), arguments[-1]], target.args, known) if is_composition else ()
+            yield from (
+                self._each([reduce(apply, arguments[:-1], head), arguments[-1]], target.args, known)
+                if is_composition
+                else ()
+            )
         elif is_blank(open_) and open_.args:  # as in f(g(x)): one of them must first be found elsewhere
             yield known
         else:

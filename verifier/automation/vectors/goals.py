@@ -6,9 +6,9 @@ from itertools import combinations
 
 from verifier.automation.algebra import fingerprint, gap, has_binder, is_comparison, label, operators, size, unknowns
 from verifier.automation.context import Context, Level, parts_of
+from verifier.automation.equations import backwards, changes, right
 from verifier.automation.problem import Problem
 from verifier.automation.rules.patterns import unknown
-from verifier.automation.vectors.equations import carried, changes, right
 from verifier.automation.vectors.normal_form import Normaliser
 from verifier.automation.vectors.shapes import BY_ENTRIES, OPERATIONS, WHOLE, has_vectors, index_of, is_vector_equation
 from verifier.kernel import rules
@@ -56,7 +56,7 @@ def by_vector_algebra(goal: Term, problem: Problem) -> Proofs:
     cited = tuple(each for each in known if each.claim in context.focus or each.claim not in context.facts)
     usual = dict.fromkeys([known, cited, ()])
     fewer = [each for count in (len(known) - 1, 1) if known for each in context.foremost(combinations(known, count))]
-    with suppress(Refused):
+    with suppress(Refused, IllFormed):
         for equations in usual | dict.fromkeys(fewer):
             normaliser = _normaliser(context, equations)
             yield _by_normal_form(goal, normaliser)
@@ -70,7 +70,7 @@ def by_vector_algebra(goal: Term, problem: Problem) -> Proofs:
 
 def by_normal_sums(goal: Term, problem: Problem) -> Proofs:
     """Leaves the normal form to the methods that look inside sums and means."""
-    with suppress(Refused):
+    with suppress(Refused, IllFormed):
         normaliser = _normaliser(problem.context, _known(goal, problem))
         if is_vector_equation(goal) or has_binder(right(normaliser.normal(goal))):
             yield _from_restated(goal, problem, normaliser, Level.BINDERS)
@@ -80,13 +80,13 @@ def by_definition(goal: Term, context: Context) -> Proofs:
     """For a property such as psd, whose parts are a matter of algebra."""
     meaning = rules.unfold(goal, goal.data) if label(goal) in OPERATIONS else None
     if meaning and right(meaning).op == "and" and (parts := context.prove(right(meaning), Level.BINDERS)):
-        yield carried(lambda blank: blank, meaning, parts, context)
+        yield backwards(meaning, parts, context)
 
 
 def by_entries(goal: Term, problem: Problem) -> Proofs:
     """Writes each product, transpose and trace out, in the goal and in the facts."""
     if not BY_ENTRIES.isdisjoint(operators(goal).union(*map(operators, problem.context.focus))):
-        with suppress(Refused):
+        with suppress(Refused, IllFormed):
             normaliser = Normaliser(problem.context.without_references(), by_entries=True)
             yield _from_restated(goal, problem, normaliser, Level.BINDERS)
 
@@ -166,7 +166,7 @@ def _by_normal_form(
     if inner:
         inner.memo[_RESTATED] = True
     theorem = inner.prove(right(same), level) if inner else _as_arithmetic(right(same), normaliser.context)
-    return theorem and carried(lambda blank: blank, same, theorem, normaliser.context)
+    return backwards(same, theorem, normaliser.context)
 
 
 def _as_arithmetic(goal: Term, context: Context) -> Theorem | None:

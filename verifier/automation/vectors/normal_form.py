@@ -8,19 +8,12 @@ relation, which rewrites one of its words wherever that stands in a longer one.
 from collections.abc import Iterator
 from functools import cache, partial
 
-from verifier.automation.algebra import label, surface
-from verifier.automation.context import Context, parts_of
+from verifier.automation.algebra import is_certainty, label, mentions, surface
+from verifier.automation.almost_surely import draw
+from verifier.automation.context import Context, part_with, parts_of
+from verifier.automation.equations import chained, changes, flipped, forwards, inside, put_in, right
+from verifier.automation.linearity import related
 from verifier.automation.rules.patterns import unknown
-from verifier.automation.vectors.equations import (
-    by_certain_equation,
-    carried,
-    chained,
-    changes,
-    flipped,
-    inside,
-    right,
-    with_argument,
-)
 from verifier.automation.vectors.shapes import (
     BY_ENTRIES,
     OPERATIONS,
@@ -39,7 +32,7 @@ from verifier.automation.vectors.shapes import (
 from verifier.kernel import rules
 from verifier.kernel.rules import Refused, Theorem
 from verifier.logic.forms import ONE, ZERO, apply, divide, equal, minus, negation, negative, universe
-from verifier.logic.terms import Term, abstract, free_variables, make, variable
+from verifier.logic.terms import Term, abstract, free_variables, make, subterms, variable
 from verifier.logic.types import REAL, Type, function, is_number
 
 DEEPEST, LONGEST = 150, 4000  # terms within terms, and the length of one
@@ -128,7 +121,7 @@ class Normaliser:
             )
         if term.op in ("sum", "mean") or label(term) in BY_ENTRIES:
             yield from (self._multiplied_out(term, place) for place in range(1, len(term.args)))
-        yield by_certain_equation(term, self.context) if term.op == "mean" else None
+        yield _by_certain_equation(term, self.context) if term.op == "mean" else None
         if term.op in ("sum", "mean", "app") or label(term) in OPERATIONS:
             yield self._by_law(term)
         yield self._by_relation(term) if self._relations else None
@@ -243,7 +236,7 @@ class Normaliser:
 
     def restated(self, fact: Theorem) -> Theorem:
         same = self.normal(fact.claim)
-        return carried(lambda blank: blank, flipped(same, self.context), fact, self.context)
+        return forwards(fact, same, self.context)
 
     def _relate(self, equation: Theorem) -> None:
         self._normal.clear()  # a side may be the very term whose normal form called for this relation
@@ -298,3 +291,24 @@ def _linearity(op: str, name: str | None, first: Term, types: tuple[Type, ...], 
     args = [_blank(str(number), type_) for number, type_ in enumerate(types)]
     general = make(op, first if name else args[0], *args[1:], of=name)
     return equal(with_argument(general, place, _added(c, u, v)), unknown("value", general.type)), [c, u, v, *args]
+
+
+def with_argument(term: Term, place: int, arg: Term) -> Term:
+    return make(term.op, *term.args[:place], arg, *term.args[place + 1 :], of=term.data)
+
+
+def _by_certain_equation(mean: Term, context: Context) -> Theorem | None:
+    """Writes out a random vector that a fact defines almost surely, as y = X * b + e does."""
+    dist, function = mean.args
+    if not any(is_certainty(fact) and any(map(is_vector_equation, subterms(fact))) for fact in context.facts):
+        return None
+    at = draw(dist, [function], context)
+    body = apply(function, at.point)
+    for claim, fact in at.context.facts.items():
+        if is_vector_equation(claim) and (old := claim.args[0]).op == "app" and mentions(old, at.point):
+            same = (
+                put_in(body, fact, at.context) if old in subterms(body) and old not in subterms(right(fact)) else None
+            )
+            if same:
+                return part_with("eq", related(at, "eq", body, right(same), same))
+    return None
