@@ -19,6 +19,7 @@ class Answers:
     def __init__(self) -> None:
         self._linear, self._other = Solver(), Solver()  # apart, so that a growing problem keeps its facts in z3
         self.asked = 0  # how many questions have reached z3
+        self.cut = 0  # and how many of those the clock has ended
         self._proofs: dict[Term, list[Theorem]] = defaultdict(list)
         self._failures: dict[object, list[tuple[frozenset[Term], Gap | None]]] = defaultdict(list)
 
@@ -48,7 +49,7 @@ class Answers:
             answer = backstop.current.run(query, solver.interrupt, SECONDS[mode], name=goal.rank)
         except backstop.CutShort:
             solver.close()
-            answer = None
+            answer, self.cut = None, self.cut + 1
         if isinstance(answer, Theorem):
             self._proofs[goal].append(answer)
         else:

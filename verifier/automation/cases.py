@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from verifier.automation.algebra import is_arithmetic, is_comparison, mentions, polynomial, surface
+from verifier.automation.algebra import gap, is_arithmetic, is_comparison, mentions, polynomial, surface
 from verifier.automation.context import Context, Level
 from verifier.automation.equations import backwards
 from verifier.automation.problem import Problem
@@ -17,14 +17,21 @@ from verifier.logic.types import INT
 MOST_CASES = 400
 MOST_UNKNOWNS = 4  # with more integers than this, the cases are too many
 FEW_CASES = 32  # so few that each is first tried for a contradiction
-_LADDER = [0, *(2**power for power in range(9))]
+NARROW = 8  # a wider range is worth narrowing
+_LADDER = [0, *(2**power for power in (*range(9), 12, 16))]
 
 
 def by_cases(goal: Term, context: Context, room: int = MOST_CASES) -> Iterator[Theorem | None]:
     """`room` is how many cases there may be, over this split and those inside it."""
     formulas = [goal, *(each for each in context.facts if each.variables and each.op != "forall")]
     hard = [var for var in free_variables(formulas) if var.type is INT and any(_hides(f, var) for f in formulas)]
+    factors = (atom for each in formulas if is_comparison(each) for m in gap(*each.args) if len(m) > 1 for atom in m)
+    hard += dict.fromkeys(atom for atom in factors if atom.op == "floor" and not modulus_of(atom)[0] > 1)
     if not 0 < len(hard) <= MOST_UNKNOWNS:
+        return
+    if goal.op in ("le", "lt", "not") and (denial := negation(goal)) not in context.facts and goal.variables:
+        for theorem in filter(None, by_cases(goal, context.supposing(denial), room)):  # the denial may be a bound
+            yield context.follows([rules.discharge(denial, theorem)], goal)
         return
     problem = Problem(context, [goal, *(equal(var, var) for var in hard)])
     problem.widen(everything=True)
@@ -52,19 +59,30 @@ def _values(var: Term, problem: Problem) -> list[Term] | None:
         side for each in problem.young(1, "le", "lt") if var in each.args for side in each.args if side.op == "num"
     ]
     limits = sorted({*_LADDER, *(-each for each in _LADDER), *(int(each.data) for each in stated)})
-    above = {make("le", var, number(each)): each for each in limits}
-    below = {make("le", number(each), var): each for each in limits}
-    found = problem.implied([*above, *below], nonlinear=True)
-    highs, lows = ([table[claim] for claim in found if claim in table] for table in (above, below))
-    if not highs or not lows or min(highs) - max(lows) >= MOST_CASES:
+    low, high = _bounds(var, limits, problem)
+    while low and high and _width(low, high) > NARROW:  # each round tries evenly spaced limits
+        ends, width = (int(low.claim.args[0].data), int(high.claim.args[1].data)), _width(low, high)
+        inner = _bounds(var, [*range(*ends, width // NARROW), ends[1]], problem)
+        low, high = inner[0] or low, inner[1] or high
+        if 2 * _width(low, high) > width:
+            break
+    if not low or not high or _width(low, high) >= MOST_CASES:
         return None
-    for theorem in found.values():
-        problem.context.keep(theorem)
-    problem.context.memo["bounds", var] = [
-        found[make("le", number(max(lows)), var)],
-        found[make("le", var, number(min(highs)))],
-    ]
-    return [number(each) for each in range(max(lows), min(highs) + 1)]
+    problem.context.memo["bounds", var] = [low, high]
+    return [number(low.claim.args[0].data + each) for each in range(_width(low, high) + 1)]
+
+
+def _width(low: Theorem, high: Theorem) -> int:
+    return int(high.claim.args[1].data - low.claim.args[0].data)
+
+
+def _bounds(var: Term, limits: Sequence[int], problem: Problem) -> tuple[Theorem | None, Theorem | None]:
+    """The tightest of the limits that follow, below and above. They are given in rising order."""
+    below = [make("le", number(each), var) for each in reversed(limits)]
+    above = [make("le", var, number(each)) for each in limits]
+    found = problem.implied([*above, *below], nonlinear=True)
+    low, high = (next((found[claim] for claim in claims if claim in found), None) for claims in (below, above))
+    return low, high
 
 
 def _split(goal: Term, var: Term, values: Sequence[Term], context: Context, room: int) -> Theorem | None:
@@ -79,7 +97,7 @@ def _split(goal: Term, var: Term, values: Sequence[Term], context: Context, room
             return None
         supposed = context.supposing(test)
         same, inner = transported(goal, [supposed.facts[test]], supposed, 1)
-        target = same.claim.args[1]
+        target, inner = same.claim.args[1], inner if var.op == "var" else inner.supposing(test)
         theorem = inner.prove(target)
         if not theorem and room > 1 and (not test.args[1].variables or len(free_variables([target])) > 1):
             theorem = next(filter(None, by_cases(target, inner, room)), None)

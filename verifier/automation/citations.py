@@ -18,10 +18,11 @@ from verifier.automation.context import Context, Level
 from verifier.automation.givens import cited, infer_types, parameters
 from verifier.automation.matching import Match
 from verifier.kernel import rules
+from verifier.kernel.polynomial import is_indicator
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import apply
+from verifier.logic.forms import apply, fresh, negative, operand_of_abs
 from verifier.logic.items import Given, Item, Reference
-from verifier.logic.terms import Term, subterms, variable
+from verifier.logic.terms import Term, abstract, make, subterms, variable
 from verifier.logic.types import BOOL, IllFormed, Type, fits, substitute_type
 
 BEAM = 14
@@ -39,6 +40,19 @@ def _opened(formula: Term, depth: int = 0) -> tuple[Term, ...]:
     if formula.op in CONNECTIVES:
         return tuple(each for arg in formula.args for each in _opened(arg, depth))
     return (formula,)
+
+
+@cache
+def _two_sided(formula: Term) -> Term:
+    """With abs(x) <= c read as -c <= x <= c."""
+    op, args = formula.op, formula.args
+    if op == "le" and (value := operand_of_abs(args[0])):
+        return make("and", make("le", negative(args[1]), value), make("le", value, args[1]))
+    if op == "lam":
+        point = fresh(formula.data, formula)
+        return abstract(point, _two_sided(apply(formula, point)))
+    is_passed = op in (*CONNECTIVES, "forall", "mean") or is_indicator(formula) or is_certainty(formula)
+    return make(op, *map(_two_sided, args)) if is_passed else formula
 
 
 def _pieces(formulas: Sequence[Term]) -> list[Term]:
@@ -119,7 +133,8 @@ def _candidates(reference: Reference, item: Item, goals: Sequence[Term], context
     targets = _pieces([*goals, *context.focus])
     premises = context.foremost(premises, 24)  # each is matched against every fact
     beam = _search([Match(named)], applications, targets, unknowns, all_=True)
-    facts = _pieces([*context.focus, *list(context.facts)[::-1]])
+    known = [*context.focus, *list(context.facts)[::-1]]
+    facts = _pieces([*known, *map(_two_sided, known)])
     by_facts = _search(beam[:2], premises, facts, unknowns, all_=False)[:2] if beam[0].score > 0 else []
     beam = _search(beam, arithmetic, targets, unknowns, all_=not applications)
     if context.inside and beam[0].score <= 0:

@@ -34,7 +34,7 @@ from verifier.automation.rules.patterns import unknown, unknowns_in
 from verifier.automation.swapping import swapped
 from verifier.kernel.polynomial import Polynomial
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ZERO, absolute, apply, equal, minus
+from verifier.logic.forms import ZERO, absolute, apply, equal, minus, operand_of_abs
 from verifier.logic.terms import Term, abstract, make, subterms
 from verifier.logic.types import REAL
 
@@ -143,7 +143,7 @@ def _comparisons(formula: Term) -> Iterator[tuple[str, Term]]:
         yield from (each for part in formula.args for each in _comparisons(part))
     elif is_comparison(formula):
         left, right = formula.args
-        is_size = formula.op != "eq" and left.op == "ite" and left is absolute(left.args[1])
+        is_size = formula.op != "eq" and operand_of_abs(left)
         yield from ((formula.op, minus(right, each)) for each in (left.args[1:] if is_size else [left]))
 
 

@@ -26,6 +26,7 @@ T = TypeVar("T")
 SMALLEST_SHARE = 100
 DEEPEST_NESTING = 40  # goals within goals
 HIGHEST_DEGREE = 24  # past this, z3 multiplies out for minutes and ignores its limits
+_CUT_QUERY = 1000  # the price of a query that ignored its limit for seconds
 WITNESS, POINT = "#!w", "#!p"  # in the names of the variables that the search makes up, and in no author's
 
 
@@ -245,11 +246,13 @@ class Context(Struct, frozen=True, eq=False):
         if not suits(goal, mode):
             return None
         facts = facts if mode == "linear" else [fact for fact in facts if suits(fact.claim, mode)]
-        search, asked, asserted = self.search, self.search.answers.asked, self.search.answers.asserted
+        search = self.search
+        asked, asserted, cut = search.answers.asked, search.answers.asserted, search.answers.cut
         answer = search.answers.ask(facts, goal, mode, scale * _room(len(self.facts), mode), watched)
         cost = 1 + (search.answers.asserted - asserted) // 20 + (15 * scale if answer is None else mode != "linear")
         if search.answers.asked == asked:  # so a method that is tried again pays little for what it has done
             cost = 1
+        cost += _CUT_QUERY * (search.answers.cut - cut)
         search.budget -= cost
         search.spent += cost
         return self.tidied(answer) if isinstance(answer, Theorem) else answer

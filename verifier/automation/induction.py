@@ -52,6 +52,9 @@ def by_induction(goal: Term, context: Context) -> Iterator[Theorem | None]:
     starts = [each for each in (*empty_at, *stated[:1], ONE, ZERO) if not mentions(each, var)]
     starts.sort(key=lambda each: each is ZERO)
     if start := next((each for each in starts if context.prove(make("le", each, var))), None):
+        if _places(goal, [fact for fact in context.facts if _looks_back_twice(fact)]):
+            both = _induct(make("and", goal, substitute(goal, {var: shifted(var, 1)})), var, start, context)
+            yield both and rules.separate(both)[0]
         yield _induct(goal, var, start, context)
 
 
@@ -71,13 +74,17 @@ def by_unrolling(goal: Term, context: Context) -> Iterator[Theorem | None]:
         yield answer if isinstance(answer, Theorem) else None
 
 
+def _looks_back_twice(fact: Term) -> bool:
+    return fact.op == "forall" and bool(_recurring(fact, 3))
+
+
 @cache
-def _recurring(fact: Term) -> list[Term]:
-    """The functions that a fact speaks of at two arguments of different forms, such as n and n + 1."""
+def _recurring(fact: Term, times: int = 2) -> list[Term]:
+    """The functions that a fact speaks of at that many arguments of different forms, such as n and n + 1."""
     calls = [part for part in subterms(fact) if part.op == "app" and not part.args[0].loose]
     places = {(call.args[0], _without_indices(_first(call.args[1]))) for call in calls if _first(call.args[1]).loose}
     called = [function for function, _ in places]
-    return [call.args[0] for call in calls if called.count(call.args[0]) > 1]
+    return [call.args[0] for call in calls if called.count(call.args[0]) >= times]
 
 
 def _without_indices(term: Term) -> object:

@@ -7,9 +7,11 @@ from verifier.automation import splitting
 from verifier.automation.algebra import atoms_of, gap, has_binder, is_comparison, unknowns, with_replaced
 from verifier.automation.cases import by_cases
 from verifier.automation.closest import by_closest_instances, cited_of_functions
+from verifier.automation.combination import by_combination
 from verifier.automation.comparison import add_comparisons
 from verifier.automation.conditioning import by_conditioning, by_conditioning_each_term, may_condition
 from verifier.automation.context import Context, Level
+from verifier.automation.factoring import by_factoring
 from verifier.automation.induction import by_induction, by_unrolling, follows_a_recurrence
 from verifier.automation.integration.goals import by_integration, has_integrals
 from verifier.automation.known_laws import add_known_laws
@@ -19,9 +21,10 @@ from verifier.automation.logarithms import by_logarithms
 from verifier.automation.merging import merges
 from verifier.automation.monotonicity import by_derivative
 from verifier.automation.normal_forms import add_forms, add_unions, binder_atoms
+from verifier.automation.particulars import at_the_answer, by_particular_values, identities
 from verifier.automation.problem import Problem
 from verifier.automation.quantifiers import is_update
-from verifier.automation.remainders import add_remainders
+from verifier.automation.remainders import add_remainders, by_remainders
 from verifier.automation.rewriting import (
     by_cited_equations,
     by_identity,
@@ -64,6 +67,7 @@ _GENERAL = (
     by_solution_sets,
     by_first_members,
     by_unrolling,
+    at_the_answer,
     at_some_index,
     without_slack,
     with_its_constant,
@@ -121,7 +125,9 @@ class Attempt:
         yield from _when(cited_of_functions(context), on_goal(by_closest_instances), promise=LIKELY)
         yield from _when(recurs, on_goal(by_induction), promise=LIKELY)
         yield from _when(sums, on_goal(by_summing), promise=2)
+        yield from _when(not has_sums and identities(context), on_goal(by_particular_values), promise=LIKELY)
         yield from _when(True, on_problem(by_scaling))
+        yield from _when(not has_sums, on_problem(by_combination, by_remainders))
         yield from _when(has_integrals(problem), on_problem(by_integration))
         yield from _when(conditions, on_goal(by_conditioning, by_conditioning_each_term))
         yield from _when(has_sums, [self._under_known_laws, self._merged_as_written])
@@ -139,6 +145,7 @@ class Attempt:
         yield from _when(has_sums, [self._compared_deeply])
         yield from _when(True, [self._with_more_facts], promise=LIKELY if is_full else 1)
         yield from _when(has_sums, on_problem(by_integration))  # and so may a rarer rule
+        yield from _when(is_full or not has_sums, on_problem(by_combination, by_factoring))
         yield from _when(beside_vectors, on_problem(vectors.by_vector_algebra))
         yield from _when(has_binders, on_goal(*_FOR_BINDERS))
         yield from _when(is_full and not recurs, on_goal(by_induction))

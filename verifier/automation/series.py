@@ -9,7 +9,7 @@ from verifier.automation.linearity import VALUE, normal
 from verifier.automation.problem import Problem
 from verifier.automation.rules.backward import by_rules, computed, stated
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import ZERO, absolute, apply, equal
+from verifier.logic.forms import ZERO, absolute, apply, equal, operand_of_abs
 from verifier.logic.terms import Term, abstract, make
 
 
@@ -60,7 +60,7 @@ def _bounds(body: Term, at: Draw) -> list[Term]:
     """The body, with a part of it replaced by something that a fact compares that part or its size with."""
     if not any(fact.op == "forall" for fact in at.outer.facts):
         return []
-    body = body.args[1] if body.op == "ite" and body is absolute(body.args[1]) else body
+    body = operand_of_abs(body) or body
     problem = Problem(at.context, [equal(body, body)])
     problem.saturate()
     stated_ = [part for fact in problem.facts if _is_instance(fact, at) for part in surface(fact.args[1].args[1])]

@@ -2,7 +2,19 @@
 
 from collections.abc import Iterator
 
-from verifier.automation.algebra import BINDERS, atoms_of, fingerprint, gap, is_comparison, mentions, shifted, surface
+from verifier.automation.algebra import (
+    BINDERS,
+    atoms_of,
+    fingerprint,
+    gap,
+    is_comparison,
+    mentions,
+    polynomial,
+    quotient,
+    shifted,
+    surface,
+    term_of,
+)
 from verifier.automation.almost_surely import Draw, draw
 from verifier.automation.context import Context, Level, parts_of
 from verifier.automation.linearity import DEEPEST, related
@@ -11,7 +23,7 @@ from verifier.automation.problem import Problem
 from verifier.automation.scaling import by_scaling
 from verifier.kernel import rules
 from verifier.kernel.rules import Theorem
-from verifier.logic.forms import apply
+from verifier.logic.forms import ZERO, apply, negative, operand_of_abs
 from verifier.logic.terms import Term, make
 from verifier.logic.types import INT
 
@@ -70,7 +82,7 @@ def by_summing(goal: Term, context: Context) -> Iterator[Theorem | None]:
     totals = [
         total
         for universal, atom, shift in chosen
-        for total in _totals(universal, shift, draw(atom.args[0], [atom.args[1]], context))
+        for total in _totals(universal, shift, atom, draw(atom.args[0], [atom.args[1]], context))
     ]
     if totals:
         rest = context.without([universal for universal, _, _ in chosen])
@@ -92,11 +104,29 @@ def _moving(term: Term, point: Term) -> set[int]:
     return {fingerprint(part) for part in parts if mentions(part, point)}
 
 
-def _totals(universal: Term, shift: int, at: Draw) -> Iterator[Theorem]:
+def _totals(universal: Term, shift: int, atom: Term, at: Draw) -> Iterator[Theorem]:
     instance = rules.specialise(universal, shifted(at.point, shift) if shift else at.point)
     theorem: Theorem | None = rules.modus_ponens(instance, at.outer.facts[universal])
     while theorem and theorem.claim.op == "implies":
         theorem = at.context.detach(theorem)
-    for part in parts_of(theorem) if theorem else ():
-        if is_comparison(part.claim) and part.claim.op != "lt":
-            yield from filter(None, [related(at, part.claim.op, part.claim.args[0], part.claim.args[1], part)])
+    for part in (each for each in (parts_of(theorem) if theorem else ()) if is_comparison(each.claim)):
+        weighted = _weighted(part, apply(atom.args[1], at.point), at)
+        for fact in (each for each in (part, *weighted) if each.claim.op != "lt"):
+            yield from filter(None, [related(at, fact.claim.op, fact.claim.args[0], fact.claim.args[1], fact)])
+
+
+def _weighted(fact: Theorem, summand: Term, at: Draw) -> Iterator[Theorem]:
+    """A bound on a factor of the summand, times the other factors if those vary and are not negative."""
+    context, terms, (left, right) = at.context, polynomial(summand), fact.claim.args
+    size = operand_of_abs(left)
+    for low, high in [(size, right), (negative(right), size)] if size else [(left, right)]:
+        bounded = [m for m in gap(low, high) if any(mentions(each, at.point) for each in m)]
+        weights = (term_of(quotient(terms, monomial)) for monomial in bounded)
+        weight = next((each for each in weights if mentions(each, at.point)), None)
+        if weight and not any(quotient(polynomial(weight), monomial) for monomial in bounded):
+            is_equation = fact.claim.op == "eq" and not size
+            name = "multiply_equation" if is_equation else "multiply_inequality"
+            law = context.laws.instance(name, weight, low, high)
+            sign = rules.truth() if is_equation else context.prove(make("le", ZERO, weight))
+            claim = make("eq" if is_equation else "le", make("mul", weight, low), make("mul", weight, high))
+            yield from filter(None, [law and sign and context.follows([fact, law, sign], claim)])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial, reduce
 
 from verifier.logic.terms import Term, abstract, make, number, variable
-from verifier.logic.types import REAL, Type
+from verifier.logic.types import REAL, Type, is_number
 
 TRUE, FALSE = make("true"), make("false")
 ZERO, ONE, MINUS_ONE = number(0), number(1), number(-1)
@@ -115,6 +115,10 @@ def indicator(formula: Term) -> Term:
 
 def absolute(x: Term) -> Term:
     return make("ite", make("le", ZERO, x), x, negative(x))
+
+
+def operand_of_abs(term: Term) -> Term | None:
+    return term.args[1] if term.op == "ite" and is_number(term.type) and term is absolute(term.args[1]) else None
 
 
 def minimum(a: Term, b: Term) -> Term:

@@ -39,6 +39,7 @@ from verifier.logic.forms import (
     minimum,
     minus,
     negation,
+    operand_of_abs,
     universe,
 )
 from verifier.logic.terms import Term, abstract, make, number, substitute, variable
@@ -171,8 +172,7 @@ def _way_of(guard: Term, bound: Term, point: Term) -> Term | None:
     low, high = guard.args
     if low is bound and high is point:
         return make("pair", abstract(point, point), FALSE)
-    if high is bound and low.op == "ite" and low is absolute(low.args[1]) and mentions(low, point):
-        offset = low.args[1]
+    if high is bound and (offset := operand_of_abs(low)) and mentions(low, point):
         return make("pair", abstract(point, absolute(minus(point, ZERO) if offset is point else offset)), TRUE)
     return None
 

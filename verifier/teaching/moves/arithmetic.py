@@ -36,6 +36,7 @@ from verifier.logic.forms import (
     implies,
     minus,
     negative,
+    operand_of_abs,
 )
 from verifier.logic.terms import Term, abstract, make, number, subterms, variable
 from verifier.logic.types import BOOL, INT, REAL, IllFormed, fits, function, is_number, pair
@@ -91,10 +92,6 @@ def signs(term: Term) -> Iterator[Term]:
 
 def _signs_within(term: Term) -> Iterator[Term]:
     return (law for part in surface(term) for law in signs(part))
-
-
-def operand_of_abs(term: Term) -> Term | None:
-    return term.args[1] if term.op == "ite" and is_number(term.type) and term is absolute(term.args[1]) else None
 
 
 def is_choice(term: Term) -> bool:
