@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from report.anchors import Anchors
-from report.document import ALMOST_SURELY, Document, Parameters, Reading, StepWorkings
+from report.document import Document, Parameters, Reading, StepWorkings
+from report.marks import ALMOST_SURELY
 from report.model import ItemResult, StepResult, Verdict
 
 _RELATION = re.compile(r" ([=≤<≥>⊆⇔⇒]) ")

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert, convert_to_element
 from markupsafe import escape
 
-from report.document import BREAK, seen_length
+from report.marks import BREAK, seen_length
 
 _SHORTEST_PIECE = 6  # characters; a shorter piece stays with the next
 _MARK = re.compile(r'<mrow href="(\w+)">')

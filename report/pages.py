@@ -8,10 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from report import latex_text, plot, wording
-from report.document import BREAK, Document
+from report.document import Document
 from report.index import index
 from report.layout import Layout
 from report.lines import Math, Phrase
+from report.marks import BREAK
 from report.mathml import mathml
 from report.text import count, printable
 

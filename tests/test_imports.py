@@ -38,7 +38,7 @@ LAYERS = {
         f"verifier.{layer}": {"report", "verifier.options", *(f"verifier.{name}" for name in names.split())}
         for layer, names in ABOVE.items()
     },
-    "verifier.printing": {"verifier.logic", "verifier.syntax", "report.document"},
+    "verifier.printing": {"verifier.logic", "verifier.syntax", "report.document", "report.marks"},
     "report": {"verifier.api"},  # for Jupyter alone
 }
 PUBLIC_NAMES = {"verifier.syntax.loader"}

@@ -8,9 +8,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from report import pages
-from report.document import BREAK, Document, linked_name
+from report.document import Document
 from report.layout import Layout
 from report.lines import walk
+from report.marks import BREAK, linked_name
 from report.mathml import mathml
 from verifier import api
 from verifier.elaboration.loader import Loader

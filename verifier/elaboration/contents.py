@@ -4,6 +4,7 @@ With it, a run parses only the declarations of the library that it needs.
 """
 
 import re
+from collections.abc import Sequence
 from hashlib import sha256
 
 from msgspec import Struct
@@ -36,6 +37,15 @@ def contents(source: Source) -> Contents:
     known = cache.load(key, Contents)
     if known is None:
         cache.store(key, known := _read(source))
+    return known
+
+
+def contents_of_all(sources: Sequence[Source], digest: str) -> list[Contents]:
+    """One entry holds them all, for as long as no file changes. `digest` must cover their texts."""
+    key = cache.key_of("all contents", digest)
+    known = cache.load(key, list[Contents])
+    if known is None:
+        cache.store(key, known := list(map(contents, sources)))
     return known
 
 

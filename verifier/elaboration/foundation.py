@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import cast
 
-from verifier.elaboration.contents import Declaration, contents
+from verifier.elaboration.contents import Declaration, contents_of_all
 from verifier.elaboration.declarations import Names, read_declarations
 from verifier.elaboration.scope import Meaning, Value
 from verifier.elaboration.sorts import Sort
@@ -75,7 +75,8 @@ class FoundationFiles:
     def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = sources
         by_module = {f"foundation.{Path(source.file).stem}": source for source in sources}
-        tables = {source: contents(source) for source in sources}
+        digest = _digest(sources)
+        tables = dict(zip(sources, contents_of_all(sources, digest), strict=True))
         imports = {source: [by_module.get(name) for name in tables[source].imports] for source in sources}
         self._laws: dict[str, _Law] = {}
         self._definitions: dict[str, _Piece] = {}
@@ -83,16 +84,14 @@ class FoundationFiles:
         for source in _in_order(imports):
             self._below[source] = {each for used in imports[source] if used for each in (used, *self._below[used])}
             for declaration in tables[source].declarations:
-                place = source.between(declaration.start, declaration.start)
                 if declaration.kind not in ("item", "definition"):
-                    raise source.error(place, "a foundation file holds only definitions, axioms and lemmas")
+                    raise _fault(source, declaration, "a foundation file holds only definitions, axioms and lemmas")
                 if declaration.name in (self._laws if declaration.kind == "item" else self._definitions):
-                    raise source.error(place, f"the foundation already gives the name {declaration.name}")
+                    raise _fault(source, declaration, f"the foundation already gives the name {declaration.name}")
                 if declaration.kind == "item":
                     self._laws[declaration.name] = _Law(self, source, declaration)
                 else:
                     self._definitions[declaration.name] = _Piece(self, source, declaration)
-        digest = sha256(repr([(source.file, source.text) for source in sources]).encode()).hexdigest()
         self.items = Foundation(
             list(self._laws),
             [name for name, law in self._laws.items() if law.declaration.is_rule],
@@ -116,6 +115,14 @@ class FoundationFiles:
     def sees(self, user: _Piece, other: _Piece) -> bool:
         is_above = other.source is user.source and other.declaration.start < user.declaration.start
         return is_above or other.source in self._below[user.source]
+
+
+def _digest(sources: Sequence[Source]) -> str:
+    return sha256(repr([(each.file, sha256(each.text.encode()).digest()) for each in sources]).encode()).hexdigest()
+
+
+def _fault(source: Source, declaration: Declaration, message: str) -> BadInput:
+    return source.error(source.between(declaration.start, declaration.start), message)
 
 
 def _in_order(imports: Mapping[Source, Sequence[Source | None]]) -> list[Source]:

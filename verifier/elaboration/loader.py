@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import unicodedata
 from collections.abc import Callable, Collection
 from contextlib import suppress
@@ -44,7 +43,8 @@ class Loader:
 
     def __init__(self, library: Path | None = None) -> None:
         self._library = (library or LIBRARY).resolve()
-        self._foundation = [files.real(path) for path in files.listing(self._library / "foundation").files]
+        listed = files.listing(files.real(self._library / "foundation")).files
+        self._foundation = [files.real(path) if path.is_symlink() else path for path in listed]
         self._modules: dict[Path, Module] = {}
         self._offers: dict[Module, Names] = {}
         self._reading: list[Path] = []
@@ -237,7 +237,10 @@ def _too_large(file: str) -> BadInput:
 
 
 def _normalised(text: str) -> str:
-    return re.sub("\r\n?|[\x85\u2028\u2029]", "\n", unicodedata.normalize("NFC", text.removeprefix("\ufeff")))
+    text = unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+    for line_end in ("\r\n", "\r", "\x85", "\u2028", "\u2029"):
+        text = text.replace(line_end, "\n")
+    return text
 
 
 def _import_names(parts: list[Node | Unread]) -> list[Token]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from report.document import BREAK
+from report.marks import BREAK
 from verifier.printing.printer import Layout, Printer, entries
 from verifier.syntax.errors import BadInput, Source
 from verifier.syntax.notation import SIGNS, Notation

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from report.document import ALMOST_SURELY
+from report.marks import ALMOST_SURELY
 from verifier.logic.items import Span
 from verifier.logic.terms import Term, free_variables
 from verifier.printing.readback import Reader, read_back

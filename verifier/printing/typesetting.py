@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
-from report.document import BREAK, Typeset, linked_name, seen_length
+from report.document import Typeset
+from report.marks import BREAK, linked_name, seen_length
 from verifier.printing.latex import _BRACKETS, _TALL, Notations, _Latex, greek_in, read_expressions
 from verifier.printing.printer import Layout
 from verifier.syntax.tree import Expr

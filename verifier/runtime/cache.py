@@ -55,7 +55,7 @@ def checker_files() -> list[str]:
     ours, reports = verifier.__path__[0], report.__path__[0]
     beside = tuple(os.path.join(ours, name) for name in _BESIDE_THE_CHECKER)
     inside = [path for path in _files(ours, _SOURCE) if not path.startswith(beside)]
-    return [*inside, *(os.path.join(reports, name) for name in ("document.py", "goals.py", "model.py"))]
+    return [*inside, *(os.path.join(reports, name) for name in ("document.py", "goals.py", "marks.py", "model.py"))]
 
 
 @cache

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import cached_property
 from itertools import accumulate, chain
 from typing import Protocol
 
@@ -37,9 +38,15 @@ class Located(Protocol):
 class Source:
     def __init__(self, file: str, text: str) -> None:
         self.file, self.text = file, text
-        self._lines = text.split("\n")
-        self._starts = list(accumulate((len(line) + 1 for line in self._lines[:-1]), initial=0))
         self._suggestions = 0
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self._lines[:-1]), initial=0))
 
     def span(self, first: Located, last: Located | None = None) -> Span:
         return self.between(first.start_pos or 0, (last or first).end_pos or 0)
