@@ -132,6 +132,21 @@ def library(runs: int, **_: Any) -> Iterator[str]:
     yield f"unchanged (target 0.5x): {costs['warm']}; {costs['warm'].over(imports)}"
 
 
+def research(runs: int, proofs: Path | None, **_: Any) -> Iterator[str]:
+    """One command for all files, with suggestions. An item's time is its worker's, without them."""
+    folder = proofs or ROOT / "tests/cases/research"
+    walls, slowest = [], []
+    for _run in range(runs + 1):  # the first fills the cache with the laws
+        started = time.perf_counter()
+        items = checked(folder, "--no-cache")
+        walls.append(time.perf_counter() - started)
+        slowest.append(max(item["seconds"] for item in items))
+    imports = in_turns({"imports": IMPORTS}, runs)["imports"]
+    yield f"import sympy, z3: {imports}"
+    for what, times in ((f"{len(items)} items (target 90x)", walls), ("the slowest (target 20x)", slowest)):
+        yield f"{what}: {median(times[1:]):.2f} s; {median(times[1:]) / imports.wall:.0f}x"
+
+
 def edit(**_: Any) -> Iterator[str]:
     text = lemmas(20) + "lemma user given x: Real shows 2 * x <= x^2 + 2 by l1\n"
     checked(written("edit.proof", text))
@@ -319,7 +334,9 @@ def watched(path: Path, runs: int) -> float:
 
 
 # `steps` is last, as it makes this process large, and a child's peak memory starts from its parent's.
-PARTS = {part.__name__: part for part in (peers, library, edit, editor, session, scaling, commands, large, steps)}
+PARTS = {
+    part.__name__: part for part in (peers, library, research, edit, editor, session, scaling, commands, large, steps)
+}
 
 
 @click.command()
@@ -329,6 +346,11 @@ PARTS = {part.__name__: part for part in (peers, library, edit, editor, session,
     "--tasks",
     type=click.Path(exists=True, resolve_path=True, path_type=Path),
     help="For `peers`: a folder with each task as .proof, .v and .py.",
+)
+@click.option(
+    "--proofs",
+    type=click.Path(exists=True, resolve_path=True, path_type=Path),
+    help="For `research`: a folder of proofs, in place of those of the tests.",
 )
 @click.option("--coqc", help="Coq's compiler.")
 @click.option("--knuckledragger", help="A Python that has it.")

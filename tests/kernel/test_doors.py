@@ -120,6 +120,36 @@ def test_no_fact_outlasts_its_query(mode: str) -> None:
     assert not isinstance(solver.solve([assume(high)], goal, mode, 50_000), Theorem)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_solver_that_keeps_facts_answers_as_a_new_one_does(seed: int) -> None:
+    pool = terms("true", "x < y", "y < z", "z < x", "m < n", "n < m + 1", "h(m) = x", "2 * x = 1", "P", "not P or x > 1")
+    random, solver, facts, answers = Random(seed), Solver(), [pool[0]], set()
+    for _ in range(60):
+        goal, mode = random.choice([FALSE, *pool]), random.choice(["linear"] * 4 + ["nonlinear"])
+        kept, new = (each.solve(list(map(assume, facts)), goal, mode, 50_000) for each in (solver, Solver()))
+        assert type(kept) is type(new)
+        if isinstance(kept, Theorem):
+            assert kept.hypotheses <= set(facts) and passes(goal, *kept.hypotheses)
+        answers.add(type(kept))
+        stays = len(facts) if random.random() < 0.7 else random.randint(0, len(facts))
+        facts = [*facts[:stays], *random.sample(pool, random.randint(0, 1))]
+    assert len(answers) == 2
+
+
+def test_only_the_new_facts_of_a_growing_problem_are_handed_over() -> None:
+    facts, solver = list(map(assume, terms(*(f"x != {k}" for k in range(20))))), Solver()
+    for count in range(1, 21):
+        solver.solve(facts[:count], FALSE, "linear", 50_000)
+    assert solver.asserted == 20
+
+
+def test_a_name_that_was_defined_above_kept_facts_is_defined_again() -> None:
+    true, goal = terms("true", "x < y or y <= x")
+    solver = Solver()
+    solver.solve([assume(true)], FALSE, "linear", 50_000)
+    assert all(isinstance(solver.solve(facts, goal, "linear", 50_000), Theorem) for facts in ([assume(true)], []))
+
+
 def test_a_query_that_is_cut_short_leaves_nothing_behind(monkeypatch: pytest.MonkeyPatch) -> None:
     low, high = terms("x < 0", "x > 0")
     solver, honest = Solver(), z3_library.evaluate

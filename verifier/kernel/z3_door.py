@@ -88,12 +88,13 @@ class Solver:
         elif self._defined_since is None:  # what is defined above the facts is popped with them
             self._defined_since = set(self._defined[mode])
         self._held = claims if may_keep else []
+        defined = self._defined[mode] if self._defined_since is None else self._defined_since
         added, asked = list(map(node, claims[kept:])), list(map(node, (goal, *watched)))
         self.asserted += len(added)
         assertion = "(assert {0})" if mode == "algebraic" else "(assert (! {0} :named f{1}))"
         query = [
             "(pop)" if kept else "(pop 2)",
-            *definitions([*added, *asked], mode, self._defined_since or self._defined[mode]),
+            *definitions([*added, *asked], mode, defined),
             "" if kept else "(push)" if may_keep else "(push 2)",
             *lemmas(added, mode),
             *[assertion.format(each.name, index) for index, each in enumerate(added, kept)],
