@@ -19,6 +19,9 @@ CLAIMS = {
     "congruent products": """given a, b, c, d, m: Int assume divides(m, a - b) and divides(m, c - d)
         shows divides(m, a * c «-|+» b * d)""",
     "a combination that is 1": "given n: Int shows gcd(12 * n + 1, 30 * n + «2|9») = 1",
+    "simultaneous congruences": """given a: Nat assume mod(a, 7) = 3 and mod(a, 11) = 5 and mod(a, 13) = 9
+        shows mod(a, 1001) = «269|346»""",
+    "a modular inverse": "given a: Nat assume mod(997 * a, 2003) = 7 shows mod(a, 2003) = «221|222»",
     "divisors": "given x, y: Int assume x > y and y > 0 and x^2 - y^2 = «29|45» shows x = «15|23»",
     "a product completed": """given x, y: Int assume 0 < x < y and x * y - 3 * x - 3 * y = «14|15»
         shows x + y = «30|31»""",

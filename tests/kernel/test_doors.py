@@ -36,7 +36,9 @@ def terms(*statements: str) -> list[Term]:
 
 
 def passes(goal: Term, *facts: Term) -> bool:
-    return any(isinstance(Solver().solve(list(map(assume, facts)), goal, mode, 50_000), Theorem) for mode in MODES)
+    ways = [*((mode, False) for mode in MODES), ("linear", True)]
+    answers = (Solver().solve(list(map(assume, facts)), goal, mode, 50_000, (), how) for mode, how in ways)
+    return any(isinstance(each, Theorem) for each in answers)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
+from verifier.automation.algebra import operators
 from verifier.kernel.rules import Theorem
 from verifier.kernel.z3_door import Gap, Solver
 from verifier.logic.terms import Term
@@ -47,6 +48,8 @@ class Answers:
         query = partial(solver.solve, facts, goal, mode, EFFORT[mode] * scale, watched)
         try:
             answer = backstop.current.run(query, solver.interrupt, SECONDS[mode], name=goal.rank)
+            if answer is None and mode == "linear" and any("floor" in operators(each) for each in (goal, *claims)):
+                answer = backstop.current.run(partial(query, True), solver.interrupt, SECONDS[mode], name=goal.rank)
         except backstop.CutShort:
             solver.close()
             answer, self.cut = None, self.cut + 1

@@ -18,6 +18,7 @@ _CHECKS = {
     "nonlinear": f"(set-option {_GROEBNER} false)(check-sat)(set-option {_GROEBNER} true)",
     "algebraic": "(check-sat-using qfnra-nlsat)",
 }
+_BY_ELIMINATION = "(check-sat-using (then simplify propagate-values solve-eqs simplify smt))"
 
 
 class Gap(frozenset[Term]):
@@ -65,24 +66,33 @@ class Solver:
         return z3_library.evaluate(self._context, text).strip()
 
     def solve(
-        self, facts: Sequence[Theorem], goal: Term, mode: str, effort: int, watched: Sequence[Term] = ()
+        self,
+        facts: Sequence[Theorem],
+        goal: Term,
+        mode: str,
+        effort: int,
+        watched: Sequence[Term] = (),
+        eliminating: bool = False,
     ) -> Theorem | Gap | None:
-        """The goal, from those facts that z3 needed. None when z3 gives up."""
+        """The goal, from those facts that z3 needed. None when z3 gives up.
+
+        `eliminating` has it solve the equations first, which is slower but settles systems of congruences.
+        """
         answer = None
         if self._context is None:
             self._open()
         try:
-            answer = self._answer(facts, goal, mode, effort, watched)
+            answer = self._answer(facts, goal, mode, effort, watched, eliminating)
         finally:
             if answer is None:  # nothing is asked of a context that was stopped halfway
                 self.close()
         return answer
 
     def _answer(
-        self, facts: Sequence[Theorem], goal: Term, mode: str, effort: int, watched: Sequence[Term]
+        self, facts: Sequence[Theorem], goal: Term, mode: str, effort: int, watched: Sequence[Term], eliminating: bool
     ) -> Theorem | Gap | None:
         claims = [fact.claim for fact in facts]
-        declared, kept, may_keep = (*claims, goal, *watched), len(self._held), mode == "linear"
+        declared, kept, may_keep = (*claims, goal, *watched), len(self._held), mode == "linear" and not eliminating
         if not (kept and may_keep) or self._held != claims[:kept]:
             kept, self._defined_since = 0, None
         elif self._defined_since is None:  # what is defined above the facts is popped with them
@@ -91,7 +101,8 @@ class Solver:
         defined = self._defined[mode] if self._defined_since is None else self._defined_since
         added, asked = list(map(node, claims[kept:])), list(map(node, (goal, *watched)))
         self.asserted += len(added)
-        assertion = "(assert {0})" if mode == "algebraic" else "(assert (! {0} :named f{1}))"
+        has_core = mode != "algebraic" and not eliminating  # a tactic is not trusted to say which facts it needed
+        assertion = "(assert (! {0} :named f{1}))" if has_core else "(assert {0})"
         query = [
             "(pop)" if kept else "(pop 2)",
             *definitions([*added, *asked], mode, defined),
@@ -102,11 +113,11 @@ class Solver:
             *lemmas(asked, mode),
             f"(assert (not {asked[0].name}))",
             f"(set-option :reproducible-resource-limit {effort})",  # z3 forgets it after each text
-            _CHECKS[mode],
+            _BY_ELIMINATION if eliminating else _CHECKS[mode],
         ]
         answer = self._run(in_mode("".join(query), mode))
         if answer == "unsat":
-            if mode != "algebraic":
+            if has_core:
                 facts = [facts[int(index)] for index in re.findall(r"f(\d+)", self._run("(get-unsat-core)"))]
             needed = tuple([fact.claim for fact in facts])
             return _derived(goal, facts, engine="z3", query=Query(needed, goal, declared, mode))
