@@ -124,7 +124,8 @@ def test_no_fact_outlasts_its_query(mode: str) -> None:
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_solver_that_keeps_facts_answers_as_a_new_one_does(seed: int) -> None:
-    pool = terms("true", "x < y", "y < z", "z < x", "m < n", "n < m + 1", "h(m) = x", "2 * x = 1", "P", "not P or x > 1")
+    bounds = "x < y", "y < z", "z < x", "m < n", "n < m + 1"
+    pool = terms("true", *bounds, "h(m) = x", "2 * x = 1", "P", "not P or x > 1")
     random, solver, facts, answers = Random(seed), Solver(), [pool[0]], set()
     for _ in range(60):
         goal, mode = random.choice([FALSE, *pool]), random.choice(["linear"] * 4 + ["nonlinear"])
