@@ -139,9 +139,11 @@ def test_a_sheet_from_the_library_allows_the_steps_of_its_proof(tmp_path: Path) 
 def test_no_hint_names_what_the_sheet_forbids(tmp_path: Path) -> None:
     (tmp_path / "a.proof").write_text(SOURCE.replace("theorem main", "theorem main forbid squares"))
     assert "may help" not in api.exercise(f"{tmp_path / 'a.proof'}:main").text
-    stuck = "theorem t {} given a, b: Int shows exists x, y in Int: gcd(a, b) = x * a + y * b"
-    reports = [api.check_text(stuck.format(line), options=Options(suggest=True)) for line in ("", "forbid bezout")]
-    assert [[it.name for step in each["t"].outline for it in step.suggestions] for each in reports] == [["bezout"], []]
+    stuck = "theorem t {} given a, b: Int assume b > 0 "
+    stuck += "shows exists p, q in Int: q > 0 and gcd(p, q) = 1 and a * q = p * b"
+    for line, named in (("", ["coprime_parts"]), ("forbid coprime_parts", [])):
+        report = api.check_text(stuck.format(line), options=Options(suggest=True))
+        assert [each.name for step in report["t"].outline for each in step.suggestions] == named
 
 
 def test_no_exercise_is_made_from_a_false_claim(tmp_path: Path) -> None:

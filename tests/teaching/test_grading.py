@@ -173,6 +173,13 @@ def test_a_sheet_allows_and_forbids_results(graded, terms: str, verdict: str) ->
     assert graded(claim.format(terms) + "todo", answer)[0].marks["t"].verdict == verdict
 
 
+@pytest.mark.parametrize(("terms", "verdict"), [("", "proved"), ("forbid bezout", "too big")])
+def test_a_forbidden_law_is_no_known_fact(graded, terms: str, verdict: str) -> None:
+    claim = "theorem t {} given a, b: Int shows exists x, y in Int: 2 * gcd(a, b) = x * a + y * b proof {} qed"
+    steps = "obtain u, v in Int where gcd(a, b) = u * a + v * b have 2 * gcd(a, b) = (2 * u) * a + (2 * v) * b"
+    assert graded(claim.format(terms, "todo"), claim.format("", steps))[0].marks["t"].verdict == verdict
+
+
 @pytest.mark.parametrize(
     ("terms", "message"),
     [("forbid markof", "did you mean markov"), ("steps huge", "one of: small"), ("points many", "one number")],
