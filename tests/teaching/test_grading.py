@@ -173,6 +173,13 @@ def test_a_sheet_allows_and_forbids_results(graded, terms: str, verdict: str) ->
     assert graded(claim.format(terms) + "todo", answer)[0].marks["t"].verdict == verdict
 
 
+@pytest.mark.parametrize(("more", "verdict"), [("", "proved"), (", exp_tangent(x = a)", "unused reason")])
+def test_a_known_fact_may_be_cited_where_it_is_needed(graded, more: str, verdict: str) -> None:
+    claim = "theorem t given a, b: Int assume g: gcd(a, b) = 1 shows exists x, y in Int: 2 = x * a + y * b proof {} qed"
+    steps = f"obtain u, v in Int where u * a + v * b = 1 by bezout, g{more} have 2 = (2 * u) * a + (2 * v) * b"
+    assert graded(claim.format("todo"), claim.format(steps))[0].marks["t"].verdict == verdict
+
+
 @pytest.mark.parametrize(("terms", "verdict"), [("", "proved"), ("forbid bezout", "too big")])
 def test_a_forbidden_law_is_no_known_fact(graded, terms: str, verdict: str) -> None:
     claim = "theorem t {} given a, b: Int shows exists x, y in Int: 2 * gcd(a, b) = x * a + y * b proof {} qed"

@@ -32,11 +32,14 @@ class Laws:
         """`rules` are those in scope from outside the foundation. Raises LookupError if a law of logic is missing."""
         if foundation and (missing := LOGIC.keys() - foundation.positions.keys()):
             raise LookupError(f"the foundation lacks {', '.join(sorted(missing))}")
-        self._foundation, self._usable = foundation, usable
+        self._foundation, self._usable, self._rules = foundation, usable, rules
         self.book = Book(foundation, usable, rules)
 
     def __contains__(self, name: str) -> bool:
         return name in self._usable
+
+    def without(self, name: str) -> "Laws":
+        return Laws(self._foundation, self._usable - {name}, self._rules)
 
     def instance(self, name: str, *args: Term) -> Theorem | None:
         """`hypotheses implies conclusion` for a law of LOGIC. None if it is not yet proved, or the types do not fit."""

@@ -118,7 +118,15 @@ class Evidence:
             return any(each in by_checker() for each in chosen)
         if size is None:
             return any(each.variables & self.claim.variables for each in chosen)
-        return any(self.uses(chosen, each) for each in dict.fromkeys((size, max(size, Size.PRODUCTS), Size.ROUTINE)))
+        sizes = dict.fromkeys((size, max(size, Size.PRODUCTS), Size.ROUTINE))
+        return any(self.uses(chosen, each) for each in sizes) or self._needs_known_law(reference)
+
+    def _needs_known_law(self, reference: Reference) -> bool:
+        """Whether it cites a law that a move takes for granted, and that the step cannot do without."""
+        if not (reference.item and reference.item.in_foundation):
+            return False
+        others = [each for each in self.facts if each not in self.results[reference]]
+        return not self._judge.follows_without(reference.item.name, self.claim, others)
 
     def _spells_out(self, fact: Term) -> bool:
         """Whether it is about the claim's variables and holds by itself, so that a move takes it for granted."""

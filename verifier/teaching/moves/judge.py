@@ -63,6 +63,14 @@ class Judge:
                 self._known[key] = False
         return self._known[key]
 
+    def follows_without(self, law: str, claim: Term, facts: Iterable[Term]) -> bool:
+        """Whether a routine move gives the claim to someone who does not know that law."""
+        judge = Judge(self._laws.without(law))
+        try:
+            return judge.follows(claim, facts, Size.ROUTINE)
+        finally:
+            judge.rest()
+
     def _attempts(self, claim: Term, facts: tuple[Term, ...], size: Size) -> Iterator[bool]:
         yield self._by_own_laws(claim, facts, size)
         plain = tuple(fact for fact in facts if not universals(written_out(fact)))
